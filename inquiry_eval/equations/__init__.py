@@ -1,0 +1,1 @@
+"""Equations as data: reading, evaluating, comparing, and the finite families."""

@@ -1,0 +1,38 @@
+"""Grades an answer against the true equation."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from inquiry_eval.equations.answers import read_answer
+from inquiry_eval.equations.equivalence import Ranges, equivalent
+from inquiry_eval.equations.tree import Expression
+from inquiry_eval.errors import InquiryError, Unreadable, excerpt
+
+
+class Grade(StrEnum):
+    CORRECT = "correct"
+    INCORRECT = "incorrect"
+    UNREADABLE = "unreadable"
+
+
+def grade(answer: str, truth: str, inputs: Sequence[str], output: str) -> Grade:
+    """Whether `answer` is the equation `truth`. Either may be written with or without `output =`.
+
+    An unreadable `truth` is the caller's mistake, so it raises `InquiryError`.
+    """
+    try:
+        expression = read_answer(truth, inputs, output)
+    except Unreadable as problem:
+        raise InquiryError(f"The true equation {excerpt(truth)!r} cannot be read: {problem}.") from None
+    return grade_against(answer, expression, inputs, output)[0]
+
+
+def grade_against(
+    answer: str, truth: Expression, inputs: Sequence[str], output: str, ranges: Ranges | None = None
+) -> tuple[Grade, str]:
+    """The grade, and for an unreadable answer the reason."""
+    try:
+        same = equivalent(read_answer(answer, inputs, output), truth, ranges)
+    except Unreadable as problem:
+        return Grade.UNREADABLE, str(problem)
+    return Grade.CORRECT if same else Grade.INCORRECT, ""

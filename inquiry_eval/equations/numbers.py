@@ -1,0 +1,43 @@
+"""How numbers are shown."""
+
+from fractions import Fraction
+
+UNDEFINED = "undefined"
+_MOST_LEADING_ZEROS = 12
+
+
+def show(value: Fraction | None) -> str:
+    """A value as the learner sees it: whole, or rounded to six decimals or six significant digits."""
+    if value is None:
+        return UNDEFINED
+    if value.denominator == 1:
+        return str(value.numerator)
+    places = shown_places(value)
+    return _decimal(round(value * 10**places), places)
+
+
+def shown_places(value: Fraction) -> int:
+    """The decimal place at which `show` rounds."""
+    numerator, denominator = abs(value.numerator), value.denominator
+    if numerator == 0 or numerator * 10 >= denominator:
+        return 6
+    zeros = max(0, (denominator.bit_length() - numerator.bit_length()) * 30102 // 100000 - 2)
+    while numerator * 10 ** (zeros + 1) < denominator:
+        zeros += 1
+    return 6 + zeros
+
+
+def show_exactly(value: Fraction) -> str:
+    """A value with nothing lost: a decimal where one ends, else a fraction."""
+    places = value.denominator.bit_length()
+    scaled = value * 10**places
+    return _decimal(scaled.numerator, places) if scaled.denominator == 1 else str(value)
+
+
+def _decimal(scaled: int, places: int) -> str:
+    sign, digits = "-" if scaled < 0 else "", str(abs(scaled))
+    if scaled and places - len(digits) > _MOST_LEADING_ZEROS:
+        mantissa = f"{digits[0]}.{digits[1:]}".rstrip("0").rstrip(".")
+        return f"{sign}{mantissa}e{len(digits) - 1 - places}"
+    digits = digits.rjust(places + 1, "0")
+    return sign + f"{digits[:-places]}.{digits[-places:]}".rstrip("0").rstrip(".")

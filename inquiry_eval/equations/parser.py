@@ -1,0 +1,190 @@
+"""The one parser: text to an expression tree, whole or not at all. No text is ever run."""
+
+from fractions import Fraction
+
+from inquiry_eval import limits
+from inquiry_eval.equations.evaluation import INVERSES, evaluate
+from inquiry_eval.equations.names import Names
+from inquiry_eval.equations.notation import FRACTION, normalise
+from inquiry_eval.equations.size import check_length, check_size
+from inquiry_eval.equations.tokens import Token, number_value, tokenize
+from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variable, add, multiply
+from inquiry_eval.errors import Unreadable
+
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_END = Token("sign", "")
+_ONE = Number(Fraction(1))
+
+
+def parse_expression(text: str, names: Names | None) -> Expression:
+    """Reads an expression over `names`, or over any names if there are none. Raises `Unreadable`."""
+    check_length(text)
+    return parse_normalised(normalise(text), names)
+
+
+def parse_normalised(text: str, names: Names | None) -> Expression:
+    tokens = tokenize(text, names)
+    if not tokens:
+        raise Unreadable("there is no formula")
+    expression = _Parser(tokens).whole()
+    check_size(expression)
+    return expression
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = [*tokens, _END]
+        self._position = 0
+        self._depth = 0
+        self._inside_bars = False
+
+    def whole(self) -> Expression:
+        expression = self._sum()
+        self._expect("")
+        return expression
+
+    @property
+    def _next(self) -> Token:
+        return self._tokens[self._position]
+
+    def _take(self, *signs: str) -> str | None:
+        if self._next.kind != "sign" or self._next.text not in signs:
+            return None
+        self._position += 1
+        return self._tokens[self._position - 1].text
+
+    def _expect(self, sign: str) -> None:
+        if self._take(sign) is None:
+            raise self._unexpected()
+
+    def _unexpected(self) -> Unreadable:
+        if self._next is _END:
+            return Unreadable("it stops early, after an operator or inside a bracket")
+        return Unreadable(f"{self._next.text.replace(FRACTION, 'frac')!r} is out of place")
+
+    def _signs(self) -> int:
+        sign = 1
+        while taken := self._take("+", "-"):
+            sign *= -1 if taken == "-" else 1
+        return sign
+
+    def _sum(self) -> Expression:
+        terms = [(self._signs(), self._product())]
+        while self._next.text in ("+", "-"):
+            terms.append((self._signs(), self._product()))
+        return add(terms)
+
+    def _product(self) -> Expression:
+        factors = [(1, self._power())]
+        while True:
+            if operator := self._take("*", "/"):
+                factors.append((1 if operator == "*" else -1, add([(self._signs(), self._power())])))
+            elif self._starts_operand():
+                divides_numbers = all(isinstance(factor, Number) for _, factor in factors[-2:])
+                if factors[-1][0] < 0 and not divides_numbers:
+                    raise Unreadable("a product without * after a / is ambiguous; add brackets")
+                factors.append((1, self._power()))
+            else:
+                return multiply(factors)
+
+    def _starts_operand(self) -> bool:
+        """Whether a factor follows with no * before it. A number never does: A2 is not A*2."""
+        kind, text = self._next
+        return (
+            kind in ("variable", "function")
+            or text in (*_CLOSING, FRACTION)
+            or (text == "|" and not self._inside_bars)
+        )
+
+    def _power(self) -> Expression:
+        self._depth += 1
+        if self._depth > limits.EXPRESSION_DEPTH:
+            raise Unreadable(f"it is nested more than {limits.EXPRESSION_DEPTH} deep")
+        result = self._operand()
+        if self._take("^"):
+            exponent = add([(self._signs(), self._power())])
+            result = Call("exp", (exponent,)) if result == Call("exp", (_ONE,)) else Power(result, exponent)
+        self._depth -= 1
+        return result
+
+    def _operand(self) -> Expression:
+        kind, text = self._next
+        if kind != "sign":
+            self._position += 1
+            if kind == "function":
+                return self._function(text)
+            return Number(number_value(text)) if kind == "number" else Variable(text)
+        if self._take(FRACTION):
+            return multiply([(1, self._braced()), (-1, self._braced())])
+        if not self._inside_bars and self._take("|"):
+            self._inside_bars = True
+            inner = self._sum()
+            self._expect("|")
+            self._inside_bars = False
+            return Call("abs", (inner,))
+        return self._one(self._bracketed())
+
+    def _braced(self) -> Expression:
+        if self._next.kind in ("number", "variable"):
+            return self._operand()
+        return self._one(self._bracketed())
+
+    def _bracketed(self) -> list[Expression]:
+        opening = self._take(*_CLOSING)
+        if opening is None:
+            raise self._unexpected()
+        inside_bars, self._inside_bars = self._inside_bars, False
+        items = [self._sum()]
+        while self._take(","):
+            items.append(self._sum())
+        self._expect(_CLOSING[opening])
+        self._inside_bars = inside_bars
+        return items
+
+    @staticmethod
+    def _one(items: list[Expression]) -> Expression:
+        if len(items) != 1:
+            raise Unreadable("a comma is out of place")
+        return items[0]
+
+    def _function(self, name: str) -> Expression:
+        if name == "pi":
+            return Call("pi", ())
+        if name == "e":
+            return Call("exp", (_ONE,))
+        if name == "sqrt" and self._next.text == "[":
+            root = self._one(self._bracketed())
+            if self._next.text != "{":
+                return Call("sqrt", (root,))
+            return Power(self._braced(), multiply([(1, _ONE), (-1, root)]))
+        exponent = add([(self._signs(), self._braced())]) if self._take("^") else None
+        if exponent == add([(-1, _ONE)]) and name in INVERSES:
+            name, exponent = INVERSES[name], None
+        call = self._apply(name, self._arguments(name))
+        return call if exponent is None else Power(call, exponent)
+
+    def _arguments(self, name: str) -> list[Expression]:
+        if self._next.text in _CLOSING:
+            return self._bracketed()
+        argument = self._power()
+        if self._starts_operand() and self._next.kind != "function":
+            raise Unreadable(f"the argument of {name} needs brackets")
+        return [argument]
+
+    def _apply(self, name: str, arguments: list[Expression]) -> Expression:
+        if name in ("log10", "log2"):
+            name, arguments = "log", [self._one(arguments), Number(Fraction(name[3:]))]
+        if len(arguments) == 2 and name == "pow":
+            return Power(*arguments)
+        if len(arguments) == 2 and name == "log":
+            return multiply([(1, Call("log", (arguments[0],))), (-1, Call("log", (arguments[1],)))])
+        if name in ("max", "min") and len(arguments) > 1:
+            return Call(name, tuple(arguments))
+        if name in ("max", "min", "pow"):
+            raise Unreadable(f"{name} takes two arguments")
+        return Call(name, (self._one(arguments),))
+
+
+def parse_constant(text: str) -> Fraction | None:
+    """The value of an expression of numbers alone, or None where it is undefined."""
+    return evaluate(parse_expression(text, Names(())), {})

@@ -1,0 +1,103 @@
+"""Splits a normalised expression into numbers, variables, functions and signs."""
+
+import re
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from inquiry_eval import limits
+from inquiry_eval.equations.names import BUILT_IN, Names
+from inquiry_eval.equations.notation import FRACTION
+from inquiry_eval.errors import Unreadable, excerpt
+
+
+class Token(NamedTuple):
+    kind: Literal["number", "variable", "function", "sign"]
+    text: str
+
+
+_TOKEN = re.compile(
+    r"\s*(?:(?P<number>[0-9]+\.[0-9]*|\.?[0-9]+)"
+    r"|(?:(?:math|np|numpy|sympy|sp)\.)?(?P<word>[A-Za-z][A-Za-z0-9_]*)"
+    rf"|(?P<sign>\*\*|[-+*/^()\[\]{{}},|{FRACTION}]))"
+)
+_EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
+_RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?![0-9])")
+_LINE_BREAK_BETWEEN_OPERANDS = re.compile(r"[\w)\]}][ \t]*[\r\n]\s*[\w(\[]")
+
+
+def tokenize(text: str, names: Names | None) -> list[Token]:
+    """With no `names`, as in a user's own equation, each whole word is a variable."""
+    text = text.strip()
+    if _LINE_BREAK_BETWEEN_OPERANDS.search(text):
+        raise Unreadable("it holds more than one line")
+    text = _join_deltas(text, names)
+    tokens: list[Token] = []
+    position = 0
+    while position < len(text):
+        match = _TOKEN.match(text, position)
+        if not match:
+            raise Unreadable(f"{excerpt(text[position:], 20)!r} is not part of a formula")
+        position = match.end()
+        if match["number"]:
+            exponent = _exponent(text, position, names)
+            tokens.append(Token("number", match["number"] + exponent))
+            position += len(exponent)
+        elif match["word"]:
+            tokens += _word(match, names)
+        else:
+            tokens.append(Token("sign", "^" if match["sign"] == "**" else match["sign"]))
+    return tokens
+
+
+def number_value(text: str) -> Fraction:
+    exponent = _EXPONENT.search(text)
+    if exponent and (len(exponent[3]) > 4 or int(exponent[3]) > limits.OUTPUT_DIGITS):
+        raise Unreadable(f"the number {excerpt(text)} has more than {limits.OUTPUT_DIGITS} digits")
+    return Fraction(text)
+
+
+def _join_deltas(text: str, names: Names | None) -> str:
+    """`Δ v` and `\\Delta v` are the one name delta_v, where the task has it."""
+    if names is None:
+        return re.sub(r"\bDelta +(?=[A-Za-z])", "Delta", text)
+    if names.variable("delta") is None:
+        return re.sub(r"([Dd]elta) +(?=[A-Za-z])", r"\1", text)
+    return text
+
+
+def _exponent(text: str, position: int, names: Names | None) -> str:
+    """The e-notation after a number. With an input E, 2E+1 is twice E plus one."""
+    match = _EXPONENT.match(text, position)
+    if not match or (
+        match[2] and names and match[1] in names.all and not re.match(r"1[eE]", text[position - 1 :])
+    ):
+        return ""
+    return match[0]
+
+
+def _word(match: re.Match[str], names: Names | None) -> list[Token]:
+    word, text = match["word"], match.string
+    is_variable = names is not None and names.variable(word) is not None
+    if (
+        word == "e"
+        and not is_variable
+        and (_RAISED.match(text, match.end()) or (names and "^" in text[match.end() :][:2]))
+    ):
+        return [Token("function", "e")]
+    if names is None:
+        return [_own_word(word, text[match.end() : match.end() + 1])]
+    if word == "x" and not is_variable and text[match.start("word") - 1 : match.end() + 1] == " x ":
+        return [Token("sign", "*")]
+    return [Token("variable" if variable else "function", name) for variable, name in names.split(word)]
+
+
+def _own_word(word: str, following: str) -> Token:
+    if word in BUILT_IN or (word.lower() in BUILT_IN and (following == "(" or word == "PI")):
+        return Token("function", BUILT_IN[word.lower()])
+    if following == "(":
+        raise Unreadable(
+            f"{excerpt(word)!r} is not a known function; for a product, write {excerpt(word)}*(…)"
+        )
+    if word in ("or", "and", "if", "where") or len(word) > limits.NAME_CHARACTERS:
+        raise Unreadable(f"{excerpt(word)!r} cannot be a variable")
+    return Token("variable", word)
