@@ -107,10 +107,17 @@ def parse_yaml(text: str, source: str) -> object:
             cause += f" ({problem.context}, line {problem.context_mark.line + 1})"
         if "'\\t'" in cause:
             cause = "YAML does not allow a tab here; use spaces"
+        elif (space := _odd_space(text)) is not None:
+            cause += f"; line {space} has a no-break space, where YAML needs a plain one"
         raise InquiryError(f"{source}, line {mark.line + 1 if mark else 1}: {cause}") from None
     except yaml.reader.ReaderError as problem:
         line = text.count("\n", 0, problem.position) + 1
         raise InquiryError(f"{source}, line {line}: YAML does not allow this control character") from None
+
+
+def _odd_space(text: str) -> int | None:
+    found = re.search(r"(?m)(?:^ *-?|:)\xa0", text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
 
 
 def _refusal(cause: str, mark: Any) -> yaml.MarkedYAMLError:

@@ -57,6 +57,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("a: 1\nb: [1\n", r"line 3: expected .*line 2"),
         ("a:\n\t- 1\n", "line 2: YAML does not allow a tab"),
         ("a: 1\nb: \x07\n", "line 2: .*control character"),
+        ("a:\xa01\nb: 2\n", "line 2: .*line 1 has a no-break space"),
         ("a: !!python/name:len\n", "line 1: the tag .* is not allowed"),
         ("a: !!int x\n", "line 1: 'x' is not a valid int"),
         ("a: {{ x }}\n", "line 1: a key must be plain text"),

@@ -58,6 +58,8 @@ def number_text(value: object) -> str:
     if isinstance(value, SheetFormula) and value.value is not None:
         value = value.value
     text = _without_sheet_marks(text_of(value, "a range"))
+    if re.fullmatch(r"\([\d.,\s]+\)", text):
+        raise InquiryError(f"the brackets of {excerpt(text)} may mean a negative number; use a minus or none")
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text)
     if re.fullmatch(r"[-+−]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})", text):
         return text.replace(",", "")
@@ -80,8 +82,6 @@ def formula_text(value: object) -> str:
             f"the spreadsheet formula {excerpt(text)!r} has no saved text; paste it as a value"
         )
     text = _without_sheet_marks(text)
-    if _is_prose(text):
-        raise InquiryError(f"{excerpt(text)!r} is not an equation; start a title or a note with #")
     return text if _TAKES_COMMAS.search(text) else _with_decimal_points(text)
 
 
@@ -118,12 +118,12 @@ def _with_decimal_points(text: str) -> str:
     return _NUMBER_WITH_COMMA.sub(with_point, text)
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
     """A title would otherwise be read as a product of its words."""
     if re.search(r"[=＝≔≡\\*^×·]", text):
         return False
     words = re.sub(r"[A-Za-z]+", lambda word: "1" if word[0].lower() in BUILT_IN else word[0], text)
     return bool(
         re.search(r"[A-Za-z]{3}\s+[A-Za-z]|[A-Za-z]\s+[A-Za-z]{3}", words)
-        or re.fullmatch(r"[A-Za-z]{3,}[\w\s.:]*", words)
+        or re.fullmatch(r"[A-Za-z]{2,}[\w\s.:]*", words)
     )

@@ -50,8 +50,8 @@ def _common_separator(text: str) -> str:
 
 def _cuts_formula(cells: list[str], separator: str) -> bool:
     first, second = cells[:2]
-    decimal = separator == "," and first[-1:].isdigit() and second[:1].isdigit() and "=" not in second
-    return decimal or first.count("(") > first.count(")")
+    in_number = separator == "," and first[-1:].isdigit() and second[:1].isdigit() and "=" not in second
+    return (in_number and bool(re.search(r"[-=+*/^]", first + second))) or first.count("(") > first.count(")")
 
 
 def _first_rows(text: str, separator: str) -> list[list[str]]:

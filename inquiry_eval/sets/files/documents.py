@@ -109,10 +109,18 @@ def _wrapped(mapping: Mapping[Any, Any], key: object, source: str, line: int) ->
     yield from _collection(mapping[key], source, line_of(mapping, key) or line)
 
 
+def _is_group(value: object) -> bool:
+    if not isinstance(value, Mapping):
+        return isinstance(value, list)
+    if not value or _is_only_row(value):
+        return False
+    return not any(map(column, value)) or all(map(_holds_equation, value.values()))
+
+
 def _by_name(mapping: Mapping[Any, object], source: str, line: int) -> Iterator[Entry]:
     for name, value in mapping.items():
         item_line = line_of(mapping, name) or line
-        if isinstance(value, list) or (isinstance(value, Mapping) and value and not any(map(column, value))):
+        if _is_group(value):
             yield from _collection(value, source, item_line)
         elif isinstance(value, Mapping):
             has_name = any(folded(key) == "name" for key in value)

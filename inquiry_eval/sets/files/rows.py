@@ -4,14 +4,23 @@ import datetime
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.equation import Equation, variable_name
 from inquiry_eval.equations.numbers import show_exactly
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.sets.files.cells import SheetFormula, formula_text, is_blank, is_missing, kind_of, text_of
+from inquiry_eval.sets.files.cells import (
+    SheetFormula,
+    formula_text,
+    is_blank,
+    is_missing,
+    is_prose,
+    kind_of,
+    text_of,
+)
 from inquiry_eval.sets.files.columns import column, field_of, misspelt
 from inquiry_eval.sets.files.variables import Variables
 
@@ -45,9 +54,11 @@ def equation_from(item: object) -> Equation:
         variables.read_descriptions(fields["description"])
     if "inputs" not in fields and variables.inputs:
         # A list of the variables may well include the output.
-        named_output = output or _left_side(text)
+        named_output = output or _output_in(text)
         variables.inputs = [name for name in variables.inputs if name != named_output]
         variables.ranges.pop(named_output or "", None)
+    if not variables.inputs and is_prose(text):
+        raise InquiryError(f"{excerpt(text)!r} is not an equation; start a title or a note with #")
     return _build(text, output, fields, variables)
 
 
@@ -143,11 +154,11 @@ def _describes_variables(description: object, text: str) -> bool:
     return first is not None and first[1] in re.findall(r"\w+", text)
 
 
-def _left_side(text: str) -> str | None:
-    try:
-        return Equation.parse(text.split("=")[0] + "= a_variable").output if "=" in text else None
-    except InquiryError:
-        return None
+def _output_in(text: str) -> str | None:
+    for side in text.split("=") if "=" in text else ():
+        with suppress(InquiryError):
+            return variable_name(side.removesuffix(":"))
+    return None
 
 
 def _build(text: str, output: str | None, fields: dict[str, Any], variables: Variables) -> Equation:

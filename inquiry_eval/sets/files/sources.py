@@ -99,4 +99,12 @@ def _file_entries(path: str) -> Iterator[Entry]:
         return _BINARY_READERS[suffix](read_bytes(path, limits.EQUATION_FILE_BYTES), path)
     reader = _TEXT_READERS.get(suffix, line_entries)
     limit = limits.YAML_FILE_BYTES if reader is yaml_entries else limits.EQUATION_FILE_BYTES
-    return reader(read_text(path, limit), path)
+    return reader(_without_code_fence(read_text(path, limit)), path)
+
+
+def _without_code_fence(text: str) -> str:
+    """Text pasted from a chat or a README. Its lines keep their numbers."""
+    opening = re.match(r"\s*(```\w*)", text)
+    if opening and text.rstrip().endswith("\n```"):
+        return text.rstrip().removesuffix("```").replace(opening[1], "", 1)
+    return text

@@ -90,7 +90,7 @@ class Variables:
 
     def read_ranges(self, value: object) -> None:
         value = _decoded(value)
-        if isinstance(value, list | tuple) and all(isinstance(item, list | tuple) for item in value):
+        if isinstance(value, list | tuple) and all(map(_is_pair_of_ends, value)):
             value = self._by_position(value, "ranges")
         elif isinstance(value, list | tuple) and all(_holds_ranges(item) for item in value):
             value = "\n".join(value)
@@ -209,6 +209,10 @@ def _typed_ranges(text: str) -> Iterator[tuple[str, str]]:
             yield match[1], match[2]
         else:
             raise InquiryError(f"cannot read {excerpt(piece)!r}; write ranges as x=1..5; y=0..2")
+
+
+def _is_pair_of_ends(value: object) -> bool:
+    return isinstance(value, list | tuple) and _is_one_range(value)
 
 
 def _is_one_range(value: object) -> bool:
