@@ -129,6 +129,7 @@ def test_sources_that_are_refused(load, monkeypatch):
     for name, text, message in [
         ("f.txt", "y = x\n" * 4, "limit of 3 equations"),
         ("f.csv", "y = x\n" * 20, "limit of 100 bytes"),
+        ("f.json", "[1, 2, 3, 4]", "limit of 3 equations"),
         ("f.yaml", "# nothing", "no equations"),
         ("f.ods", "", "save it as"),
     ]:

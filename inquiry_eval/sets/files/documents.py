@@ -3,12 +3,14 @@
 import io
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
+from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.sets.files.cells import looks_like_equation
 from inquiry_eval.sets.files.columns import column, field_of, folded
-from inquiry_eval.sets.files.entries import Entry
+from inquiry_eval.sets.files.entries import Entry, too_many
 from inquiry_eval.sets.files.json_text import json_values
 from inquiry_eval.sets.files.tables import Row, table_entries
 from inquiry_eval.yaml_files import line_of, parse_yaml
@@ -23,7 +25,9 @@ def yaml_entries(text: str, source: str) -> Iterator[Entry]:
 
 def json_entries(text: str, source: str) -> Iterator[Entry]:
     # `Dataset.to_json` writes JSON Lines under this suffix too.
-    values = list(json_values(text, source))
+    values = list(islice(json_values(text, source), limits.EQUATIONS + 1))
+    if len(values) > limits.EQUATIONS:
+        raise too_many(source)
     for line, value in values:
         yield from (_item if len(values) > 1 and _is_row(value) else _collection)(value, source, line)
 

@@ -7,7 +7,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.sets.files.entries import too_many
 from inquiry_eval.yaml_files import DEEPEST, YamlList, YamlMapping
 
 _Scan = Callable[[str, int], tuple[object, int]]
@@ -22,7 +24,7 @@ def json_values(text: str, source: str, first_line: int = 1) -> Iterator[tuple[i
     """Each top-level value with its line. Numbers stay text, so that no digit is lost."""
     for _ in range(2):  # a comment may hide a last comma
         text = _STRING_COMMENT_OR_LAST_COMMA.sub(lambda match: match[1] or " " * len(match[0]), text)
-    decoder = _Decoder(text, first_line)
+    decoder = _Decoder(text, source, first_line)
     position = 0
     try:
         while (gap := _GAP.match(text, position)) and gap.end() < len(text):
@@ -37,10 +39,10 @@ def json_values(text: str, source: str, first_line: int = 1) -> Iterator[tuple[i
 
 
 class _Decoder(json.JSONDecoder):
-    def __init__(self, text: str, first_line: int) -> None:
+    def __init__(self, text: str, source: str, first_line: int) -> None:
         super().__init__(parse_float=str, parse_int=str, strict=False)
         self._breaks = [match.start() for match in re.finditer("\n", text)]
-        self._first_line = first_line
+        self._source, self._first_line = source, first_line
         self._depth = 0
         self.parse_array, self.parse_object = self._array, self._object
         self.scan_once = _scanner.py_make_scanner(self)
@@ -54,6 +56,8 @@ class _Decoder(json.JSONDecoder):
             if self._depth > DEEPEST:
                 raise json.JSONDecodeError(f"It is nested more than {DEEPEST} deep", text, position)
             starts.append(position)
+            if len(starts) > limits.EQUATIONS:
+                raise too_many(self._source)
             found = scan(text, position)
             self._depth -= 1
             return found

@@ -66,9 +66,10 @@ class Variables:
             self.bound(variable, details)
         return variable
 
-    def read_output(self, value: object) -> str:
+    def read_output(self, value: Any) -> str:
+        value = _decoded(value)
         if isinstance(value, str):
-            described = re.search(r"[:(]", value[:_LONGEST_CELL])
+            described = re.search(r"[:(]", value)
             pairs: list[tuple[Any, Any]] = list(_typed_descriptions(value)) if described else [(value, None)]
         else:
             pairs = list(_named([value] if _own_name(value) else value, "output"))
@@ -143,7 +144,8 @@ def _decoded(value: object) -> Any:
                 return json.loads(attempt, parse_float=str, parse_int=str, object_pairs_hook=_once_each)
             except (json.JSONDecodeError, RecursionError):
                 continue
-    return re.sub(r"[^\S\n]+", " ", text[1:-1] if text[:1] + text[-1:] == "{}" else text)
+    text = text[1:-1] if text[:1] + text[-1:] == "{}" else text
+    return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text)
 
 
 def _python_as_json(text: str) -> str:
