@@ -1,5 +1,6 @@
 """How numbers are shown."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 UNDEFINED = "undefined"
@@ -14,6 +15,17 @@ def show(value: Fraction | None) -> str:
         return str(value.numerator)
     places = shown_places(value)
     return _decimal(round(value * 10**places), places)
+
+
+def show_observed(inputs: Mapping[str, Fraction], output: str, result: Fraction | None) -> str:
+    return (
+        "{" + ", ".join(f"{name}: {show(value)}" for name, value in {**inputs, output: result}.items()) + "}"
+    )
+
+
+def rounded(value: Fraction | None) -> Fraction | None:
+    """The number that `show` writes."""
+    return value if value is None or value.denominator == 1 else round(value, shown_places(value))
 
 
 def shown_places(value: Fraction) -> int:

@@ -1,0 +1,1 @@
+"""Labels and diagnoses episodes from their stored steps, with no model call."""

@@ -1,0 +1,1 @@
+"""Labels for Thoughts: by rules, or by a judge."""

@@ -1,0 +1,136 @@
+"""The words that the rules look for. They apply to text where INP is an input and OUT the output."""
+
+import re
+
+
+def _any(words: str) -> str:
+    return r"\b(?:" + "|".join(words.split()).replace("_", " ") + r")\b"
+
+
+def _pattern(*parts: str) -> re.Pattern[str]:
+    return re.compile("|".join(parts), re.IGNORECASE)
+
+
+N = r"[-+]?\d+(?:\.\d+)?"
+
+# Quantities by name, with the symbols that they have when they are the output.
+QUANTITIES = {
+    "energy": "E U W K Q",
+    "force": "F",
+    "pull": "F",
+    "pressure": "P p",
+    "power": "P",
+    "work": "W",
+    "heat": "Q",
+    "velocity": "v",
+    "speed": "v",
+    "acceleration": "a",
+    "voltage": "U V",
+    "current": "I",
+    "resistance": "R",
+    "momentum": "p",
+    "density": "rho",
+    "distance": "s d x",
+    "displacement": "s x",
+    "volume": "V",
+    "temperature": "T",
+    "period": "T",
+} | dict.fromkeys(
+    ["mass", "masses", "height", "depth", "radius", "gravity", "charge", "length", "area", "separation"], ""
+)
+OUTPUT_WORDS = r"outputs?|results?|outcome|readings?|response|total"
+INPUT_WORDS = r"inputs?|variables?|object|fluid|motion|knob|former|latter"
+
+FACTOR = _any(r"doubl\w+ tripl\w+ trebl\w+ quadrupl\w+ quintupl\w+ halv\w+ twice thrice")
+MOVED = _any(
+    r"""increas\w+ decreas\w+ rais\w+ lower\w* rose rises? rising risen fell falls? falling fallen drop\w* grew grow\w*
+    shr[aiu]nk\w* climb\w* s[aiu]nk\w* declin\w+ reduc\w+ boost\w* bump\w* jump\w* dip(?:s|ped)? gain\w* los[et]s? loss
+    lift\w* inflat\w+ deflat\w+ weaken\w* strengthen\w* diminish\w* enlarg\w+ amplif\w+ dampen\w* suppress\w* plummet\w*
+    plung\w+ tumbl\w+ soar\w* surg\w+ spik\w+ skyrocket\w* slip(?:s|ped)? slid\w* swell\w* balloon\w* explod\w+ collaps\w+
+    lea[pt]\w+ shav\w+ trim\w* cut\w* knock\w* nudg\w+ push\w* drag\w* crank\w* dial\w* widen\w* shorten\w* lengthen\w*
+    increment\w* decrement\w* elevat\w+ decay\w* taper\w* helps? hurts? costs? contribut\w+ add(?:s|ed|ing)? buys? bought
+    removes? subtracts upp(?:ed|ing) up(?:wards?)? down(?:wards?)? higher bigger larger greater smaller heavier lighter
+    faster slower stronger weaker longer shorter deeper more less extra additional flip\w* negat(?:ed|es|ing)
+    revers\w+ scal\w+ Delta\w*"""
+)
+CHANGED = _any(
+    r"chang\w+ var(?:y|ied|ying) alter\w+ mov\w+ stepp\w+ switch\w+ swapp\w+ adjust\w+ tweak\w+ shift\w+ went go(?:es|ing) touched took"
+)
+CHANGE = _pattern(FACTOR, MOVED, rf"{N} ?→ ?{N}", rf"\b{N}x\b", rf"{N} times\b", rf"from {N} to {N}")
+ANY_CHANGE = _pattern(CHANGE.pattern, CHANGED)
+NO_EFFECT = _pattern(
+    r"\bno (?:\w+ )?(?:effect|difference|change|impact|influence|bearing|role)\b",
+    r"(?:n't|not|never) (?:\w+ ){0,2}(?:change|affect|matter|move|budge|influence|alter|react|respond|depend|care)",
+    r"OUT\b[^.;,]{0,25}\b(?:stay\w*|remain\w*|unchanged|unaffected|unmoved|insensitive|indifferent|independent|flat|identical|ignores)",
+    r"\bsame OUT|\bdoes nothing|\bdid nothing|changed nothing|nothing (?:happen|chang|mov)|\birrelevant\b|OUT is (?:still )?the same",
+)
+PROPORTION = _pattern(
+    r"proportion|∝|scales? (?:\w+ly|with|as|like)|linear(?:ly)? (?:with|in)\b|quadratic(?:ally)? (?:with|in)\b|inverse.square",
+    rf"\bslope\b[^.]{{0,30}}\d|\b(?:per|each|every|an?) (?:\w+ )?(?:unit|step|increment)\b.*\d|\d.*\b(?:per|each|every) (?:\w+ )?(?:unit|step|increment)\b",
+    rf"1.(?:for|to).1|same (?:amount|factor|ratio)|Delta ?OUT[^.]{{0,30}}= ?{N}|\bflip\w* (?:the )?sign|sign[^.]{{0,20}}flip",
+)
+DIRECTION = _pattern(
+    r"correlat|(?:positive|negative|inverse|direct|opposite)(?:ly)? (?:\w+ )?(?:effect|relat|impact|influence|associat|depend|direction)",
+    r"(?:in|de)creasing (?:function|in)|monotonic|works? against|same direction|INP\b[^.]{0,12}\b(?:helps|hurts)",
+    r"INP ?: ?(?:positive|negative)|var(?:y|ies) (?:inversely|directly)|move together|OUT (?:follows|tracks) INP",
+)
+SIZE = _pattern(
+    FACTOR,
+    rf"\b(?:by|up|down|gain\w*|los[et]s?|add\w+|cost\w*|climb\w+|dropp?\w*|fell|rose|contributes|shav\w+|knock\w+|worth"
+    rf"|(?:rise|increase|decrease|drop|fall|jump|gain|loss|change|factor) of)"
+    rf" (?:(?:a|an|another|only|just|exactly|about|roughly|nearly|almost|full|further|factor|of) ){{0,4}}(?:{N}|half|third|quarter)",
+    rf"{N} ?(?:→|to|down to|up to) ?{N}|from {N}|through {N}, {N}|{N} ?(?:%|x\b|-?fold|times\b|percent)",
+    rf"{N} (?:\w+ )?(?:more|less|higher|lower|larger|smaller|bigger|greater|extra|fewer|units?|points?|off|above|below)\b",
+    r"\b(?:to|in|by) (?:an? |1 )?(?:half|third|quarter|fifth|tenth)\b|\bhalf (?:of|the|as|its|what)\b|\+\d",
+    rf"(?<=OUT ){N}\b",
+)
+ENDPOINT = _pattern(rf"OUT (?:\w+ )?{MOVED} (?:\w+ )?to {N}", rf"OUT was {N}[^.]{{0,20}} now [^.]{{0,10}}{N}")
+
+INTENT = _pattern(
+    r"\b(?:I|we)(?:'ll| will| shall| should| need| want| plan| must| have to| intend| ought| can| could| might)\b|\bgoing to\b",
+    r"\blet(?:'s| us| me)\b|^\W*(?:next|now for|plan|time to|try|todo|to do)\b|\bnext (?:step|experiment|I|move|up)\b|\bbetter to\b",
+    r"\bworth (?:try|test|check)|\bneeds? (?:to be|more|test)|\bremains? to\b|\bto (?:see|find out|determine|isolate|probe)\b",
+)
+SUPPOSING = _pattern(r"^\W*(?:if|suppose|assuming|were|should)\b|\b(?:should|would|will|ought to|expect)\b")
+GUESS = _pattern(
+    _any(
+        r"""maybe perhaps probably possibl\w+ might could likely presumably suggest\w* hints? impl(?:y|ies) indicat\w+ guess\w*
+        suspect\w* hunch hypothes\w+ formula equation expression candidates? FORM means must so therefore thus hence because
+        seems? looks_like smells? divi\w+ multipl\w+ denominator numerator terms? product relationship pattern depends?
+        enough verifier verdict rejected confident submit\w* finish\w* useless uninformative"""
+    )
+)
+REPORT = _pattern(
+    rf"OUT\b[^.]{{0,40}}(?:{N}|undefined|negative|positive|whole|fraction|integer)|(?:{N})[^.]{{0,40}}\bOUT",
+    rf"\b(?:got|gave|gives?|yield\w*|return\w*|produc\w+|observ\w+|record\w+|measur\w+|reads?|says?|shows?|came|saw|see)\b[^.]{{0,50}}(?:{N}|undefined)",
+    rf"{N} out\b|\| ?{N} ?\||→ ?{N}",
+)
+
+CLAIM = _pattern(
+    _any(
+        r"""hypothes[ie]s formulas? equation expression FORM guess candidate predict\w* model theory conjecture idea rule law
+        proposal form sum product residuals?"""
+    )
+)
+TESTED = _pattern(
+    _any(
+        r"""match(?:es|ed)? mismatch\w* (?:in)?consistent contradict\w* (?:dis)?agree\w* fits? fitted holds held_up confirm(?:s|ed)
+        refut\w+ falsif\w+ disprov\w+ ruled?_out rules_out fails? failed works worked explain(?:s|ed) accounts?_for
+        support(?:s|ed) surviv\w+ checks?_out checked (?:in)?compatible kills? killed breaks? broke reproduc(?:es|ed) covers
+        undershoots? overshoots? (?:over|under)(?:estimat|predict)\w+ miss(?:es|ed) lines?_up in_line squares_with tall(?:y|ies)
+        conflicts? clash\w* at_odds satisf(?:ies|ied) validat(?:es|ed) verified passe[sd] spot_on off_by holds?_up falls_apart
+        as_predicted bears?_out borne_out backs?_up nails? stands"""
+    ),
+    r"(?:n't|not|cannot) (?:\w+ )?(?:match|fit|hold|work|agree|explain|account|reproduce|produce|give|square|support)|[✓✔✅✗❌≠]",
+    r"(?:exactly|just) (?:as|what)\b[^.]{0,40}(?:predict|require|say|expect)|\b(?:right|wrong|correct|off) (?:on|for|in|at|when\w*)\b",
+    r"predict\w*[^.]{0,60}\b(?:but|yet|whereas|and|while)\b[^.]{0,30}(?:got|saw|observ|OUT|actual|data|measur)",
+)
+EVIDENCE = _pattern(
+    _any(
+        r"observ\w+ data rows? experiments? trials? runs? points? table measure\w+ evidence cases? OUT everything all both"
+    )
+)
+PREDICTED = _pattern(
+    rf"(?:{CLAIM.pattern})[^.]{{0,30}}\b(?:gives?|gave|predict\w*|says?|yields?|expects?|wants?|puts?|comes? to|=) (?:\w+ ){{0,2}}(?:= )?{N}",
+    rf"\b(?:predict\w*|expected)(?: \w+)?:? {N}",
+)

@@ -1,0 +1,45 @@
+"""The `inquiry` command. Each subcommand's module imports its heavy parts only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from inquiry_eval.errors import InquiryError
+
+_MODULES = {
+    "list": "listing",
+    "show": "show",
+    "check": "check",
+    "play": "play",
+    "study": "study",
+    "compare": "compare",
+    "report": "report",
+    "labels": "labels",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = import_module(f"{__name__}.{_MODULES[cmd_name]}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InquiryError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="inquiry-eval")
+def main() -> None:
+    """Tools around the inquiry-eval benchmark.
+
+    To evaluate one model under one method, run: inspect eval inquiry_eval/gil --model MODEL
+    """

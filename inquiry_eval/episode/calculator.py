@@ -1,0 +1,17 @@
+"""The calculator that a learner may call."""
+
+from inquiry_eval.equations.evaluation import is_rational, measure
+from inquiry_eval.equations.names import Names
+from inquiry_eval.equations.numbers import show, show_exactly
+from inquiry_eval.equations.parser import parse_expression
+from inquiry_eval.errors import Unreadable
+
+
+def calculate(text: str) -> str:
+    try:
+        expression = parse_expression(text, Names(()))
+    except Unreadable as problem:
+        return f"Result: none, because {problem}. The calculator takes numbers only."
+    value = measure(expression, {})
+    exact = show_exactly(value) if value is not None and is_rational(expression) else show(value)
+    return f"Result: {exact}" + ("" if exact == show(value) else f" (about {show(value)})")

@@ -1,0 +1,87 @@
+"""What is kept of an episode, and its stored form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any, Literal, get_args
+
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.numbers import show_exactly
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.steps import Finish, Observation, Step
+
+FORMAT = 1
+
+End = Literal["finished", "format", "cut_off", "context", "limit", "error"]
+ClosedBy = Literal["learner", "guide", "budget", "format", "call_limit", "runaway_guide"]
+Outcome = Literal["correct", "incorrect", "unreadable", "missing"]
+
+_KINDS = {kind.__name__.lower(): kind for kind in get_args(Step)}
+
+
+@dataclass(frozen=True)
+class Record:
+    equation: Equation
+    steps: tuple[Step, ...]
+    end: End | None
+    """How the episode ended; None while it runs."""
+    closed_by: ClosedBy | None
+    """What brought the experimenting to an end."""
+    noise: float = 0.0
+    calls: int = 0
+    cut_off: int = 0
+    """The replies that were cut off at the token limit."""
+
+    @property
+    def observations(self) -> list[Observation]:
+        return [step for step in self.steps if isinstance(step, Observation)]
+
+    @property
+    def answer(self) -> str | None:
+        return next((step.equation for step in self.steps if isinstance(step, Finish)), None)
+
+    @property
+    def outcome(self) -> Outcome:
+        return "missing" if self.answer is None else self.equation.grade(self.answer).value
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        steps = [_step_to_json(step) for step in self.steps]
+        return {"format": FORMAT} | plain | {"equation": self.equation.to_json(), "steps": steps}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Record":
+        if data.get("format") != FORMAT:
+            raise InquiryError(
+                f"The episode is stored in format {data.get('format')!r}, and this version reads format {FORMAT}. "
+                "Upgrade inquiry-eval."
+            )
+        return cls(
+            Equation.from_json(data["equation"]),
+            tuple(map(_step_from_json, data["steps"])),
+            **{name: data.get(name) for name in ("end", "closed_by")},
+            **{name: data[name] for name in ("noise", "calls", "cut_off")},
+        )
+
+
+def _step_to_json(step: Step) -> dict[str, Any]:
+    data = {"kind": type(step).__name__.lower()} | {
+        name: v for name, v in vars(step).items() if v is not None
+    }
+    # Numbers are text, since JSON's would lose digits.
+    if "values" in data:
+        data["values"] = {name: show_exactly(value) for name, value in data["values"].items()}
+    if "result" in data:
+        data["result"] = show_exactly(data["result"])
+    return data
+
+
+def _step_from_json(stored: Mapping[str, Any]) -> Step:
+    data = dict(stored)
+    kind = _KINDS[data.pop("kind")]
+    if "values" in data:
+        data["values"] = {name: Fraction(value) for name, value in data["values"].items()}
+    if kind is Observation:
+        data["result"] = Fraction(data["result"]) if "result" in data else None
+    step: Step = kind(**data)
+    return step

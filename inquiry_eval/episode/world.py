@@ -1,0 +1,91 @@
+"""The hidden equation as a learner meets it: observations, verdicts and counter-examples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Literal
+
+from inquiry_eval import limits
+from inquiry_eval.equations.answers import readable
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.evaluation import Point, measure
+from inquiry_eval.equations.fitting import fits, with_noise
+from inquiry_eval.equations.grading import Grade
+from inquiry_eval.equations.names import Names
+from inquiry_eval.equations.numbers import rounded
+from inquiry_eval.errors import Unreadable, excerpt
+from inquiry_eval.seeding import seeded_below
+from inquiry_eval.steps import Chooser, Observation, Verdict
+
+_COUNTEREXAMPLE_TRIES = 60
+
+
+def checked_values(values: Mapping[str, object], inputs: Sequence[str], output: str) -> dict[str, Fraction]:
+    """An experiment with proper names and exact values. Raises `Unreadable` with the cause."""
+    names, checked = Names((*inputs, output)), dict[str, Fraction]()
+    for written, value in values.items():
+        name = names.variable(str(written))
+        if name is None or name == output:
+            raise Unreadable(f"{excerpt(str(written))} is not an input; the inputs are {', '.join(inputs)}")
+        if name in checked:
+            raise Unreadable(f"{name} is set twice")
+        try:
+            # A float stands for the decimal that it prints as: 0.1 is 1/10.
+            checked[name] = Fraction(str(value)) if isinstance(value, float) else Fraction(value + 0)  # type: ignore[operator]
+        except (TypeError, ValueError):
+            raise Unreadable(f"the value of {name} is not a number") from None
+        if max(abs(checked[name].numerator), checked[name].denominator) > 10**limits.INPUT_DIGITS:
+            raise Unreadable(f"the value of {name} has more than {limits.INPUT_DIGITS} digits")
+    if not checked:
+        raise Unreadable("it sets no input")
+    return checked
+
+
+def first_misfit(
+    equation: Equation, claim: str, seen: Sequence[Observation], noise: float
+) -> Observation | None:
+    """The first observation that a readable claim fails on. The truth, in any form, fails on none."""
+    expression = readable(claim, equation.inputs, equation.output)
+    if expression is None:
+        return None
+    misfit = next((one for one in seen if not fits(expression, one.values, one.result, noise)), None)
+    return None if misfit is None or equation.grade(claim) is Grade.CORRECT else misfit
+
+
+class World:
+    def __init__(self, equation: Equation, noise: float, seed: object) -> None:
+        self.equation = equation
+        self.noise = noise
+        self._seed = seed
+
+    def observe(self, point: Point, number: int, chosen_by: Chooser) -> Observation:
+        value = with_noise(measure(self.equation.expression, point), self.noise, self._seed, number)
+        return Observation(point, rounded(value), chosen_by)
+
+    def verdict(self, claim: str, basis: Literal["truth", "data"], seen: Sequence[Observation]) -> Verdict:
+        grade, problem = self.equation.grade_with_reason(claim)
+        if grade is Grade.UNREADABLE:
+            return Verdict(False, basis, problem)
+        if basis == "truth":
+            return Verdict(grade is Grade.CORRECT)
+        return Verdict(first_misfit(self.equation, claim, seen, self.noise) is None, basis)
+
+    def counterexample(self, claim: str, number: int) -> Observation | None:
+        """A new observation, at small and simple values, that the claim fails on."""
+        if self.equation.grade(claim) is not Grade.INCORRECT:
+            return None
+        tries = (self.observe(point, number, "verifier") for point in self._simple_points(number))
+        return first_misfit(
+            self.equation, claim, [one for one in tries if one.result is not None], self.noise
+        )
+
+    def _simple_points(self, number: int) -> Iterator[Point]:
+        for attempt in range(_COUNTEREXAMPLE_TRIES):
+            point = {}
+            for name in self.equation.inputs:
+                value = Fraction(1 + seeded_below(9, "counterexample", number, attempt, name))
+                if bounds := self.equation.ranges.get(name):
+                    value = bounds[0] + (bounds[1] - bounds[0]) * value / 10
+                elif attempt >= _COUNTEREXAMPLE_TRIES // 2 and seeded_below(2, attempt, name):
+                    value = -value
+                point[name] = value
+            yield point

@@ -1,0 +1,1 @@
+"""Everything that touches Inspect: tasks, the solver, scorers and the reference learners' provider."""

@@ -1,0 +1,40 @@
+"""Gives a learner the experiments of an earlier run."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from inquiry_eval.episode.record import Record
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.evaluation import Point
+from inquiry_eval.equations.tree import rename
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.sets.problems import Problem
+
+logger = logging.getLogger(__name__)
+
+
+def replayable(problems: Sequence[Problem], records: Mapping[str, Sequence[Record]]) -> list[Problem]:
+    """The problems that the earlier run holds. Their variables may have other names there."""
+    found = [problem for problem in problems if problem.id in records]
+    advice = "Give the same equations, count, seed and distractors as that run had."
+    if not found:
+        raise InquiryError(f"replay: the log holds none of this run's equations. {advice}")
+    for problem in found:
+        earlier, equation = records[problem.id][0].equation, problem.equation
+        names = dict(zip(earlier.inputs, equation.inputs, strict=False))
+        if (
+            len(earlier.inputs) != len(equation.inputs)
+            or rename(earlier.expression, names) != equation.expression
+        ):
+            raise InquiryError(f"replay: {problem.id} is another equation in the log. {advice}")
+    if len(found) < len(problems):
+        logger.warning(
+            "replay: the log holds %d of the %d equations, and only those run.", len(found), len(problems)
+        )
+    return found
+
+
+def replayed_points(equation: Equation, records: Sequence[Record], epoch: int) -> list[Point]:
+    record = records[(epoch - 1) % len(records)]
+    pairs = list(zip(equation.inputs, record.equation.inputs, strict=True))
+    return [{name: seen.values[earlier] for name, earlier in pairs} for seen in record.observations]

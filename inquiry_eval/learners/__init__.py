@@ -1,0 +1,1 @@
+"""Reference learners. They see only the messages, as a model does."""

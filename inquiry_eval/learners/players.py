@@ -1,0 +1,112 @@
+"""The three reference learners, and how any of them answers a request."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from inquiry_eval.equations.evaluation import Point, evaluate
+from inquiry_eval.equations.numbers import show
+from inquiry_eval.equations.tree import Number, Variable, add, multiply, plain
+from inquiry_eval.errors import unknown
+from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
+from inquiry_eval.learners.view import View, view_of
+from inquiry_eval.protocols.messages import Message
+from inquiry_eval.protocols.tool_calls import call_for
+from inquiry_eval.protocols.wording import written
+from inquiry_eval.seeding import seeded_below
+from inquiry_eval.steps import Finish, Hypothesis, LearnerStep, Set, Thought
+
+
+@dataclass(frozen=True)
+class Learner:
+    experiment: Callable[[View], Point]
+    guess: Callable[[View], str]
+    has_enough: Callable[[View], bool]
+
+    def reply(self, messages: Sequence[Message], with_tools: bool) -> Message:
+        steps = self._steps(view_of(messages))
+        calls = tuple(call_for(step) for step in steps if with_tools and not isinstance(step, Thought))
+        text = "\n".join(written(step) for step in steps if not with_tools or isinstance(step, Thought))
+        return Message("assistant", text, calls)
+
+    def _steps(self, view: View) -> list[LearnerStep]:
+        wanted = view.wanted
+        steps: list[LearnerStep] = []
+        if Thought in wanted and (view.seen or len(wanted) == 1):
+            steps.append(Thought(_account(view)))
+        if Set in wanted and not (Finish in wanted and self.has_enough(view)):
+            return [*steps, Set(self.experiment(view))]
+        if wanted == {Thought}:
+            return steps
+        guess = self.guess(view)
+        if Hypothesis in wanted and (guess not in view.stated or Finish not in wanted):
+            steps.append(Hypothesis(guess))
+            if Set in wanted or Finish not in wanted:
+                return steps  # a verdict may follow
+        return [*steps, Finish(guess)]
+
+
+def _account(view: View) -> str:
+    """What the latest experiment changed, and what came of it."""
+    if not view.seen:
+        return "I have seen nothing yet."
+    values, result = view.seen[-1]
+    before, earlier = view.seen[-2] if len(view.seen) > 1 else (values, None)
+    changed = [place for place, value in enumerate(values) if value != before[place]]
+    if len(changed) != 1 or result is None or earlier is None:
+        listed = ", ".join(f"{name} = {show(value)}" for name, value in zip(view.inputs, values, strict=True))
+        return f"With {listed}, {view.output} is {show(result)}."
+    place = changed[0]
+    effect = f"{'rose' if result > earlier else 'fell'} by {show(abs(result - earlier))}"
+    cause = f"I changed {view.inputs[place]} from {show(before[place])} to {show(values[place])}"
+    return f"{cause}, and {view.output} {effect if result != earlier else 'did not change'}."
+
+
+def _fit_to_latest(view: View) -> str:
+    """A sum or a product of two inputs, plus whatever number makes the latest observation come out."""
+    if not view.seen or view.seen[-1][1] is None:
+        return f"{view.output} = {view.inputs[0]}"
+    values, result = view.seen[-1]
+    first = seeded_below(len(view.inputs), view.seen)
+    pair = [(1, Variable(view.inputs[place])) for place in sorted({first, (first + 1) % len(view.inputs)})]
+    form = multiply(pair) if seeded_below(2, "form", view.seen) else add(pair)
+    gap = (result or 0) - (evaluate(form, dict(zip(view.inputs, values, strict=True))) or 0)
+    constant = [(1 if gap > 0 else -1, Number(Fraction(abs(gap))))] if gap else []
+    return f"{view.output} = {plain(add([(1, form), *constant]))}"
+
+
+def _exact_guess(view: View) -> str:
+    return best_guess(view) or _fit_to_latest(view)
+
+
+def _is_sure(view: View) -> bool:
+    """One candidate is left and has passed a further test, or none is and more data cannot help."""
+    left = candidates(view)
+    return left is None or (len(left) == 1 and len(view.seen) > (2 * len(view.inputs) if view.noise else 1))
+
+
+def _one_change(view: View) -> Point:
+    """All ones, and then each input in turn moves to a value not used before."""
+    values = [Fraction(1)] * len(view.inputs)
+    for number in range(len(view.seen)):
+        values[number % len(values)] = Fraction(number + 2)
+    return dict(zip(view.inputs, values, strict=True))
+
+
+def _small_random(view: View) -> Point:
+    return {name: Fraction(1 + seeded_below(5, name, view.seen)) for name in view.inputs}
+
+
+LEARNERS = {
+    "ideal": Learner(most_informative, _exact_guess, _is_sure),
+    "systematic": Learner(
+        _one_change, _exact_guess, lambda view: len(view.seen) > len(view.inputs) and _is_sure(view)
+    ),
+    "novice": Learner(_small_random, _fit_to_latest, lambda view: len(view.seen) > len(view.inputs)),
+}
+
+
+def learner(name: str) -> Learner:
+    if name not in LEARNERS:
+        raise unknown("reference learner", name, LEARNERS)
+    return LEARNERS[name]

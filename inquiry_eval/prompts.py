@@ -1,0 +1,66 @@
+"""Every sentence that a learner is shown. A change here that moves scores raises the task version."""
+
+import re
+from collections.abc import Mapping
+
+from inquiry_eval.errors import InquiryError, unknown
+
+DEFAULTS = {
+    "rules": "A hidden equation computes one output from several inputs. Find that equation by experiment.\n"
+    "We work in steps. These are the steps there are:",
+    "rule_set": "{form} runs an experiment. Every input starts at 0, and one that you leave out keeps its "
+    "value. I answer with an Observation of the inputs and the output.",
+    "rule_given": "I choose experiments for you, and show each with an Observation of the inputs and the output.",
+    "rule_thought": "{form} is your reasoning about the observations.",
+    "rule_hypothesis": "{form} is your current guess at the equation.",
+    "rule_verdict": "After a hypothesis I give a Verdict, which says whether it is the hidden equation.",
+    "rule_verdict_data": "After a hypothesis I give a Verdict, which says only whether it fits the observations "
+    "so far.",
+    "rule_calculate": "{form} works out a sum of plain numbers exactly. You may use it at any time, in place of "
+    "the step asked for. It costs no observation.",
+    "rule_finish": "{form} gives your final answer and ends the task. Only this answer is scored.",
+    "rules_end": "Stop after an action and wait for my answer. Never write my part yourself. "
+    "The output is undefined where the equation has no value.",
+    "example": "Here is a worked example, with another equation.",
+    "task": "Now for your task.",
+    "context": "The variables have these meanings: {meanings}.",
+    "ranges": "The equation is meant for these ranges: {ranges}.",
+    "noise": "The output is measured with noise: its relative error has a standard deviation of {percent}%.",
+    "distractors": "Some of the inputs have no effect on the output.",
+    "history": "The steps so far:",
+    "free": "Observations left: {left}. Finish once you know the equation.",
+    "experiment": "Choose the next experiment.",
+    "first_experiment": "Choose the first experiment, and give every input a value.",
+    "exploration_hint": "Change only one input from the last experiment.",
+    "thought": "Think about the latest observation.",
+    "reasoning_hint": "Say which input was changed, and what that did to {output}.",
+    "hypothesis": "State the equation that best explains all the observations. {operators}",
+    "finish": "Give your final equation now. {operators}",
+    "free_finish": "No more experiments are possible. Give your final equation now.",
+    "verdict_true": "that is the hidden equation.",
+    "verdict_false": "that is not the hidden equation.",
+    "verdict_fits": "that fits all the observations so far.",
+    "verdict_misfits": "that does not fit the observations so far.",
+    "verdict_unreadable": "that cannot be read as an equation, because {problem}.",
+    "counterexample": "Your hypothesis fails on this case:",
+    "correction": "I could not use that reply, because {problem}.",
+}
+_EVERYWHERE = {"inputs", "output", "operators"}
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def check_prompt(key: str, text: object) -> str:
+    """A user's replacement for one prompt, if it is text and uses only the placeholders that have values."""
+    if key not in DEFAULTS:
+        raise unknown("prompt", key, DEFAULTS)
+    if not isinstance(text, str):
+        raise InquiryError(f"The prompt {key!r} must be text; put it in quotes.")
+    allowed = _EVERYWHERE | set(_PLACEHOLDER.findall(DEFAULTS[key]))
+    if stray := set(_PLACEHOLDER.findall(text)) - allowed:
+        raise unknown(f"placeholder in the prompt {key!r}:", min(stray), sorted(allowed))
+    return text.strip()
+
+
+def fill(template: str, values: Mapping[str, object]) -> str:
+    """Unlike str.format, this gives a user's text no way to reach into objects."""
+    return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template).strip()

@@ -1,0 +1,1 @@
+"""Renders episodes as messages, and reads replies as steps. Nothing here decides what happens next."""

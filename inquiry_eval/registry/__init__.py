@@ -1,0 +1,1 @@
+"""Finds guides and equation sets through pluggy."""

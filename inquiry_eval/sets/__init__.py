@@ -1,0 +1,1 @@
+"""Equation sets: the built-in ones, users' files, and variations on any of them."""

@@ -1,0 +1,160 @@
+"""The two kinds of equation set: drawn from a family, or listed."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import count as counting
+from itertools import islice, zip_longest
+from string import ascii_uppercase
+from typing import TypeVar
+
+from inquiry_eval import limits
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.families import Family, members
+from inquiry_eval.equations.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    add,
+    multiply,
+    plain,
+    signed_terms,
+    walk,
+)
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.seeding import seeded_below, shuffled
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class FamilySet:
+    description: str
+    prefix: str
+    family: Family
+    sizes: tuple[int, ...]
+    usual_count: int | None
+    """How many the set holds when no count is given; None for every member."""
+
+    @property
+    def operators(self) -> str:
+        brackets = " It has brackets." if self.family.brackets else ""
+        numbers = "It may hold whole numbers." if self.family.intercept else "It holds no numbers."
+        return f"The equation uses no operators but +, -, * and /. {numbers}{brackets}"
+
+    def select(self, sizes: Sequence[int], count: int | None, seed: int) -> list[Equation]:
+        """The usual members are drawn with a fixed seed, and never change."""
+        if count is not None:
+            _check_count(count, sum(map(self._capacity, sizes)))
+            return list(islice(interleaved(self._draw(size, f"draw {seed}") for size in sizes), count))
+        if self.family.intercept:
+            return [self._with_constants(index) for index in range(members(Family(), _letters(3)).size)]
+        usual = islice(interleaved(self._draw(size, "usual") for size in self.sizes), self.usual_count)
+        return [equation for equation in usual if len(equation.inputs) in sizes]
+
+    def _capacity(self, size: int) -> int:
+        plain_ones = members(Family(), _letters(size)).size if self.family.brackets else 0
+        return members(self.family, _letters(size)).size - plain_ones
+
+    def _draw(self, size: int, key: str) -> Iterator[Equation]:
+        everything = members(self.family, _letters(size))
+        width, seen = len(str(everything.size - 1)), set[int]()
+        for attempt in counting():
+            if len(seen) == everything.size:
+                return
+            index = seeded_below(everything.size, key, size, attempt)
+            if index not in seen:
+                seen.add(index)
+                expression = everything.member(index)
+                if not self.family.brackets or "(" in plain(expression):
+                    yield self._equation(f"{index:0{width}}", size, expression)
+
+    def _with_constants(self, index: int) -> Equation:
+        """One of the 58 three-input equations, with its seeded constants."""
+        terms = list(signed_terms(members(Family(), _letters(3)).member(index)))
+        if self.family.coefficients:
+            scales = (_seeded_number(2, "coefficient", index, place) for place in range(len(terms)))
+            terms = [(sign, multiply([(1, next(scales)), (1, term)])) for sign, term in terms]
+        intercept = (1 if seeded_below(2, "sign", index) else -1, _seeded_number(1, "intercept", index))
+        return self._equation(f"{index:02}", 3, add([*terms, intercept]))
+
+    def _equation(self, number: str, size: int, expression: Expression) -> Equation:
+        name = f"{self.prefix}{size}-{number}"
+        return Equation(_letters(size), ascii_uppercase[size], expression, name, family=self.family)
+
+
+@dataclass(frozen=True)
+class ListedSet:
+    description: str
+    load: Callable[[], Iterable[Equation]]
+
+    @cached_property
+    def equations(self) -> list[Equation]:
+        listed = list(islice(self.load(), limits.EQUATIONS + 1))
+        if not 1 <= len(listed) <= limits.EQUATIONS:
+            raise InquiryError(f"An equation set must hold 1 to {limits.EQUATIONS:,} equations.")
+        return list(_with_ids(listed))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(sorted({len(equation.inputs) for equation in self.equations}))
+
+    @property
+    def operators(self) -> str:
+        """True of the whole set, and so no hint at any one equation."""
+        nodes = [node for equation in self.equations for node in walk(equation.expression)]
+        extras = ["brackets"]
+        extras += ["numbers"] * any(isinstance(node, Number) for node in nodes)
+        extras += ["powers (**)"] * any(isinstance(node, Power) for node in nodes)
+        extras += sorted({node.function for node in nodes if isinstance(node, Call)})
+        return f"The equation may use +, -, *, /, {', '.join(extras)}, and nothing else."
+
+    def select(self, sizes: Sequence[int], count: int | None, seed: int) -> list[Equation]:
+        chosen = [equation for equation in self.equations if len(equation.inputs) in sizes]
+        if count is not None:
+            _check_count(count, len(chosen))
+            return shuffled(chosen, "draw", seed)[:count]
+        return chosen
+
+
+EquationSet = FamilySet | ListedSet
+
+
+def interleaved(groups: Iterable[Iterable[T]]) -> Iterator[T]:
+    """One from each group in turn."""
+    return (item for turn in zip_longest(*groups) for item in turn if item is not None)
+
+
+def _letters(size: int) -> tuple[str, ...]:
+    return tuple(ascii_uppercase[:size])
+
+
+def _seeded_number(low: int, *key: object) -> Number:
+    return Number(Fraction(low + seeded_below(10 - low, *key)))
+
+
+def _check_count(count: int, available: int) -> None:
+    if count > available:
+        raise InquiryError(f"count is {count}, but the set has only {available} equations to draw from.")
+
+
+def _with_ids(equations: Sequence[Equation]) -> Iterator[Equation]:
+    """Names made safe for file names and `--sample-id`, and made distinct."""
+    taken: Counter[str] = Counter()
+    for position, equation in enumerate(equations, 1):
+        letters = "".join(
+            c for c in unicodedata.normalize("NFKD", equation.name) if not unicodedata.combining(c)
+        )
+        stem = re.sub(r"[^\w.]+", "-", letters.replace("'", "")).strip("-.")[:60] or f"eq-{position:03}"
+        # Inspect reads the ids 7 and 007 as one.
+        name = stem = f"eq-{stem}" if stem.isdigit() else stem
+        while taken[name.casefold()]:
+            taken[stem.casefold()] += 1
+            name = f"{stem}-{taken[stem.casefold()]}"
+        taken[name.casefold()] += 1
+        yield replace(equation, name=name)
