@@ -1,0 +1,78 @@
+"""The time and memory of `inquiry report` on the paper's grid: 189 logs of 174 episodes.
+
+Two real runs of a reference learner are copied under other headers. Making them takes a few minutes; to skip
+that, give a folder of logs to copy: python benchmarks/report_size.py [LOGS]
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+from inspect_ai import eval as inspect_eval
+from inspect_ai.log import read_eval_log, write_eval_log
+
+from inquiry_eval.evals.tasks import METHODS
+
+MODELS = (
+    "Llama-3.1-8B-Instruct",
+    "Vicuna-13B",
+    "Qwen2.5-14B-Instruct",
+    "gemma-2-27b-it",
+    "Qwen2.5-32B-Instruct",
+    "Llama-3.3-70B-Instruct",
+    "GPT-4o",
+)
+SHOTS = (0, 1, 3)
+
+
+def measure() -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        tasks = ["inquiry_eval/gil", "inquiry_eval/il"]
+        inspect_eval(tasks, "inquiry/systematic", task_args={"noise": 0.3}, log_dir=folder, display="none")
+        return measure_with(Path(folder))
+
+
+def measure_with(originals: Path) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        logs, out = Path(folder, "logs"), Path(folder, "report")
+        fill_grid(sorted(originals.glob("*.eval")), logs)
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "inquiry_eval.cli", "report", str(logs), "--out", str(out)]
+        process = subprocess.Popen(command, stdout=sys.stderr)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return {
+            "logs": len(list(logs.iterdir())),
+            "seconds": seconds,
+            "cpu_seconds": usage.ru_utime + usage.ru_stime,
+            "peak_megabytes": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+            "page_megabytes": (out / "index.html").stat().st_size / 2**20,
+        }
+
+
+def fill_grid(originals: list[Path], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    headers = [read_eval_log(original, header_only=True) for original in originals]
+    for number, (model, guide, shots) in enumerate(product(MODELS, METHODS, SHOTS)):
+        source = number % len(originals)
+        header = headers[source].model_copy(deep=True)
+        header.eval.model, header.eval.task_id = f"copy/{model}", f"copy{number}"
+        provenance = (header.eval.metadata or {})["inquiry"]
+        provenance |= {"guide": guide, "fingerprint": f"{guide}-{shots}"}
+        provenance["settings"] |= {"shots": shots, "noise": 0.0}
+        copy = folder / f"2030-01-01T00-00-00_copy_{number}.eval"
+        shutil.copy(originals[source], copy)
+        write_eval_log(header, copy, header_only=True)
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure_with(Path(sys.argv[1])) if sys.argv[1:] else measure(), indent=2))

@@ -1,0 +1,57 @@
+"""Logs as pandas frames. docs/reports.md lists the columns."""
+
+import logging
+from collections.abc import Iterable
+
+import pandas as pd
+from inspect_ai.log import read_eval_log_samples
+
+from inquiry_eval.report.episodes import BULKY_FIELDS
+from inquiry_eval.report.results import Condition, read_results
+from inquiry_eval.report.runs import Logs
+from inquiry_eval.report.step_rows import COLUMNS, step_rows
+
+logger = logging.getLogger(__name__)
+
+_EPISODE = ["log", "sample_id", "epoch"]
+
+
+def episodes_frame(logs: Logs) -> pd.DataFrame:
+    """One row for each episode in a folder, a log, or a list of them, with all its scores.
+
+    Errored and unfinished episodes have rows too, in which `correct` is missing.
+    """
+    return episodes_of(_conditions(logs))
+
+
+def steps_frame(logs: Logs) -> pd.DataFrame:
+    """One row for each step in a folder, a log, or a list of them, with its labels."""
+    conditions, frames = _conditions(logs), []
+    for run in (run for condition in conditions for run in condition.runs):
+        samples = read_eval_log_samples(run.location, all_samples_required=False, exclude_fields=BULKY_FIELDS)
+        rows = [
+            {"log": run.location, "sample_id": str(sample.id), "epoch": sample.epoch} | row
+            for sample in samples
+            for row in step_rows(sample)
+        ]
+        if rows:
+            frames.append(pd.DataFrame(rows))
+    about = episodes_of(conditions)[["model", "guide", "shots", "setup", *_EPISODE, "status", "correct"]]
+    if not frames:
+        return pd.DataFrame(columns=[*about.columns, *COLUMNS])
+    return about.merge(pd.concat(frames, ignore_index=True), on=_EPISODE)
+
+
+def episodes_of(conditions: Iterable[Condition]) -> pd.DataFrame:
+    frames = []
+    for one in conditions:
+        about = one.name.columns | {"model_id": one.setup.model_id, "fingerprint": one.setup.fingerprint}
+        frames.append(pd.concat([pd.DataFrame(about, index=one.episodes.index), one.episodes], axis=1))
+    return pd.concat(frames, ignore_index=True).astype({"variables": "Int64"})
+
+
+def _conditions(logs: Logs) -> list[Condition]:
+    results = read_results(logs)
+    for note in results.notes:
+        logger.warning("%s", note)
+    return results.conditions

@@ -1,0 +1,101 @@
+"""Intervals and tests. The unit is an equation, and equations of one structure form a cluster.
+
+docs/reports.md gives the method and its sources.
+"""
+
+from collections.abc import Sequence
+from math import isnan, nan, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import bdtr, stdtrit
+
+ALPHA = 0.05
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Mean(NamedTuple):
+    value: float
+    sem: float
+    support: int
+
+
+def proportion(shares: ArrayLike, clusters: ArrayLike) -> Estimate:
+    """Wilson's interval at the effective sample size. Each share is one equation's, from 0 to 1."""
+    values, groups = np.asarray(shares, float), _numbered(clusters)
+    if not len(values):
+        return Estimate(nan, nan, nan)
+    share, size = float(values.mean()), float(len(values))
+    if groups.max() == 0:
+        return Estimate(share, 0.0, 1.0)
+    if variance := clustered_variance(values, groups):
+        size = min(size, share * (1 - share) / variance)
+    weight = _quantile(groups) ** 2 / size
+    centre = (share + weight / 2) / (1 + weight)
+    half = sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return _bounded(share, centre, half, 0.0)
+
+
+def difference(changes: ArrayLike, clusters: ArrayLike) -> Estimate:
+    """The mean of paired changes, each from -1 to 1."""
+    values, groups = np.asarray(changes, float), _numbered(clusters)
+    if not len(values):
+        return Estimate(nan, nan, nan)
+    if groups.max() == 0:
+        return Estimate(float(values.mean()), -1.0, 1.0)
+    # One imagined gain and one loss (Bonett and Price) give the interval a width when no equation changed.
+    padded = np.append(values, [1, -1])
+    variance = clustered_variance(padded, np.append(groups, groups.max() + np.array([1, 2])))
+    return _bounded(float(values.mean()), float(padded.mean()), _quantile(groups) * sqrt(variance), -1.0)
+
+
+def clustered_variance(values: NDArray[np.float64], groups: NDArray[np.intp]) -> float:
+    """Of the mean, with Bell and McCaffrey's correction for few clusters (CR2)."""
+    totals = np.bincount(groups, values - values.mean())
+    return float((totals**2 / (1 - np.bincount(groups) / len(values))).sum() / len(values) ** 2)
+
+
+def degrees_of_freedom(groups: NDArray[np.intp]) -> float:
+    """Bell and McCaffrey's: one less than the clusters if they are of one size, and fewer if not."""
+    sizes = np.bincount(groups).astype(float)
+    shared = sizes**2 / (len(groups) - sizes)
+    return float(len(groups) ** 2 / ((sizes**2).sum() + shared.sum() ** 2 - (shared**2).sum()))
+
+
+def mcnemar(gained: int, lost: int) -> float:
+    """The exact two-sided p-value."""
+    return min(1.0, 2 * float(bdtr(min(gained, lost), gained + lost, 0.5))) if gained + lost else 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
+        adjusted[place] = highest
+    return adjusted
+
+
+def mean_and_sem(values: ArrayLike) -> Mean:
+    """Missing values are left out."""
+    known = np.array([value for value in np.asarray(values, float).tolist() if not isnan(value)])
+    count = len(known)
+    sem = float(known.std(ddof=1)) / sqrt(count) if count > 1 else nan
+    return Mean(float(known.mean()) if count else nan, sem, count)
+
+
+def _numbered(clusters: ArrayLike) -> NDArray[np.intp]:
+    return np.unique(np.asarray(clusters, str), return_inverse=True)[1]
+
+
+def _quantile(groups: NDArray[np.intp]) -> float:
+    return float(stdtrit(degrees_of_freedom(groups), 1 - ALPHA / 2))
+
+
+def _bounded(value: float, centre: float, half: float, least: float) -> Estimate:
+    return Estimate(value, max(least, min(value, centre - half)), min(1.0, max(value, centre + half)))
