@@ -3,8 +3,45 @@
 These names are the public API. Each loads on first use, since Inspect imports this package on every eval.
 """
 
+# ruff: noqa: F401
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from inquiry_eval.episode.engine import Episode
+    from inquiry_eval.equations.equation import Equation
+    from inquiry_eval.equations.grading import Grade, grade
+    from inquiry_eval.errors import InquiryError
+    from inquiry_eval.evals.logs import episode_record
+    from inquiry_eval.evals.solver import episode_solver
+    from inquiry_eval.guidance import Ask, Guide, Move, Notebook, Refute, Run, Verify
+    from inquiry_eval.lab.checks import check
+    from inquiry_eval.lab.export import equation_dataset
+    from inquiry_eval.lab.lab import Lab
+    from inquiry_eval.methods import (
+        ao,
+        aot,
+        aot_control,
+        gil,
+        gil_reasoning,
+        gil_step,
+        gil_strategy,
+        il,
+        il_ver,
+    )
+    from inquiry_eval.registry.hooks import hookimpl
+    from inquiry_eval.report.frames import episodes_frame, steps_frame
+    from inquiry_eval.steps import (
+        Calculate,
+        Finish,
+        Hypothesis,
+        Note,
+        Observation,
+        Set,
+        Thought,
+        Unusable,
+        Verdict,
+    )
 
 _HOMES = {
     "errors": ["InquiryError"],

@@ -18,7 +18,8 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InquiryError:
     by_folded = {choice.casefold(): choice for choice in choices}
     near = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.6)
     suggestion = f" Did you mean {by_folded[near[0]]!r}?" if near else ""
-    return InquiryError(f"Unknown {what} {name!r}.{suggestion} Choose from: {', '.join(choices)}.")
+    listed = ", ".join(choices[:40]) + (", and more" if len(choices) > 40 else "")
+    return InquiryError(f"Unknown {what} {name!r}.{suggestion} Choose from: {listed}.")
 
 
 def excerpt(text: str, length: int = 40) -> str:

@@ -15,7 +15,7 @@ ASKABLE = (Thought, Hypothesis, Set, Finish)
 
 @dataclass(frozen=True)
 class Ask:
-    """Asks the learner for one step, of any of `kinds`. `hint` follows `prompt`, apart so it can be dropped."""
+    """Asks the learner for one step, of any of `kinds`. `hint` follows `prompt`; a wrapper can drop it."""
 
     kinds: AbstractSet[type]
     prompt: str = ""

@@ -10,14 +10,15 @@ DEFAULTS = {
     "We work in steps. These are the steps there are:",
     "rule_set": "{form} runs an experiment. Every input starts at 0, and one that you leave out keeps its "
     "value. I answer with an Observation of the inputs and the output.",
-    "rule_given": "I choose experiments for you, and show each with an Observation of the inputs and the output.",
+    "rule_given": "I choose experiments for you, and show each with an Observation of the inputs and "
+    "the output.",
     "rule_thought": "{form} is your reasoning about the observations.",
     "rule_hypothesis": "{form} is your current guess at the equation.",
     "rule_verdict": "After a hypothesis I give a Verdict, which says whether it is the hidden equation.",
-    "rule_verdict_data": "After a hypothesis I give a Verdict, which says only whether it fits the observations "
-    "so far.",
-    "rule_calculate": "{form} works out a sum of plain numbers exactly. You may use it at any time, in place of "
-    "the step asked for. It costs no observation.",
+    "rule_verdict_data": "After a hypothesis I give a Verdict, which says only whether it fits the "
+    "observations so far.",
+    "rule_calculate": "{form} works out an expression of plain numbers exactly. You may use it at any "
+    "time, in place of the step asked for. It costs no observation.",
     "rule_finish": "{form} gives your final answer and ends the task. Only this answer is scored.",
     "rules_end": "Stop after an action and wait for my answer. Never write my part yourself. "
     "The output is undefined where the equation has no value.",

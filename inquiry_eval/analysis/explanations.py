@@ -51,7 +51,8 @@ def timeline(record: Record, diagnosis: Diagnosis, labels: Sequence[str]) -> str
             if narrowing:
                 left = f"{narrowing.counts[observed]:,}"
                 if narrowing.counts[observed - 1] > 1:
-                    left += f" ({narrowing.bits[observed - 1]:.1f} of {narrowing.best_bits[observed - 1]:.1f} bits)"
+                    gained, best = narrowing.bits[observed - 1], narrowing.best_bits[observed - 1]
+                    left += f" ({gained:.1f} of {best:.1f} bits)"
         notes += ["does not fit the data"] * (position in diagnosis.misfits)
         notes += ["**⚠ went wrong here**"] * (position == diagnosis.turning_point)
         rows.append([_described(step, record, observed), ", ".join(filter(None, notes)), left])

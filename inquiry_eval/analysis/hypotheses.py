@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import permutations
 from typing import Literal
 
 from inquiry_eval.equations.algebra import Terms, lowest_terms
@@ -51,6 +52,7 @@ def same_claim(left: Expression, right: Expression) -> bool:
 
 Monomial = frozenset[tuple[str, int]]
 Sparse = dict[Monomial, Fraction]
+Quotient = tuple[Sparse, Sparse]
 _CONSTANT: Monomial = frozenset()
 
 
@@ -62,60 +64,47 @@ class _Form:
     ) -> None:
         self._written = expression
         self._rational = _with_atoms(expression, atoms)
-        self._is_plain = self._rational is expression
         self._names = (*inputs, *(atom.name for atom in atoms.values()))
-        self._parts = _reduced(self._rational, self._names)
-        self._terms = self._parts[0] if self._parts and self._parts[1] == {_CONSTANT: 1} else None
+        self._fraction = _reduced(self._rational, self._names)
+        self._terms = _as_terms(self._fraction)
 
     def equals(self, other: "_Form") -> bool:
-        if self._terms is not None and other._terms is not None and self._is_plain and other._is_plain:
+        if all(form._terms is not None and form._rational is form._written for form in (self, other)):
             return self._terms == other._terms
         return same_claim(self._written, other._written)
 
     def change_from(self, old: "_Form") -> HypothesisLabel:
-        if not self._parts or not old._parts:
-            return "new"
-        (top, bottom), (old_top, old_bottom) = self._parts, old._parts
-        if _numbers_differ(top, old_top) is not None and _numbers_differ(bottom, old_bottom) is not None:
-            return (
-                "numerical_modification"
-                if _numbers_differ(top, old_top) or _numbers_differ(bottom, old_bottom)
-                else "new"
-            )
-        if (bottom == old_bottom and _one_term_apart(top, old_top)) or (
-            top == old_top and _one_term_apart(bottom, old_bottom)
-        ):
-            return "term_modification"
-        sizes = sorted((len(top), len(old_top)))
-        if (
-            self._terms is not None
-            and old._terms is not None
-            and (sizes[0] == sizes[1] or not sizes[0] or sizes[1] % sizes[0])
-        ):
-            return "new"  # neither can be the other times a bracket, so the slower test is not needed
-        return self._change_through_brackets(old)
-
-    def _change_through_brackets(self, old: "_Form") -> HypothesisLabel:
-        ratio = _reduced(multiply([(1, self._rational), (-1, old._rational)]), self._names)
-        if ratio and any(_is_bracket(part) and _is_unit(other) for part, other in (ratio, ratio[::-1])):
-            return "term_modification"
         if self._terms is not None and old._terms is not None:
+            if _numbers_differ(self._terms, old._terms):
+                return "numerical_modification"
+            fewer, more = sorted((len(self._terms), len(old._terms)))
+            # Only then can one be the other times a bracket, which is slower to find out.
+            is_multiple = 0 < fewer < more and more % fewer == 0
+            by_term = _one_term_apart(self._terms, old._terms) or (
+                is_multiple and self._differs_by_factor(old)
+            )
+            return "term_modification" if by_term else "new"
+        if not self._fraction or not old._fraction:
             return "new"
-        difference = _reduced(add([(1, self._rational), (-1, old._rational)]), self._names)
-        if difference and set(difference[0]) == set(difference[1]) == {_CONSTANT}:
-            return "numerical_modification"
-        if (
-            ratio
-            and len(ratio[0]) == len(ratio[1]) == 1
-            and _is_factor(*ratio[0].items(), (_CONSTANT, Fraction(1)))
-        ):
-            return "term_modification"
-        return (
-            "term_modification" if difference and len(difference[0]) == 1 and len(self) != len(old) else "new"
-        )
 
-    def __len__(self) -> int:
-        return len(self._parts[0]) if self._parts else 0
+        (top, bottom), (old_top, old_bottom) = _scaled_like(self._fraction, old._fraction), old._fraction
+        changes = _numbers_differ(top, old_top), _numbers_differ(bottom, old_bottom)
+        gap = _reduced(add([(1, self._rational), (-1, old._rational)]), self._names)
+        if (None not in changes and any(changes)) or (gap and _is_number(gap[0]) and _is_number(gap[1])):
+            return "numerical_modification"
+        by_term = (
+            (bottom == old_bottom and _one_term_apart(top, old_top))
+            or (top == old_top and _one_term_apart(bottom, old_bottom))
+            or (gap and len(gap[0]) == 1 and len(top) != len(old_top))
+            or self._differs_by_factor(old)
+        )
+        return "term_modification" if by_term else "new"
+
+    def _differs_by_factor(self, old: "_Form") -> bool:
+        ratio = _reduced(multiply([(1, self._rational), (-1, old._rational)]), self._names)
+        return bool(ratio) and any(
+            len(one) > 1 and _is_number(other) for one, other in permutations(ratio or ())
+        )
 
 
 def _with_atoms(expression: Expression, atoms: dict[Expression, Variable]) -> Expression:
@@ -130,26 +119,29 @@ def _with_atoms(expression: Expression, atoms: dict[Expression, Variable]) -> Ex
     return atoms.setdefault(expression, Variable(f"#{len(atoms)}"))
 
 
-def _reduced(expression: Expression, names: tuple[str, ...]) -> tuple[Sparse, Sparse] | None:
-    """Numerator and denominator. A denominator of one term moves up, as negative powers."""
-    parts = lowest_terms(expression, names)
-    if parts is None:
-        return None
-    shift, scale = min(parts[1].items())
-    if len(parts[1]) > 1:
-        shift = (0,) * len(shift)
-
+def _reduced(expression: Expression, names: tuple[str, ...]) -> Quotient | None:
     def sparse(terms: Terms) -> Sparse:
-        return {
-            frozenset(
-                (name, power - by)
-                for name, power, by in zip(names, powers, shift, strict=False)
-                if power != by
-            ): c / scale
-            for powers, c in terms.items()
-        }
+        named = (frozenset(pair for pair in zip(names, powers, strict=False) if pair[1]) for powers in terms)
+        return dict(zip(named, terms.values(), strict=True))
 
-    return sparse(parts[0]), sparse(parts[1])
+    parts = lowest_terms(expression, names)
+    return parts and (sparse(parts[0]), sparse(parts[1]))
+
+
+def _as_terms(fraction: Quotient | None) -> Sparse | None:
+    """A denominator of one term moves up, as negative powers."""
+    if not fraction or len(fraction[1]) > 1:
+        return None
+    ((bottom, scale),) = fraction[1].items()
+    return {_over(monomial, bottom): c / scale for monomial, c in fraction[0].items()}
+
+
+def _scaled_like(new: Quotient, old: Quotient) -> Quotient:
+    """The same quotient, with a term that the denominators share given the same coefficient."""
+    shared = min(new[1].keys() & old[1].keys(), key=sorted, default=None)
+    scale = Fraction(1) if shared is None else old[1][shared] / new[1][shared]
+    top, bottom = ({monomial: c * scale for monomial, c in part.items()} for part in new)
+    return top, bottom
 
 
 def _numbers_differ(new: Sparse, old: Sparse) -> bool | None:
@@ -175,8 +167,7 @@ def _one_term_apart(new: Sparse, old: Sparse) -> bool:
 
 def _is_factor(new: tuple[Monomial, Fraction], old: tuple[Monomial, Fraction]) -> bool:
     """Whether inputs were only multiplied in, or only divided in. A swap of one for another is neither."""
-    powers = [power for _, power in _over(new[0], old[0])]
-    return new[1] == old[1] and bool(powers) and (min(powers) > 0 or max(powers) < 0)
+    return new[1] == old[1] and {power for _, power in _over(new[0], old[0])} in ({1}, {-1})
 
 
 def _over(top: Monomial, bottom: Monomial) -> Monomial:
@@ -186,9 +177,5 @@ def _over(top: Monomial, bottom: Monomial) -> Monomial:
     return frozenset(item for item in powers.items() if item[1])
 
 
-def _is_bracket(terms: Sparse) -> bool:
-    return len(terms) > 1 and all(power > 0 for monomial in terms for _, power in monomial)
-
-
-def _is_unit(terms: Sparse) -> bool:
+def _is_number(terms: Sparse) -> bool:
     return terms.keys() == {_CONSTANT}

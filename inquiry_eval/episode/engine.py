@@ -16,6 +16,7 @@ from inquiry_eval.episode.counts import (
 )
 from inquiry_eval.episode.record import ClosedBy, End, Record
 from inquiry_eval.episode.selection import Offer, select
+from inquiry_eval.episode.watchdog import Stuck, watchdog
 from inquiry_eval.episode.world import World, checked_values, first_misfit
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point
@@ -193,15 +194,25 @@ class Episode:
         except Exception as error:
             raise GuideError(f"The guide failed with {type(error).__name__}: {error}") from error
 
+    def _next_move(self) -> object:
+        """The episode itself stands for the end of the moves, since a faulty guide may yield None."""
+        try:
+            with watchdog():
+                return next(self._moves, self)
+        except Stuck:
+            raise GuideError(
+                f"The guide made no move in {limits.GUIDE_CPU_SECONDS:g} s of CPU time."
+            ) from None
+
     def _advance(self) -> None:
         """Plays the guide's moves up to its next request."""
         for _ in range(limits.MOVES_BETWEEN_REQUESTS):
-            move: object = next(self._moves, self)
+            move = self._next_move()
             if move is self:
                 return self._close("guide")
             experimenting = isinstance(move, Run) or (isinstance(move, Ask) and Set in move.kinds)
             if experimenting and not self.notebook.observations_left:
-                return self._close("budget")
+                return self._close("over_budget")
             if isinstance(move, Ask) and experimenting and self._replay is not None:
                 if not self.notebook.planned:
                     self._steps.append(Set(next(self._replay), "replay"))

@@ -13,7 +13,7 @@ from inquiry_eval.steps import Finish, Observation, Step
 FORMAT = 1
 
 End = Literal["finished", "format", "cut_off", "context", "limit", "error"]
-ClosedBy = Literal["learner", "guide", "budget", "format", "call_limit", "runaway_guide"]
+ClosedBy = Literal["learner", "guide", "budget", "over_budget", "format", "call_limit", "runaway_guide"]
 Outcome = Literal["correct", "incorrect", "unreadable", "missing"]
 
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(Step)}
@@ -53,19 +53,20 @@ class Record:
     def from_json(cls, data: Mapping[str, Any]) -> "Record":
         if data.get("format") != FORMAT:
             raise InquiryError(
-                f"The episode is stored in format {data.get('format')!r}, and this version reads format {FORMAT}. "
-                "Upgrade inquiry-eval."
+                f"The episode is stored in format {data.get('format')!r}, and this version reads format "
+                f"{FORMAT}. Upgrade inquiry-eval."
             )
         return cls(
             Equation.from_json(data["equation"]),
             tuple(map(_step_from_json, data["steps"])),
-            **{name: data.get(name) for name in ("end", "closed_by")},
+            data.get("end"),
+            data.get("closed_by"),
             **{name: data[name] for name in ("noise", "calls", "cut_off")},
         )
 
 
 def _step_to_json(step: Step) -> dict[str, Any]:
-    data = {"kind": type(step).__name__.lower()} | {
+    data: dict[str, Any] = {"kind": type(step).__name__.lower()} | {
         name: v for name, v in vars(step).items() if v is not None
     }
     # Numbers are text, since JSON's would lose digits.

@@ -15,9 +15,11 @@ from inquiry_eval.errors import Unreadable
 _WRAPPERS = ("```", "***", "**", "__", "*", "_", "`", '"', "'")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
+_BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
 _LEAD_IN = re.compile(
     r"[*_#> ]*[A-Za-z][A-Za-z ,'*]{0,200}?"
-    r"(?::(?!=)[*_]*(?=\s)|:(?![=*_])|\b(?:is|be|that|think|believe|guess|equation|formula)\b:?)\s*"
+    r"(?::(?!=)[*_]*(?=\s)|:(?![=*_])"
+    r"|(?:\b(?:is|be|that|think|believe|guess|equation|formula)\b:? *){1,4})\s*"
     r"|(?i:so|thus|hence|therefore),? +"
 )
 _REMARK = re.compile(
@@ -60,7 +62,7 @@ def _read_once(text: str, inputs: tuple[str, ...], output: str) -> Expression | 
 
 
 def _read(text: str, names: Names, output: str) -> Expression:
-    text = unwrap(normalise(_FENCE.sub("```", text)))
+    text = unwrap(_BOLD_OUTPUT.sub(r"\1", normalise(_FENCE.sub("```", text))))
     text = unwrap(_without_lead_in(text, names))
     text = unwrap(_without_remark(text, names, output))
     if _HEDGE.search(text) and not any(_HEDGE.fullmatch(name) for name in names.all):

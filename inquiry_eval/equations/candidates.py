@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,7 @@ class _Table:
         self._placed: dict[int, tuple[int, Indices]] = {}
         self._pending: dict[tuple[int, str], list[tuple[Indices, Indices, Indices]]] = defaultdict(list)
         self._members = self._place(root)[1]
-        self._steps = [
+        self._steps: list[tuple[Any, ...]] = [
             (operator, *map(np.concatenate, zip(*parts, strict=True)))
             for (_, operator), parts in sorted(self._pending.items())
         ]
@@ -209,7 +210,7 @@ class Candidates:
 
 @lru_cache(maxsize=64)
 def probes(inputs: Inputs) -> tuple[Point, ...]:
-    """Fixed experiments to choose among: primes, which keep terms apart, and small values, which noise needs."""
+    """Experiments to choose among: primes, which keep terms apart, and small values, which noise needs."""
     primes = [number for number in range(11, 400) if all(number % smaller for smaller in range(2, number))]
     points = []
     for index in range(_PROBES):

@@ -16,6 +16,7 @@ _AGREEING_POINTS = 32
 _FEWEST_POINTS = 6
 _TRIED_POINTS = 400
 _AGREEING_DIGITS = 40
+_GUARD_DIGITS = 20
 
 
 def equivalent(answer: Expression, truth: Expression, ranges: Ranges | None = None) -> bool:
@@ -53,22 +54,23 @@ def _agree_numerically(answer: Expression, truth: Expression, ranges: Ranges) ->
     names = variables(answer) | variables(truth)
     agreed = skipped = 0
     for point in sample_points(names, ranges):
-        for precision in (digits + 20, 3 * digits + 60):
-            expected = evaluate(truth, point, precision)
-            found = None if expected is None else evaluate(answer, point, precision)
-            if expected is None or found is None or abs(found - expected) * 10**digits <= abs(expected):
-                break
-        else:
-            if abs(found - expected) * 10 ** (3 * digits) > (expected == 0):
-                return False
-        if expected is None:
+        if evaluate(truth, point, digits + _GUARD_DIGITS) is None:
             continue
-        if found is not None:
-            agreed += 1
-        elif names <= ranges.keys():
+        same = _agree_at(answer, truth, point, digits)
+        if same is False or (same is None and names <= ranges.keys()):
             return False
-        else:
-            skipped += 1
-        if agreed == _AGREEING_POINTS or skipped == 2 * _AGREEING_POINTS:
+        agreed, skipped = agreed + bool(same), skipped + (same is None)
+        if agreed == _AGREEING_POINTS or skipped == 4 * _AGREEING_POINTS:
             break
     return agreed >= _FEWEST_POINTS
+
+
+def _agree_at(answer: Expression, truth: Expression, point: Point, digits: int) -> bool | None:
+    """None where either is undefined. A gap that is only rounding error closes at a higher precision."""
+    for precision in (digits + _GUARD_DIGITS, 3 * (digits + _GUARD_DIGITS)):
+        found, expected = evaluate(answer, point, precision), evaluate(truth, point, precision)
+        if found is None or expected is None:
+            return None
+        if abs(found - expected) * 10**digits <= abs(expected):
+            return True
+    return found is not None and expected == 0 and abs(found) * 10 ** (3 * digits) <= 1

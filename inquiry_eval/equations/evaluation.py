@@ -13,7 +13,6 @@ from inquiry_eval.equations.tree import (
     Product,
     Sum,
     Variable,
-    variables,
     walk,
 )
 
@@ -58,7 +57,7 @@ def is_rational(expression: Expression) -> bool:
 
 
 def whole_exponent(power: Power) -> int | None:
-    if variables(power.exponent) or not is_rational(power.exponent):
+    if any(isinstance(node, Variable | Call) for node in walk(power.exponent)):
         return None
     value = evaluate(power.exponent, {})
     return value.numerator if value is not None and value.denominator == 1 else None

@@ -1,6 +1,6 @@
 """Finds a task's variables in words as models write them: `AB`, `v0`, `ρgh`, or in another letter case."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from inquiry_eval import limits
@@ -53,7 +53,8 @@ def _match(names: tuple[str, ...], word: str) -> tuple[int, Piece] | None:
     if not word or word[0] == "_" or word[-1] == "_":
         return None
     bare = word.replace("_", "")
-    for changed, fold in enumerate((str, str.casefold)):
+    folds: tuple[Callable[[str], str], ...] = (str, str.casefold)
+    for changed, fold in enumerate(folds):
         found = [name for name in names if fold(name.replace("_", "")) == fold(bare)]
         if found:
             return (changed, (True, found[0])) if len(found) == 1 else None

@@ -1,6 +1,7 @@
 """Refuses expressions that would take long to evaluate, before any of that work is done."""
 
 import math
+from fractions import Fraction
 
 from inquiry_eval import limits
 from inquiry_eval.equations.evaluation import evaluate
@@ -35,7 +36,7 @@ def weigh(expression: Expression) -> tuple[float, float]:
         parts = [weigh(child) for child in children(expression)]
         degree, digits = sum(part[0] for part in parts), sum(part[1] for part in parts)
         if isinstance(expression, Power) and not variables(expression.exponent):
-            times = max(1, abs(evaluate(expression.exponent, {}) or 0))
+            times = max(Fraction(1), abs(evaluate(expression.exponent, {}) or Fraction(0)))
             if times > (limits.POWER if parts[0][0] else limits.EXPRESSION_DIGITS):
                 raise Unreadable(f"a power is larger than {limits.POWER}")
             degree, digits = parts[0][0] * float(times), max(parts[0][1], 0.3) * float(times)

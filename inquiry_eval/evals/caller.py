@@ -113,11 +113,11 @@ class Caller:
         return output
 
     def _raise_if_nothing_fits(self, messages: list[ChatMessage], said: str) -> None:
-        """A server that cannot take even a first prompt is set up wrongly, and that is no score of the model's."""
+        """A server that cannot take even a first prompt is set up wrongly, which must not be scored."""
         if not self._calls and len(messages) == 1:
             raise InquiryError(
-                "Even the first prompt does not fit the model's context. Lower --max-tokens or shots, or raise "
-                f"the server's --max-model-len. It said: {said}"
+                "Even the first prompt does not fit the model's context. Lower --max-tokens or shots, or "
+                f"raise the server's --max-model-len. It said: {said}"
             )
 
     def _leave_out(self, names: set[str], stops: bool) -> None:

@@ -75,7 +75,7 @@ def exact_match() -> Scorer:
 
 @scorer(metrics={"*": [mean()]})
 def behaviour() -> Scorer:
-    """How the learner explored, hypothesised and reasoned. A `judge` model role labels the Thoughts, if set."""
+    """How the learner explored, hypothesised and reasoned. A `judge` model role can label the Thoughts."""
     from inquiry_eval.analysis.behaviour import behaviour_of
     from inquiry_eval.evals.judge import ask_judge
     from inquiry_eval.evals.logs import episode_record

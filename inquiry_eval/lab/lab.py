@@ -45,7 +45,7 @@ class Lab:
         self.settings = settings = Settings.read(arguments)
         catalogue = Catalogue(settings.plugin)
         self._guide_entry = catalogue.guide(self.name)
-        self._guide = _with_options(self.name, self._guide_entry.value, settings.options)
+        self._guide = with_options(self.name, self._guide_entry.value, settings.options)
         self._set_entry = catalogue.equation_set(settings.equations)
         self._operators = self._set_entry.value.operators
         self.problems = problems_from(
@@ -176,12 +176,12 @@ class Lab:
         usable = [example for example in self._examples if shots and not example.gives_away(equation)]
         if len(usable) < shots:
             raise InquiryError(
-                f"shots is {shots}, but only {len(usable)} of the examples differ from the equation {equation.name}."
+                f"shots is {shots}, but only {len(usable)} examples differ from {equation.name}."
             )
         return usable[:shots]
 
 
-def _with_options(name: str, guide: Callable[..., Iterator[Move]], options: Mapping[str, Any]) -> Guide:
+def with_options(name: str, guide: Callable[..., Iterator[Move]], options: Mapping[str, Any]) -> Guide:
     parameters = list(inspect.signature(guide).parameters.values())[1:]
     named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
     if not any(one.kind is one.VAR_KEYWORD for one in parameters):

@@ -70,8 +70,8 @@ def _fit_to_latest(view: View) -> str:
     first = seeded_below(len(view.inputs), view.seen)
     pair = [(1, Variable(view.inputs[place])) for place in sorted({first, (first + 1) % len(view.inputs)})]
     form = multiply(pair) if seeded_below(2, "form", view.seen) else add(pair)
-    gap = (result or 0) - (evaluate(form, dict(zip(view.inputs, values, strict=True))) or 0)
-    constant = [(1 if gap > 0 else -1, Number(Fraction(abs(gap))))] if gap else []
+    gap = (result or Fraction(0)) - (evaluate(form, dict(zip(view.inputs, values, strict=True))) or 0)
+    constant = [(1 if gap > 0 else -1, Number(abs(gap)))] if gap else []
     return f"{view.output} = {plain(add([(1, form), *constant]))}"
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache
 from itertools import permutations
 from pathlib import Path
-from typing import Any
 
 from inquiry_eval.episode.engine import Verifier
 from inquiry_eval.episode.rehearsal import Manner
@@ -31,12 +31,12 @@ class Example:
 
     def steps_for(self, manner: Manner, verifier: Verifier) -> Iterator[Step]:
         """The whole episode, with only the kinds of step that the method has."""
-        world, values = World(self.equation, 0, 0), dict[str, Any].fromkeys(self.equation.inputs, 0)
+        world, values = World(self.equation, 0, 0), dict.fromkeys(self.equation.inputs, Fraction(0))
         seen: list[Observation] = []
         for step in self.steps:
             if isinstance(step, Set):
                 yield step if Set in manner.kinds else replace(step, chosen_by="guide")
-                values = checked_values({**values, **step.values}, self.equation.inputs, self.equation.output)
+                values = {**values, **step.values}
                 seen.append(world.observe(values, len(seen), "learner"))
                 yield seen[-1]
             elif type(step) in manner.kinds:

@@ -35,6 +35,7 @@ _RIVAL = re.compile(r"^[\W_]{0,9}(?:or|alternatively)\b", re.IGNORECASE | re.MUL
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```\w{0,20}[ \t]{0,8}$", re.MULTILINE)
 _OPENS_REASONING = re.compile(r"<think(?:ing)?>|\[THINK\]")
 _CLOSES_REASONING = re.compile(r"</think(?:ing)?>|\[/THINK\]")
+_PLAIN = str.maketrans("\r（）\u00a0\u202f", "\n()  ")
 _MOST_SECTIONS = 200
 
 
@@ -57,7 +58,7 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
     text = without_reasoning(text)
     if len(text) > limits.REPLY_CHARACTERS:
         text, cut_off = text[: limits.REPLY_CHARACTERS], True
-    text = _FENCE_LINE.sub("", storable(text).replace("\r\n", "\n").replace("\r", "\n"))
+    text = _FENCE_LINE.sub("", storable(text).replace("\r\n", "\n").translate(_PLAIN))
     sections = _sections(text)
     offers: list[Offer] = []
     for position, (label, body) in enumerate(sections):
@@ -172,7 +173,7 @@ def _action(verb: str, arguments: str) -> Offer:
 
 
 def _hypothesis(body: str, inputs: Sequence[str], output: str, unfinished: bool) -> list[Hypothesis]:
-    """The whole text if it reads as an equation; else the one line of it that does; else the text as it is."""
+    """The whole text if it reads as an equation; else the one line that does; else the text as it is."""
     body = (body.rpartition("\n")[0] if unfinished else body).strip()
     if not body:
         return []

@@ -111,7 +111,8 @@ def _offers(plugin: object) -> list[Mapping[str, Any]]:
 def _claim(what: str, entries: dict[str, Entry[T]], name: str, entry: Entry[T]) -> None:
     if name in entries:
         raise InquiryError(
-            f"The {what} {name!r} is registered by both {entries[name].owner} and {entry.owner}. Rename or remove one."
+            f"The {what} {name!r} is registered by both {entries[name].owner} and {entry.owner}. "
+            "Rename or remove one."
         )
     entries[name] = entry
 

@@ -20,7 +20,8 @@ _PIECE = re.compile(
 _SAYS_EQUALS = re.compile(
     r"(?<=[\w)])(?:,? (?:which|that) | )(?:(?:would|should|only|just|still|also|indeed) )?"
     r"(?:is equal to|equals?|is|be|makes?|gives?(?: us| me)?|yields?|predicts?|evaluates? to|simplifies to"
-    r"|(?:works?|comes?) (?:out )?to|produces?|results? in)(?: (?:only|just|exactly|indeed))?(?: (about|roughly|approximately))? (?=-?\d)"
+    r"|(?:works?|comes?) (?:out )?to|produces?|results? in)"
+    r"(?: (?:only|just|exactly|indeed))?(?: (about|roughly|approximately))? (?=-?\d)"
 )
 _CARRIED_ON = re.compile(
     rf"= ({NUMBER}),? (?:and )?(?:then )?(plus|minus|times|over|divided by) (?:an? \w{{1,12}} of )?(?=\d)",

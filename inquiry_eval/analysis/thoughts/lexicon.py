@@ -56,7 +56,16 @@ MOVED = _any(
 CHANGED = _any(
     r"chang\w+ var(?:y|ied|ying) alter\w+ mov\w+ stepp\w+ switch\w+ swapp\w+ adjust\w+ tweak\w+ shift\w+ went go(?:es|ing) touched took"
 )
-CHANGE = _pattern(FACTOR, MOVED, rf"{N} ?→ ?{N}", rf"\b{N}x\b", rf"{N} times\b", rf"from {N} to {N}")
+CHANGE = _pattern(
+    FACTOR,
+    MOVED,
+    rf"{N} ?→ ?{N}",
+    rf"\b{N}x\b",
+    rf"{N} times\b",
+    rf"from {N} to {N}",
+    rf"through {N}, {N}",
+    rf"was {N}[^.]{{0,12}} now\b",
+)
 ANY_CHANGE = _pattern(CHANGE.pattern, CHANGED)
 NO_EFFECT = _pattern(
     r"\bno (?:\w+ )?(?:effect|difference|change|impact|influence|bearing|role)\b",
@@ -66,7 +75,7 @@ NO_EFFECT = _pattern(
 )
 PROPORTION = _pattern(
     r"proportion|∝|scales? (?:\w+ly|with|as|like)|linear(?:ly)? (?:with|in)\b|quadratic(?:ally)? (?:with|in)\b|inverse.square",
-    rf"\bslope\b[^.]{{0,30}}\d|\b(?:per|each|every|an?) (?:\w+ )?(?:unit|step|increment)\b.*\d|\d.*\b(?:per|each|every) (?:\w+ )?(?:unit|step|increment)\b",
+    r"\bslope\b[^.]{0,30}\d|\b(?:per|each|every|an?) (?:\w+ )?(?:unit|step|increment)\b.*\d|\d.*\b(?:per|each|every) (?:\w+ )?(?:unit|step|increment)\b",
     rf"1.(?:for|to).1|same (?:amount|factor|ratio)|Delta ?OUT[^.]{{0,30}}= ?{N}|\bflip\w* (?:the )?sign|sign[^.]{{0,20}}flip",
 )
 DIRECTION = _pattern(
@@ -78,7 +87,7 @@ SIZE = _pattern(
     FACTOR,
     rf"\b(?:by|up|down|gain\w*|los[et]s?|add\w+|cost\w*|climb\w+|dropp?\w*|fell|rose|contributes|shav\w+|knock\w+|worth"
     rf"|(?:rise|increase|decrease|drop|fall|jump|gain|loss|change|factor) of)"
-    rf" (?:(?:a|an|another|only|just|exactly|about|roughly|nearly|almost|full|further|factor|of) ){{0,4}}(?:{N}|half|third|quarter)",
+    rf" (?:(?:a|an|another|only|just|exactly|about|roughly|nearly|almost|full|further|factor|of) ){{0,4}}(?:{N}%?|half|third|quarter)",
     rf"{N} ?(?:→|to|down to|up to) ?{N}|from {N}|through {N}, {N}|{N} ?(?:%|x\b|-?fold|times\b|percent)",
     rf"{N} (?:\w+ )?(?:more|less|higher|lower|larger|smaller|bigger|greater|extra|fewer|units?|points?|off|above|below)\b",
     r"\b(?:to|in|by) (?:an? |1 )?(?:half|third|quarter|fifth|tenth)\b|\bhalf (?:of|the|as|its|what)\b|\+\d",
@@ -87,11 +96,13 @@ SIZE = _pattern(
 ENDPOINT = _pattern(rf"OUT (?:\w+ )?{MOVED} (?:\w+ )?to {N}", rf"OUT was {N}[^.]{{0,20}} now [^.]{{0,10}}{N}")
 
 INTENT = _pattern(
-    r"\b(?:I|we)(?:'ll| will| shall| should| need| want| plan| must| have to| intend| ought| can| could| might)\b|\bgoing to\b",
+    r"\b(?:I|we)(?:'ll| will| shall| should(?:n't)?| need| want| plan| must| have to| intend| ought| can| could| might)\b|\bgoing to\b",
     r"\blet(?:'s| us| me)\b|^\W*(?:next|now for|plan|time to|try|todo|to do)\b|\bnext (?:step|experiment|I|move|up)\b|\bbetter to\b",
     r"\bworth (?:try|test|check)|\bneeds? (?:to be|more|test)|\bremains? to\b|\bto (?:see|find out|determine|isolate|probe)\b",
 )
-SUPPOSING = _pattern(r"^\W*(?:if|suppose|assuming|were|should)\b|\b(?:should|would|will|ought to|expect)\b")
+SUPPOSING = _pattern(
+    r"^\W*(?:if|suppose|assuming|were|should)\b|^(?!.*\b(?:as|yet|but)\b).*\b(?:should|would|will|ought to|expect)\b"
+)
 GUESS = _pattern(
     _any(
         r"""maybe perhaps probably possibl\w+ might could likely presumably suggest\w* hints? impl(?:y|ies) indicat\w+ guess\w*

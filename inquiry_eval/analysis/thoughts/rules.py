@@ -23,7 +23,8 @@ _FORMULA = re.compile(
 )
 _ENTITY = re.compile(r"INP|OUT")
 _LEADS_TO_OWNER = re.compile(
-    r" ?(?:(?:units?|points?|more|to|of|on|in|off|onto|from|the|its|value|rise|drop|increase|decrease) ){0,4}(INP|OUT)"
+    r" ?(?:(?:units?|points?|more|to|of|on|in|off|onto|from|the|its|value|rise|drop|increase|decrease) ){0,4}"
+    r"(INP|OUT)"
 )
 
 

@@ -20,13 +20,17 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})
 _Grid = dict[int, list[object]]
 
 
-def workbook_entries(data: bytes, source: str) -> Iterator[Entry]:
-    sheets = {
-        title: [Row(f"{source}, sheet {title!r}, row {number}", cells) for number, cells in grid.items()]
+def sheet_rows(data: bytes, source: str) -> list[list[Row]]:
+    return [
+        [Row(f"{source}, sheet {title!r}, row {number}", cells) for number, cells in grid.items()]
         for title, grid in _read(data, source).items()
-    }
+    ]
+
+
+def workbook_entries(data: bytes, source: str) -> Iterator[Entry]:
+    sheets = sheet_rows(data, source)
     # A sheet of notes is passed over, unless there is nothing else and its errors are the best help.
-    for rows in [rows for rows in sheets.values() if _holds_equations(rows)] or sheets.values():
+    for rows in [rows for rows in sheets if _holds_equations(rows)] or sheets:
         yield from table_entries(rows)
 
 

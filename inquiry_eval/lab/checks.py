@@ -1,0 +1,110 @@
+"""The conformance check for guides, plugins and equation files."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from inquiry_eval.episode.engine import Episode
+from inquiry_eval.episode.rehearsal import rehearse
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.errors import InquiryError, unknown
+from inquiry_eval.guidance import Guide, Move
+from inquiry_eval.lab.lab import with_options
+from inquiry_eval.registry.catalogue import Catalogue
+from inquiry_eval.sets.files import names_a_source
+from inquiry_eval.sets.kinds import EquationSet
+
+_EQUATIONS = ("D = A*B - C", "y = m/v", "F = A + B*C - D/E")
+_SETTINGS: tuple[dict[str, Any], ...] = (
+    {},
+    {"verifier": "none"},
+    {"verifier": "data"},
+    {"budget": 4},
+    {"schedule": "2,0"},
+)
+_NEVER_ENDS = {
+    "call_limit": "it does not end: the engine had to stop it at the cap on model calls",
+    "runaway_guide": "it does not end: it keeps making moves without asking the learner anything",
+}
+
+
+def check(target: Callable[..., Iterator[Move]] | str | os.PathLike[str], **options: Any) -> list[str]:
+    """Checks a guide, a plugin file, an equation file, or the name of a guide, set or installed plugin.
+
+    Returns a line for each thing that passed. Raises `InquiryError`, naming every fault, if any failed.
+    `options` go to the guides.
+    """
+    passed, faults = [], []
+    for name, run in _checks(target, options).items():
+        try:
+            passed.append(f"{name}: {run()}")
+        except InquiryError as fault:
+            faults.append(f"{name}: {fault}")
+    if faults:
+        raise InquiryError("\n".join(faults))
+    return passed
+
+
+def _checks(target: object, options: dict[str, Any]) -> dict[str, Callable[[], str]]:
+    if callable(target):
+        name = getattr(target, "__name__", "guide")
+        return {f"guide {name}": partial(_check_guide, name, target, options)}
+    text = os.fspath(target) if isinstance(target, os.PathLike) else str(target)
+    catalogue = Catalogue([text] if text.endswith(".py") else [])
+    if text in catalogue.broken:
+        raise InquiryError(f"The plugin {text} failed to load: {catalogue.broken[text]}")
+    checks: dict[str, Callable[[], str]] = {}
+    for name, guide in catalogue.guides.items():
+        if text in (name, guide.owner.name):
+            checks[f"guide {name}"] = partial(_check_guide, name, guide.value, options)
+    for name, equations in catalogue.sets.items():
+        if text in (name, equations.owner.name):
+            checks[f"set {name}"] = partial(_check_set, equations.value)
+    if not checks and not names_a_source(text):
+        raise unknown(
+            "guide, set, plugin or file", text, [*catalogue.guides, *catalogue.sets, *catalogue.broken]
+        )
+    return checks or {"equations": partial(_check_set, catalogue.equation_set(text).value)}
+
+
+def _check_guide(name: str, function: Callable[..., Iterator[Move]], options: dict[str, Any]) -> str:
+    guide = with_options(name, function, options)
+    first = _trial(guide, _EQUATIONS[0], False, {})
+    for equation in _EQUATIONS:
+        for settings in _SETTINGS:
+            for right in (False, True):
+                _trial(guide, equation, right, settings)
+    if _trial(guide, _EQUATIONS[0], False, {}) != first:
+        raise InquiryError(
+            "it carries state between episodes, or is random: the same episode went differently a second time"
+        )
+    return "ends, keeps to the budget, and carries no state between episodes"
+
+
+def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> object:
+    """Plays one episode with a learner whose hypotheses are all right or all wrong."""
+    try:
+        episode = Episode(Equation.parse(text), guide, **settings)
+        asks = rehearse(episode, text if right else None)
+    except InquiryError as error:
+        where = "".join(f" with {name}={value}" for name, value in settings.items())
+        raise InquiryError(f"it fails{where} on {text}. {error}") from error
+    record = episode.record
+    if record.closed_by in _NEVER_ENDS:
+        raise InquiryError(_NEVER_ENDS[record.closed_by])
+    # Where the user sets a small budget, cutting a guide short is the engine's job.
+    if record.closed_by == "over_budget" and not settings:
+        most = episode.notebook.max_observations
+        raise InquiryError(f"it overruns the budget of {most} observations; read notebook.observations_left")
+    return asks, record.steps
+
+
+def _check_set(equations: EquationSet) -> str:
+    listed = equations.select(equations.sizes, None, 0)
+    if unsound := [equation.name for equation in listed if equation.grade(equation.text) != "correct"]:
+        raise InquiryError(f"{unsound[0]} is not correct against itself")
+    repeats = len(listed) - len({equation.text for equation in listed})
+    sizes = ", ".join(map(str, equations.sizes))
+    note = f"; {repeats} repeat an earlier one" if repeats else ""
+    return f"{len(listed)} equations with {sizes} inputs, each correct against itself{note}"

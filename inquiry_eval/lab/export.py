@@ -1,0 +1,22 @@
+"""Equation sets as Hugging Face datasets."""
+
+from typing import TYPE_CHECKING, Any
+
+from inquiry_eval.lab.lab import Lab
+from inquiry_eval.sets.files import to_row
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+def equation_dataset(equations: str = "core", **arguments: Any) -> "Dataset":
+    """The equations that a task with these arguments asks, in order. `-T equations=` reads it back."""
+    from datasets import Dataset
+
+    return Dataset.from_list(
+        [
+            {"id": problem.id, **to_row(problem.equation)}
+            | {"structure": problem.equation.structure, "variables": len(problem.equation.inputs)}
+            for problem in Lab(equations=equations, **arguments).problems
+        ]
+    )

@@ -1,0 +1,82 @@
+"""Agreement with model-labelled Thoughts. Do not tune the rules on the unseen files."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playing import cases
+
+from inquiry_eval import Observation
+from inquiry_eval.analysis.thoughts.rules import KINDS, Setting, label_thought
+from inquiry_eval.labels.agreement import kappa
+
+
+def labelled(case):
+    seen = [
+        Observation(
+            dict(zip(case["inputs"], map(Fraction, map(str, row)), strict=False)), Fraction(str(row[-1]))
+        )
+        for row in case["observations"]
+        if row[-1] not in (None, "undefined")
+    ]
+    return label_thought(
+        case["text"], Setting(tuple(case["inputs"]), case["output"], seen, case["hypothesis"])
+    )
+
+
+@pytest.mark.parametrize("half", ["tuning", "unseen"])
+def test_kappa_with_model_labelled_thoughts(half):
+    pairs = [(case, labelled(case)) for number in (1, 2) for case in cases(f"thoughts/{half}_{number}.jsonl")]
+    checked = [
+        (case["correct"], ours.correct) for case, ours in pairs if None not in (case["correct"], ours.correct)
+    ]
+    kappas = {
+        "label": kappa([(case["label"], ours.kind) for case, ours in pairs]),
+        "verification": kappa([(case["verification"], ours.verification) for case, ours in pairs]),
+        "calculation": kappa([(bool(case["calculation"]), ours.calculation) for case, ours in pairs]),
+        "correct": kappa(checked),
+    }
+    print(half, len(pairs), len(checked), kappas)
+    assert len(pairs) == 160 and min(kappas.values()) >= 0.8
+
+
+WORDS = [
+    "A",
+    "B",
+    "D",
+    " ",
+    " ",
+    "=",
+    "*",
+    "/",
+    "^",
+    "(",
+    ")",
+    "0",
+    "9",
+    "1.5",
+    "gives ",
+    "formula ",
+    "\\frac{",
+    "}",
+    "½",
+    ".",
+    "?",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=30).map("".join) | st.text(max_size=60))
+def test_any_text_gets_a_consistent_label(text):
+    label = label_thought(
+        text, Setting(("A", "B"), "D", [Observation({"A": Fraction(1), "B": Fraction(0)}, None)], "A/B")
+    )
+    assert label.kind in KINDS and label.verification >= label.calculation >= (label.correct is not None)
+
+
+def test_kappa_is_cohens():
+    from statsmodels.stats.inter_rater import cohens_kappa
+
+    table = [[20, 5, 1], [10, 15, 2], [0, 3, 9]]
+    pairs = [(a, b) for a, row in enumerate(table) for b, count in enumerate(row) for _ in range(count)]
+    assert kappa(pairs) == pytest.approx(cohens_kappa(table).kappa)
