@@ -11,9 +11,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
+import psutil
 from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log, write_eval_log
 
@@ -45,6 +47,7 @@ def measure_with(originals: Path) -> dict[str, float]:
         start = time.perf_counter()
         command = [sys.executable, "-m", "inquiry_eval.cli", "report", str(logs), "--out", str(out)]
         process = subprocess.Popen(command, stdout=sys.stderr)
+        peak = peak_memory(psutil.Process(process.pid))
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -54,9 +57,21 @@ def measure_with(originals: Path) -> dict[str, float]:
             "logs": len(list(logs.iterdir())),
             "seconds": seconds,
             "cpu_seconds": usage.ru_utime + usage.ru_stime,
-            "peak_megabytes": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+            "peak_megabytes": max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10)) / 2**20,
             "page_megabytes": (out / "index.html").stat().st_size / 2**20,
         }
+
+
+def peak_memory(process: psutil.Process) -> int:
+    """Of a process and its workers together, until it ends."""
+    peak = 0
+    while process.status() != psutil.STATUS_ZOMBIE:
+        with suppress(psutil.Error):
+            peak = max(
+                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+            )
+        time.sleep(0.2)
+    return peak
 
 
 def fill_grid(originals: list[Path], folder: Path) -> None:

@@ -1,8 +1,11 @@
 """`inquiry report`."""
 
+import os
 from pathlib import Path
 
 import click
+
+_MOST_WORKERS = 4
 
 
 @click.command("report")
@@ -32,7 +35,7 @@ def command(logs: tuple[str, ...], out: Path, baselines: tuple[str, ...]) -> Non
     from inquiry_eval.report.sections.coverage import summary
 
     check_folder(out)
-    results = read_results(logs)
+    results = read_results(logs, workers=min(_MOST_WORKERS, os.cpu_count() or 1))
     for note in results.notes:
         click.echo(f"Note: {note}", err=True)
     page = write_report(results, out, baselines)

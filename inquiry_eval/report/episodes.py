@@ -1,7 +1,10 @@
 """One row for each episode that a run planned. Sample summaries are enough for most, and far quicker."""
 
 import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from math import nan
+from multiprocessing import get_context
 from typing import Any
 
 from inspect_ai.log import EvalSample, EvalSampleSummary, read_eval_log_sample, read_eval_log_sample_summaries
@@ -15,6 +18,7 @@ Sample = EvalSample | EvalSampleSummary
 
 STATUSES = ("scored", "error", "unfinished", "excluded")
 BULKY_FIELDS = {"events", "messages"}
+_EPISODES_WORTH_A_PROCESS = 3000  # as long to read as a process takes to start
 _CORRECTNESS = {CORRECT: 1.0, INCORRECT: 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
 
 
@@ -32,6 +36,23 @@ def episode_rows(run: Run) -> list[Row]:
     return [
         {"sample_id": name, "epoch": epoch, "log": run.location} | row for (name, epoch), row in rows.items()
     ]
+
+
+def read_ahead(runs: Sequence[Run], workers: int) -> Iterator[list[Row] | None]:
+    """Each run's rows, read in other processes. None leaves a run, and any error in it, to the caller."""
+    episodes = sum(len(run.header.eval.dataset.sample_ids or []) for run in runs)
+    workers = min(workers, len(runs), episodes // _EPISODES_WORTH_A_PROCESS)
+    if workers < 2:
+        yield from [None] * len(runs)
+        return
+    pool = ProcessPoolExecutor(workers, get_context("spawn"))
+    try:
+        futures = [pool.submit(episode_rows, run) for run in runs]
+        while futures:
+            future = futures.pop(0)
+            yield None if future.exception() else future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def whole_sample(location: str, name: int | str, epoch: int) -> EvalSample:

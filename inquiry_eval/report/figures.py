@@ -1,27 +1,20 @@
-"""Small multiples, the width of a printed page. Series differ in shape or pattern as well as in colour."""
+"""Lays a chart's panels out on printed pages: by arithmetic, since Matplotlib's layout engines are slow."""
 
 import io
 import textwrap
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cache
-from math import ceil, isnan, nan
-from typing import Any, Literal
+from math import ceil
 
+import numpy as np
 from matplotlib import style
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.image import imsave
 
-# Okabe and Ito's colours, which stay apart under each kind of colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
-MARKERS = "os^DvPX*<>h"
-HATCHES = ("", "/////", ".....", "\\\\\\\\\\", "xxxxx", "-----", "|||||")
-_DASHES = ("-", "--", "-.", ":")
+from inquiry_eval.report.charts import Chart, draw_panel, legend
+
 _FONT = "DejaVu Sans"
 _STYLE = {
     "font.family": _FONT,
@@ -36,193 +29,87 @@ _STYLE = {
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.5,
 }
-_WIDTH, _CHARACTER, _LINE = 7.0, 0.062, 0.125  # inches
+# Inches.
+_WIDTH, _LEAST_WIDTH, _HEIGHT = 7.0, 5.0, 9.5
+_CHARACTER, _LINE = 0.062, 0.125
+_GAP, _BELOW, _FOOT = 0.22, 0.24, 0.2
+
 _DPI, _MOST_PIXELS = 200, 30_000
 
 
-@dataclass(frozen=True)
-class Mark:
-    panel: str
-    place: str | int
-    """The row's name or, in a line chart, the position along the axis."""
-    series: str
-    value: float
-    low: float = nan
-    high: float = nan
-    reference: float = nan
-
-
-@dataclass(frozen=True)
-class Chart:
-    kind: Literal["dots", "lines", "bars"]
-    marks: list[Mark]
-    value_label: str
-    series: Sequence[str]
-    rows: Sequence[str] = field(default_factory=list)
-    place_label: str = ""
-    scale: Literal["percent", "signed", "log"] = "percent"
-    reference_label: str = ""
-
-
 def draw(chart: Chart) -> dict[str, bytes]:
-    """The figure's files, by suffix."""
-    files = {}
-    with style.context(["default", _STYLE]):
-        figure = figure_of(chart)
-        dpi = min(_DPI, _MOST_PIXELS / figure.get_figheight())
-        for suffix, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
-            figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=dpi, metadata=metadata)
-            files[suffix] = buffer.getvalue()
-    return files
+    """The figure's files, by suffix. The PNG has the PDF's pages one under another."""
+    pdf, png, pictures = io.BytesIO(), io.BytesIO(), []
+    with style.context(["default", _STYLE]), PdfPages(pdf, metadata={"CreationDate": None}) as document:
+        pages = pages_of(chart)
+        dpi = min(_DPI, _MOST_PIXELS // sum(page.get_figheight() for page in pages))
+        for page in pages:
+            document.savefig(page)
+            page.set_dpi(dpi)
+            pixels, (width, height) = FigureCanvasAgg(page).print_to_buffer()  # type: ignore[no-untyped-call]
+            pictures.append(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
+    imsave(png, np.vstack(pictures), format="png", dpi=dpi, origin="upper")
+    return {"pdf": pdf.getvalue(), "png": png.getvalue()}
 
 
-def figure_of(chart: Chart) -> Figure:
-    """Laid out by arithmetic, since Matplotlib's layout engines take seconds on a full grid."""
-    panels = list(dict.fromkeys(mark.panel for mark in chart.marks))
-    across = len(panels) if len(panels) <= 4 else 3 if len(panels) % 3 == 0 else 4
-    down, is_lines = ceil(len(panels) / across), chart.kind == "lines"
-    names = [_wrapped(row, 30) for row in chart.rows]
-    left = 0.62 if is_lines else 0.2 + _CHARACTER * max(map(_longest_line, names))
-    gap = 0.22
-    width = min(4.2, (_WIDTH - left) / across - gap)
-    total_width = max(left + across * (width + gap), 5.0)
-    row_height = max(
-        0.06 + _LINE * max((name.count("\n") + 1 for name in names), default=1),
-        0.06 + 0.065 * len(chart.series) * (chart.kind == "dots"),
-    )
-    height = min(2.2, 0.8 * width) if is_lines else max(0.45, row_height * len(names))
-    titles = [_wrapped(panel, int((width + gap / 2) / _CHARACTER)) for panel in panels]
-    above, below = 0.1 + _LINE * max(title.count("\n") + 1 for title in titles), 0.26
+def pages_of(chart: Chart) -> list[Figure]:
+    layout = _Layout(chart)
+    rows = ceil(len(layout.titles) / layout.across)
+    pages = ceil(rows / max(1, (_HEIGHT - layout.top - _FOOT) // layout.pitch))
+    panels, on_a_page = list(layout.titles), ceil(rows / pages) * layout.across
+    return [layout.page(panels[start : start + on_a_page]) for start in range(0, len(panels), on_a_page)]
 
-    handles, labels = _legend(chart)
-    legend_across = max(1, min(len(labels), int(total_width / (0.55 + _CHARACTER * max(map(len, labels))))))
-    top = 0.1 + 0.16 * ceil(len(labels) / legend_across)
-    total_height = top + down * (above + height + below) + 0.2
-    figure = Figure(figsize=(total_width, total_height))
-    for number, (panel, title) in enumerate(zip(panels, titles, strict=True)):
-        row, column = divmod(number, across)
-        x, y = left + column * (width + gap), total_height - top - row * below - (row + 1) * (above + height)
-        axes = figure.add_axes(
-            (x / total_width, y / total_height, width / total_width, height / total_height)
+
+class _Layout:
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        panels = list(dict.fromkeys(mark.panel for mark in chart.marks))
+        self.across = len(panels) if len(panels) <= 4 else 3 if len(panels) % 3 == 0 else 4
+        self.names = [_wrapped(row, 30) for row in chart.rows]
+        self.left = 0.2 + _CHARACTER * max(map(_longest_line, self.names)) if self.names else 0.62
+        self.width = min(4.2, (_WIDTH - self.left) / self.across - _GAP)
+        self.page_width = max(self.left + self.across * (self.width + _GAP), _LEAST_WIDTH)
+        if self.names:
+            for_text = 0.01 + _LINE * max(map(_line_count, self.names))
+            for_marks = 0.06 + 0.065 * len(chart.series) if chart.kind == "dots" else 0.15
+            self.height = max(0.45, max(for_text, for_marks) * len(self.names))
+        else:
+            self.height = min(2.2, 0.72 * self.width)
+        self.titles = {one: _wrapped(one, int((self.width + _GAP / 2) / _CHARACTER)) for one in panels}
+        self.pitch = 0.08 + _LINE * max(map(_line_count, self.titles.values())) + self.height + _BELOW
+
+        self.handles, labels = legend(chart)
+        # A legend leaves out a label that starts with an underscore.
+        self.labels = [" " * label.startswith("_") + _drawable(label) for label in labels]
+        entries = [0.45 + _CHARACTER * len(label) for label in self.labels]
+        fits = sum(entries) < self.page_width
+        self.legend_across = len(entries) if fits else max(1, int(self.page_width / max(entries)))
+        self.top = 0.1 + 0.16 * ceil(len(entries) / self.legend_across)
+
+    def page(self, panels: list[str]) -> Figure:
+        wide, high = self.page_width, self.top + ceil(len(panels) / self.across) * self.pitch + _FOOT
+        figure = Figure(figsize=(wide, high))
+        for number, panel in enumerate(panels):
+            row, column = divmod(number, self.across)
+            x, y = self.left + column * (self.width + _GAP), high - self.top - (row + 1) * self.pitch + _BELOW
+            axes = figure.add_axes((x / wide, y / high, self.width / wide, self.height / high))
+            axes.set_title(self.titles[panel], loc="left", fontsize=7, pad=4, y=1)
+            draw_panel(axes, self.chart, panel, self.names if column == 0 else None)
+        figure.legend(
+            self.handles,
+            self.labels,
+            loc="upper center",
+            ncols=self.legend_across,
+            frameon=False,
+            columnspacing=1.4,
         )
-        axes.set_title(title, loc="left", fontsize=7, pad=4, y=1)
-        _DRAWERS[chart.kind](axes, chart, [mark for mark in chart.marks if mark.panel == panel])
-        _scale(axes, chart, names if column == 0 else None)
-    figure.legend(handles, labels, loc="upper center", ncols=legend_across, frameon=False, columnspacing=1.4)
-    middle = (left + (across * (width + gap) - gap) / 2) / total_width
-    figure.text(middle, 0.08 / total_height, chart.place_label or chart.value_label, ha="center")
-    return figure
+        middle = self.left + (self.across * (self.width + _GAP) - _GAP) / 2
+        figure.text(middle / wide, 0.08 / high, self.chart.place_label or self.chart.value_label, ha="center")
+        return figure
 
 
-def _dots(axes: Axes, chart: Chart, marks: list[Mark]) -> None:
-    for number, own in _by_series(chart, marks):
-        offset = (number - (len(chart.series) - 1) / 2) * 0.75 / len(chart.series)
-        places = [chart.rows.index(str(mark.place)) + offset for mark in own]
-        look = _look(number)
-        # One broken line draws every interval, far more quickly than one artist each.
-        ends = [end for mark in own for end in (mark.low, mark.high, nan)]
-        axes.plot(ends, [place for place in places for _ in range(3)], color=look["color"], linewidth=0.9)
-        axes.plot([mark.value for mark in own], places, **look, linestyle="", clip_on=False, zorder=3)
-        if any(not isnan(mark.reference) for mark in own):
-            axes.plot([mark.reference for mark in own], places, **_REFERENCE, clip_on=False, zorder=4)
-    for row in range(1, len(chart.rows), 2):
-        axes.axhspan(row - 0.5, row + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
-    if chart.scale == "signed":
-        axes.axvline(0, color="black", linewidth=0.6)
-
-
-def _lines(axes: Axes, chart: Chart, marks: list[Mark]) -> None:
-    for number, own in _by_series(chart, marks):
-        every = ceil(len(own) / 8)
-        places, values = [mark.place for mark in own], [mark.value for mark in own]
-        axes.plot(places, values, **_line_look(number), markevery=(number % every, every), clip_on=False)
-
-
-def _bars(axes: Axes, chart: Chart, marks: list[Mark]) -> None:
-    filled = dict.fromkeys(chart.rows, 0.0)
-    for number, own in _by_series(chart, marks):
-        boxes = []
-        for mark in own:
-            row, start = chart.rows.index(str(mark.place)), filled[str(mark.place)]
-            filled[str(mark.place)] = end = start + mark.value
-            boxes += [[start, end, end, start], [row - 0.38, row - 0.38, row + 0.38, row + 0.38]]
-        axes.fill(*boxes, **_fill_look(number))
-
-
-_DRAWERS = {"dots": _dots, "lines": _lines, "bars": _bars}
-_REFERENCE: dict[str, Any] = {"marker": "x", "color": "black", "markersize": 3.5, "mew": 0.7, "linestyle": ""}
-
-
-def _scale(axes: Axes, chart: Chart, names: list[str] | None) -> None:
-    """`names` is None where the panel to the left has the labels."""
-    is_lines = chart.kind == "lines"
-    values = axes.yaxis if is_lines else axes.xaxis
-    if chart.scale == "log":
-        (axes.set_yscale if is_lines else axes.set_xscale)("log")
-        values.set_major_locator(LogLocator(numticks=5))
-        values.set_minor_locator(NullLocator())
-        values.set_major_formatter(EngFormatter(sep=""))
-    else:
-        values.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True))
-    (axes.set_ylim if is_lines else axes.set_xlim)(*_limits(chart))
-    values.grid(chart.kind != "bars")
-    axes.tick_params(length=2, width=0.6, pad=2)
-    if is_lines:
-        places = [int(mark.place) for mark in chart.marks]
-        axes.set_xlim(min(places) - 0.3, max(places) + 0.3)
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
-        axes.set_ylabel("" if names is None else chart.value_label)
-        axes.tick_params(labelleft=names is not None)
-    else:
-        axes.set_ylim(len(chart.rows) - 0.5, -0.5)
-        axes.set_yticks(range(len(names or [])), names or [])
-        axes.tick_params(left=False)
-
-
-def _limits(chart: Chart) -> tuple[float, float]:
-    known = [x for one in chart.marks for x in (one.value, one.low, one.high, one.reference) if not isnan(x)]
-    low, high = min(known), max(known)
-    if chart.scale == "log":
-        least = 10 ** (len(str(int(low))) - 1)
-        return least, max(1.15 * high, 10 * least)
-    if chart.scale == "signed":
-        margin = 1 + 0.04 * (high - low)
-        return min(low, 0) - margin, max(high, 0) + margin
-    return 0, 100 if chart.kind == "bars" else min(100, 10 * (high // 10 + 1))
-
-
-def _legend(chart: Chart) -> tuple[list[Artist], list[str]]:
-    handles: list[Artist] = [
-        Patch(**_fill_look(number))
-        if chart.kind == "bars"
-        else Line2D([], [], **(_line_look(number) if chart.kind == "lines" else _look(number)))
-        for number in range(len(chart.series))
-    ]
-    # A legend leaves out a label that starts with an underscore.
-    labels = [" " * name.startswith("_") + _drawable(name) for name in chart.series]
-    if any(not isnan(mark.reference) for mark in chart.marks):
-        return [*handles, Line2D([], [], **_REFERENCE)], [*labels, chart.reference_label]
-    return handles, labels
-
-
-def _by_series(chart: Chart, marks: list[Mark]) -> Iterable[tuple[int, list[Mark]]]:
-    for number, name in enumerate(chart.series):
-        if own := [mark for mark in marks if mark.series == name]:
-            yield number, own
-
-
-def _look(number: int) -> dict[str, Any]:
-    colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
-    return {"color": colour, "marker": marker, "markersize": 3.4, "markeredgewidth": 0.4, "linewidth": 0.9}
-
-
-def _line_look(number: int) -> dict[str, Any]:
-    return _look(number) | {"linestyle": _DASHES[number % len(_DASHES)]}
-
-
-def _fill_look(number: int) -> dict[str, Any]:
-    colour, hatch = COLOURS[number % len(COLOURS)], HATCHES[number % len(HATCHES)]
-    return {"facecolor": colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0.4}
+def _line_count(text: str) -> int:
+    return text.count("\n") + 1
 
 
 def _wrapped(text: str, width: int) -> str:

@@ -15,7 +15,7 @@ _SAME_MODEL = re.compile(r"^meta-|(?<=^vicuna-13b)-v1\.\d$|(?<=^gpt-4o)-\d{4}-\d
 
 
 def published_accuracy(setup: Setup) -> float:
-    if setup.task or float(setup.decoding.get("temperature", nan)) != 0:
+    if setup.task or setup.sampling:
         return nan
     model = _SAME_MODEL.sub("", setup.model_id.rpartition("/")[2].casefold())
     return _table().get((model, setup.guide, setup.shots), nan)

@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from inquiry_eval.evals.tasks import METHODS
-from inquiry_eval.report.episodes import Row, episode_rows
+from inquiry_eval.report.episodes import Row, episode_rows, read_ahead
 from inquiry_eval.report.runs import Logs, Run, find_runs, nothing_to_read, unreadable
 from inquiry_eval.report.setups import Name, Setup, names_for, setup_of
 from inquiry_eval.report.statistics import Estimate, proportion
@@ -77,17 +77,18 @@ class Results:
     notes: list[str]
 
 
-def read_results(logs: Logs) -> Results:
+def read_results(logs: Logs, workers: int = 1) -> Results:
+    """More than one worker means more processes, which a script without a main guard cannot have."""
     runs, notes = find_runs(logs)
     pooled: dict[object, list[tuple[Setup, Run, pd.DataFrame]]] = defaultdict(list)
-    for run in runs:
+    for run, rows in zip(runs, read_ahead(runs, workers), strict=True):
         try:
-            episodes = _frame(episode_rows(run))
+            episodes = _frame(episode_rows(run) if rows is None else rows)
             setup = setup_of(run.header, set(episodes["labelled_by"].dropna()) - {"rules", "none"})
         except Exception as error:
             notes.append(unreadable(run.location, error))
             continue
-        pooled[tuple(setup.everything.items())].append((setup, run, episodes))
+        pooled[frozenset(setup.everything.items())].append((setup, run, episodes))
         notes += _remarks(run, episodes)
     if not pooled:
         raise nothing_to_read("the logs given", notes)

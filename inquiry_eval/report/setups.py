@@ -27,7 +27,7 @@ _TRANSPORT = {
     "extra_headers",
 }
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
-_SECRET = re.compile(r"(?:^|[-_])(?:key|token|secret|password|headers|authorization)$", re.IGNORECASE)
+_SECRET = re.compile(r"api[-_]?key|secret|password|headers|(?:^|hf_|access_|auth_)token$", re.IGNORECASE)
 _LONGEST_VALUE = 60
 
 
@@ -47,6 +47,12 @@ class Setup:
     fingerprint: str
     incidental: dict[str, str]
     """What is worth naming only where nothing else tells two runs apart."""
+
+    @property
+    def sampling(self) -> dict[str, str]:
+        """The temperature, unless decoding is greedy as it is by default."""
+        temperature = self.decoding.get("temperature", "unset")
+        return {} if temperature in ("0", "0.0") else {"temperature": temperature}
 
     @property
     def everything(self) -> dict[str, str]:
@@ -113,7 +119,7 @@ def names_for(setups: Sequence[Setup]) -> list[Name]:
     """Different setups get different names, which show no more than it takes."""
     models = _varying(setups, lambda one: one.label, lambda one: {"id": one.model_id})
     versions = _varying(setups, lambda _: None, lambda one: {"task_version": one.version})
-    decodings = _varying(setups, lambda one: (one.label, one.model_id), lambda one: one.decoding)
+    decodings = _varying(setups, lambda one: (one.label, one.model_id), _other_decoding)
     fingerprints = _varying(
         setups,
         lambda one: (one.guide, one.shots, listed(one.task), one.version),
@@ -129,11 +135,15 @@ def names_for(setups: Sequence[Setup]) -> list[Name]:
             one_line(f"{one.label} ({one.model_id})") if models[at] else one.label,
             one.guide,
             one.shots,
-            one.task | decodings[at] | versions[at],
+            one.task | one.sampling | decodings[at] | versions[at],
             fingerprints[at] | incidentals[at],
         )
         for at, one in enumerate(setups)
     ]
+
+
+def _other_decoding(setup: Setup) -> dict[str, str]:
+    return {name: value for name, value in setup.decoding.items() if name != "temperature"}
 
 
 def _varying(

@@ -75,7 +75,7 @@ def as_latex(table: Table, caption: str) -> str:
     kind = "longtable" if height > _ROWS_ON_A_PAGE else "tabular"
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
     lines = [
-        f"% {caption}",
+        f"% {_latex_line(caption)}",
         f"% Needs \\usepackage{{booktabs{',longtable' * (kind == 'longtable')}}}.",
         rf"\begin{{{kind}}}{{{columns}}}",
         r"\toprule",
@@ -98,11 +98,12 @@ def _latex_row(cells: Iterable[str]) -> str:
     return " & ".join(map(_latex_cell, cells)) + r" \\"
 
 
+def _latex_line(line: str) -> str:
+    return "$-$".join("".join(map(_latex, part)) for part in _NEGATIVE_NUMBER.split(line))
+
+
 def _latex_cell(cell: str) -> str:
-    first, *rest = (
-        "$-$".join("".join(map(_latex, part)) for part in _NEGATIVE_NUMBER.split(line))
-        for line in cell.split("\n")
-    )
+    first, *rest = map(_latex_line, cell.split("\n"))
     if not rest:
         return first
     lines = r"\\".join([first, *(rf"\scriptsize {line}" for line in rest)])
@@ -115,7 +116,7 @@ def _latex(character: str) -> str:
         return _LATEX[character]
     if " " <= character <= "~":
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"

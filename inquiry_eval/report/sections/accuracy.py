@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import isnan
 
 from inquiry_eval.report.baselines import with_baselines
+from inquiry_eval.report.charts import Chart
 from inquiry_eval.report.comparison import compare
-from inquiry_eval.report.figures import Chart
 from inquiry_eval.report.published import CREDIT, published_accuracy
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.sections.section import (

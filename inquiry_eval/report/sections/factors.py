@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from inquiry_eval.lab.settings import Settings
-from inquiry_eval.report.figures import Chart
+from inquiry_eval.report.charts import Chart
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,

@@ -6,7 +6,7 @@ from math import isnan, nan
 import numpy as np
 import pandas as pd
 
-from inquiry_eval.report.figures import Chart, Mark
+from inquiry_eval.report.charts import Chart, Mark
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.sections.section import Section, examples, labels, panel, percent_mark
 from inquiry_eval.report.tables import table_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from inquiry_eval.report.figures import Chart, Mark
+from inquiry_eval.report.charts import Chart, Mark
 from inquiry_eval.report.results import Condition
 from inquiry_eval.report.statistics import Estimate
 from inquiry_eval.report.tables import Table
@@ -42,7 +42,7 @@ def examples(shots: int) -> str:
 
 def panel(condition: Condition, with_shots: bool = True) -> str:
     name = condition.name
-    return "\n".join(filter(None, [name.model, name.setup, with_shots and examples(name.shots)]))
+    return "\n".join(filter(None, [name.model, name.setup, examples(name.shots) * with_shots]))
 
 
 def accuracy_cell(condition: Condition, estimate: Estimate) -> str:

@@ -1,0 +1,99 @@
+import pytest
+from scipy import stats
+
+from inquiry_eval.report.comparison import compare, one_condition
+from inquiry_eval.report.statistics import difference
+
+
+def compared(first, second):
+    return compare(one_condition(first)[0], one_condition(second)[0])
+
+
+def test_prints_the_difference_the_test_and_who_changed_sides(inquiry, forge, template):
+    result = inquiry("compare", forge("il", "CIIIIC"), forge("gil", "ICCCIC"))
+    samples = template.samples
+    change = difference([-1, 1, 1, 1, 0, 0], [sample.metadata["structure"] for sample in samples])
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert "guide: il -> gil" in result.stdout
+    assert f"+33.3 points  [{100 * change.low:+.1f}, {100 * change.high:+.1f}]" in result.stdout
+    assert f"3 gained, 1 lost, p = {stats.binomtest(3, 4).pvalue:.3f}" in result.stdout
+    gained, lost = result.stdout.split("Gained by B")[1].split("Lost by B")
+    assert [sample.target in gained for sample in samples] == [False, True, True, True, False, False]
+    assert lost.split() == [samples[0].id, *samples[0].target.split()]
+
+
+def test_epochs_are_not_new_equations(forge):
+    once = compared(forge("il", "CIIIIC"), forge("gil", "ICCCIC"))
+    thrice = compared(forge("il", *["CIIIIC"] * 3), forge("gil", *["ICCCIC"] * 3))
+    assert (thrice.difference, thrice.p_value, len(thrice.pairs)) == (once.difference, once.p_value, 6)
+
+
+def test_with_epochs_an_equation_changes_sides_by_its_share(inquiry, forge):
+    output = inquiry("compare", forge("il", "CIC", "III"), forge("gil", "CII", "CIC")).stdout
+    assert "1 gained, 0 lost" in output and "(1 -> 2 of 2 attempts)" in output
+
+
+def test_more_epochs_on_one_side_give_it_no_advantage(forge):
+    found = compared(forge("il", "III"), forge("gil", "III", "CII", "ICI", "IIC"))
+    assert found.gained == []
+    assert "leaves out 9 episodes" in found.warnings["epochs differ"]
+
+
+def test_warns_of_different_equations_budgets_and_verifiers(inquiry, run):
+    result = inquiry("compare", run("il", limit=2), run("gil", limit=3))
+    assert "0 are scored only in A and 1 only in B" in result.stderr
+    assert "19/25/31 at 3/4/5 inputs in A, and 13/17/21" in result.stderr
+    assert "verifier: none in A, and truth in B" in result.stderr
+    assert "2 paired equations" in result.stdout
+
+
+def test_an_unfinished_episode_is_not_a_loss(forge):
+    found = compared(forge("il", "CCC"), forge("gil", "CC."))
+    assert (found.lost, found.difference.value) == ([], 0)
+    assert found.warnings["episodes missing"].startswith("B has 1 unfinished episode.")
+
+
+def test_pairs_an_equation_with_its_renamed_form(run):
+    logs = [run("ao", task_args={"equations": "science", "naming": one}) for one in ("symbols", "abstract")]
+    found = compared(*logs)
+    assert set(found.first.scored["equation"]).isdisjoint(found.second.scored["equation"])
+    assert (len(found.pairs), found.warnings) == (3, {})
+
+
+def test_pairs_by_id_where_an_equation_repeats(forge):
+    def twice(log):
+        for sample in log.samples:
+            sample.metadata["equation_key"] = "y = a*b"
+
+    found = compared(forge("il", "CI", edit=twice), forge("gil", "IC", edit=twice))
+    assert [pair.change for pair in found.pairs] == [-1, 1]
+
+
+def test_equal_ids_do_not_pair_different_equations(inquiry, forge):
+    def other_equations(log):
+        for sample in log.samples:
+            sample.metadata["equation_key"] += " + 1"
+
+    result = inquiry("compare", forge("il", "CI"), forge("gil", "IC", edit=other_equations))
+    assert result.exit_code == 1 and "No equation is scored in both" in result.stderr
+
+
+def test_an_edited_prompt_shows_as_a_fingerprint(inquiry, forge):
+    edited = forge("il", "CI", edit=lambda log: log.eval.metadata["inquiry"].update(fingerprint="edited"))
+    assert "-> edited" in inquiry("compare", forge("il", "CI"), edited).stdout
+
+
+def test_a_folder_may_hold_repeats_but_not_different_runs(inquiry, forge, tmp_path):
+    forge("il", "CI", folder="a"), forge("il", "CC", folder="a")
+    assert "75.0%" in inquiry("compare", tmp_path / "a", tmp_path / "a").stdout
+    forge("il", "CC", folder="a", noise=0.1)
+    result = inquiry("compare", tmp_path / "a", tmp_path / "a")
+    assert (
+        result.exit_code == 1 and "holds 2 runs that differ" in result.stderr and "noise=0.1" in result.stderr
+    )
+
+
+@pytest.mark.parametrize("name", ["[bold]x[/]", "a\x1b]0;title\x07b", "two\nlines"])
+def test_a_name_stays_text_in_the_terminal(inquiry, forge, name):
+    first = inquiry("compare", forge("il", "CI", model=name), forge("gil", "CI")).stdout.splitlines()[0]
+    assert first.isprintable() and first.endswith(f"{name[-1]}, il, 0-shot")
