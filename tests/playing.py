@@ -61,7 +61,7 @@ def evaluate(folder, task="gil", model="inquiry/ideal", args=None, **options):
 
 
 def served(server, provider="vllm"):
-    """A model at a scripted server. The name is the server's own, since Inspect caches vLLM addresses by name."""
+    """A model at a scripted server. Each has its own name, since Inspect caches vLLM addresses by name."""
     extra = {"retry_delay": 0.01} if provider == "vllm" else {"responses_api": False}
     name = f"{provider}/scripted-{server.server_port}"
     return get_model(name, base_url=server.url, api_key="unused", memoize=False, **extra)

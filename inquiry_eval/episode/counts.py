@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from inquiry_eval import limits
@@ -46,8 +47,15 @@ def schedule_for(schedule: ScheduleArgument, inputs: int) -> tuple[int, ...]:
 def scaled(schedule: tuple[int, ...], total: int) -> tuple[int, ...]:
     """The same cycles, in the same proportions, with `total` experiments."""
     whole = sum(schedule)
-    ends = [-(-sum(schedule[:cycle]) * total // whole) for cycle in range(len(schedule) + 1)]
-    return tuple(ends[cycle + 1] - ends[cycle] for cycle in range(len(schedule)))
+    ends = [0, *(-(-end * total // whole) for end in accumulate(schedule))]
+    return tuple(end - start for start, end in pairwise(ends))
+
+
+def filled(schedule: tuple[int, ...], total: int) -> tuple[int, ...]:
+    """The cycles in order as far as `total` experiments go. Any that are left over join the first."""
+    surplus = max(0, total - sum(schedule))
+    ends = [0, *(min(total, end + surplus) for end in accumulate(schedule))]
+    return tuple(end - start for start, end in pairwise(ends))
 
 
 def _count(text: str) -> Count | None:

@@ -11,6 +11,7 @@ from inquiry_eval.episode.counts import (
     CountArgument,
     ScheduleArgument,
     budget_for,
+    filled,
     scaled,
     schedule_for,
 )
@@ -75,8 +76,11 @@ class Episode:
         size = len(equation.inputs)
         cycles = schedule_for(schedule, size)
         total = None if budget is None else budget_for(budget, size)
+        if total is not None:
+            cycles = scaled(cycles, total)
         if replay is not None:
             total = len(replay) if total is None else min(total, len(replay))
+            cycles = filled(cycles, total)
         most = max(1 + 6 * size, sum(cycles)) if total is None else total
 
         self._steps: list[Step] = []
@@ -84,7 +88,7 @@ class Episode:
             equation.inputs,
             equation.output,
             equation.ranges,
-            cycles if total is None else scaled(cycles, total),
+            cycles,
             total,
             most,
             operators,

@@ -70,6 +70,8 @@ class Conversation:
     def _offers(self, text: str, calls: Sequence[ToolCall], ask: Ask, cut_off: bool) -> list[Offer]:
         notebook = self.episode.notebook
         if not calls:
+            # Small models copy whatever stands in their turn, and that copy is no Thought.
+            text = "" if text.strip() == _NOTHING_TAKEN else text
             return read_reply(text, ask, notebook.inputs, notebook.output, cut_off)
         # Beside a real call, the text is the reasoning behind it, whatever actions it speaks of.
         written = read_reply(text, Ask({Thought}), notebook.inputs, notebook.output)

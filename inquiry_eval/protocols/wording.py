@@ -70,11 +70,11 @@ class Wording:
         """The guide's words, then a last line that says what form the reply takes."""
         forms = [self.form(kind) for kind in ASKABLE if kind in ask.kinds]
         if len(forms) == 1:
-            line = f"Reply with this one step: {forms[0]}"
+            line = f"Reply with exactly one step, in this form:\n{forms[0]}"
         elif ask.is_final:
             line = f"You may start with {' or '.join(forms[:-1])}. End your reply with {forms[-1]}"
         else:
-            line = f"Reply with your next steps, from these: {' or '.join(forms)}"
+            line = f"Reply with your next steps, each in one of these forms:\n{' or '.join(forms)}"
         return "\n".join(filter(None, [f"{ask.prompt} {ask.hint}".strip(), line]))
 
     def form(self, kind: type, general: bool = False) -> str:

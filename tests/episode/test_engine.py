@@ -152,6 +152,16 @@ def test_a_budget_keeps_the_cycles_in_proportion():
     )
 
 
+@pytest.mark.parametrize(
+    ("count", "cycles"), [(0, (0, 0, 0)), (7, (7, 0, 0)), (9, (7, 2, 0)), (19, (13, 3, 3))]
+)
+def test_a_replay_fills_the_cycles_in_order(count, cycles):
+    episode = Episode(member(TRUTH), gil, replay=[{"A": Fraction(number)} for number in range(count)])
+    rehearse(episode)
+    assert episode.notebook.schedule == cycles
+    assert [seen.values["A"] for seen in episode.record.observations] == list(range(count))
+
+
 def test_a_long_schedule_is_not_cut_short():
     assert len(rehearsed(gil, schedule="19-6-6")[0].observations) == 31
 

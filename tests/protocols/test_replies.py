@@ -126,6 +126,10 @@ def test_the_hypothesis_in_a_reply(reply, expected):
     assert taken(reply, "gil", ["set(A=1)", "It is 0."]) == [Hypothesis(expected)]
 
 
+def test_a_copy_of_our_placeholder_is_no_thought():
+    assert taken("(no step)", "gil", ["set(A=1)", ""]) == []
+
+
 def test_the_end_of_a_cut_off_reply_is_not_trusted():
     assert taken("Hypothesis: D = -A*B", "gil", ["set(A=1)", "ok"], cut_off=True) == []
     assert taken("Action: set A=1, B=2", cut_off=True) == []

@@ -1,0 +1,143 @@
+import csv
+import json
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+from inspect_ai.log import list_eval_logs, read_eval_log
+from installing import command
+from playing import METHODS, PROTOCOLS, evaluate
+
+from inquiry_eval import Lab
+from inquiry_eval.cli import main
+
+
+def inquiry(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_every_command_has_help():
+    listed = inquiry("--help").output
+    for name in ("list", "show", "check", "play", "study", "compare", "report", "labels"):
+        assert f"\n  {name} " in listed and inquiry(name, "--help").exit_code == 0
+
+
+def test_list_gives_a_line_for_each_guide_and_set():
+    lines = {
+        line.split()[0]: line.split()[1:]
+        for line in inquiry("list").output.splitlines()
+        if line.startswith("  ")
+    }
+    assert {*METHODS, "core", "science", "wide"} <= set(lines)
+    assert all(
+        words[0] == "inquiry-eval" and len(words) > 4 for name, words in lines.items() if name in METHODS
+    )
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_show_prints_exactly_what_a_model_gets(tmp_path, protocol):
+    arguments = {"protocol": protocol, "shots": 1, "schedule": "2-1"}
+    log = read_eval_log(
+        evaluate(tmp_path, "gil", "inquiry/novice", arguments, limit=1).location, resolve_attachments=True
+    )
+    sent = [event.input[-1].text for event in log.samples[0].events if event.event == "model"]
+    shown = inquiry("show", "gil", *(f"-T{name}={value}" for name, value in arguments.items())).output
+    assert len(sent) == 9 and all(f"────\n{text}\n\n" in shown for text in sent)
+
+
+def test_the_templates_are_a_prompt_file_that_changes_nothing(tmp_path):
+    (tmp_path / "all.yaml").write_text(inquiry("show", "--templates").output)
+    assert inquiry("show", "-T", f"prompts={tmp_path / 'all.yaml'}").output == inquiry("show").output
+
+
+def test_errors_are_one_clear_line(tmp_path):
+    (tmp_path / "bad.txt").write_text("y = a*b\ny = a*(b\n")
+    for arguments, message in [
+        (["show", "gill"], "Did you mean 'gil'"),
+        (["check", tmp_path / "bad.txt"], "line 2"),
+    ]:
+        result = inquiry(*arguments)
+        assert result.exit_code == 1 and message in result.output
+    assert inquiry("check", "il", "science").output.count("ok  ") == 2
+
+
+def test_a_person_plays_and_gets_an_ordinary_log(tmp_path):
+    truth = Lab().problems[0].equation.text
+    typed = f"set(A=1, B=2, C=4)\n\nIt is small.\n{truth}\nfinish({truth})\nset(A=1)\n"
+    result = command(
+        "inquiry",
+        "play",
+        "gil",
+        "-T",
+        "schedule=1",
+        "--limit",
+        "2",
+        "--name",
+        "me",
+        cwd=tmp_path,
+        typed=typed,
+    )
+    log = read_eval_log(list_eval_logs(str(tmp_path / "logs"))[0])
+    first, interrupted = log.samples
+    assert (log.eval.task, log.eval.model, first.scores["exact_match"].value) == (
+        "inquiry_eval/gil",
+        "human/me",
+        "C",
+    )
+    assert all(message.text in result.stdout for message in first.messages if message.role == "user")
+    assert not interrupted.scores and result.returncode == 1 and "Stopped early" in result.stdout
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    evaluate(tmp_path / "logs", "gil", "inquiry/systematic", limit=3)
+    assert (
+        "Wrote 20 Thoughts"
+        in inquiry("labels", "export", tmp_path / "logs", "--out", tmp_path / "s.csv", "--count", 20).output
+    )
+    key = json.loads((tmp_path / "s.key.json").read_text())["thoughts"]
+    with open(tmp_path / "s.csv", encoding="utf-8-sig", newline="") as file:
+        return (
+            tmp_path / "s.csv",
+            list(csv.reader(file)),
+            {name: one["labels"][0] for name, one in key.items()},
+        )
+
+
+def save(path, rows, delimiter=","):
+    with open(path, "w", newline="", encoding="cp1252") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+
+
+def test_labels_export_is_blind_and_keeps_earlier_work(sheet):
+    path, rows, _ = sheet
+    assert all(row[4:] == [""] * 4 for row in rows[1:])
+    assert not any(word in path.read_text() for word in ("quantitative", "systematic", "eq3"))
+    assert "exists" in inquiry("labels", "export", path.parent / "logs", "--out", path).output
+    assert "no labels yet" in inquiry("labels", "agree", path).output
+
+
+def test_labels_agree_reads_the_sheet_as_people_save_it(sheet):
+    path, (header, *rows), stored = sheet
+    for row in rows:
+        row[4] = stored[row[0]].title()
+    save(path, [header, *rows])
+    assert "label: kappa 1.000, 100.0% agree, on 20 of 20" in inquiry("labels", "agree", path).output
+
+    rows[0][4], rows[1][4] = "other", ""
+    save(path, [["My labels"], [], header, *rows], ";")
+    output = inquiry("labels", "agree", path).output
+    assert "94.7% agree, on 19 of 20" in output and output.splitlines()[-2].split()[0] == "other"
+
+    workbook = openpyxl.Workbook()
+    for row in [header, *rows]:
+        workbook.active.append(row)
+    workbook.save(path.with_suffix(".xlsx"))
+    assert inquiry("labels", "agree", path.with_suffix(".xlsx")).output == output
+
+    rows[0][4] = "quantitive"
+    save(path, [header, *rows])
+    assert (
+        "line 2: Unknown label 'quantitive'. Did you mean 'quantitative'"
+        in inquiry("labels", "agree", path).output
+    )
