@@ -69,7 +69,7 @@ def _attempt_until_done(cell: Cell) -> tuple[Attempt, str | None, bool]:
         write_progress(cell.folder, tally(cell, attempt).finished)
         try:
             model = _model(cell.model)
-            judge = cell.judge and _model(cell.judge, GenerateConfig(**cell.judge.generation))
+            judge = _model(cell.judge, GenerateConfig(**cell.judge.generation)) if cell.judge else None
         except Exception as failure:
             return attempt, _cause(failure), True
         _follow(cell, attempt)

@@ -1,0 +1,80 @@
+import json
+import os
+import shlex
+import sys
+from itertools import groupby
+from pathlib import Path
+
+import psutil
+import pytest
+
+HERE = Path(__file__).parent
+SMALL = "guides: [ao, aot]\nvariables: 3\ncount: 1\nbudget: 1\n"
+
+
+@pytest.fixture
+def events(bench, monkeypatch):
+    """Puts a fake `vllm` on the path. Returns a function that lists what has happened to its servers."""
+    program, file = bench.root / "bin" / "vllm", bench.root / "events"
+    program.parent.mkdir()
+    command = shlex.join(["env", f"PYTHONPATH={HERE.parent}", sys.executable, str(HERE / "fake_vllm.py")])
+    program.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    program.chmod(0o755)
+    file.touch()
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("FAKE_VLLM_EVENTS", str(file))
+    return lambda: [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def test_each_server_serves_all_its_cells_on_loopback_and_stops_before_the_next(bench, events):
+    models = """
+models:
+  - {model: vllm/one, args: {max_model_len: 99, device: [2, 3], enforce_eager: true}}
+  - vllm/too-big
+  - vllm/two
+  - {model: vllm/two, label: hot, temperature: 1}
+"""
+    bench.write(SMALL + models)
+    output = bench.run(status=1)
+    assert "Failed: 2 cells. vLLM stopped: CUDA out of memory" in output
+    assert len(bench.finished()) == 6
+    history = events()
+    assert [what for what, _ in groupby((one["model"], one["event"]) for one in history)] == [
+        (model, event) for model in ("one", "two") for event in ("start", "call", "stop")
+    ]
+    first = history[0]
+    assert " ".join(first["flags"][:-1]) == (
+        "--tensor-parallel-size 2 --max-model-len 99 --enforce-eager --host 127.0.0.1 --port"
+    )
+    assert first["devices"] == "2,3"
+    assert first["key"] not in "".join(header.model_dump_json() for header in bench.headers())
+
+    bench.run("--model", "vllm/one", "--model", "vllm/two")
+    assert events() == history, "a finished study starts no server"
+
+
+def test_a_server_and_its_children_do_not_outlive_a_killed_study(bench, events):
+    bench.write(SMALL + "models: vllm/hangs")
+    study = bench.start()
+    bench.wait_for(lambda: len(events()) > 1)
+    processes = psutil.Process(study.pid).children(recursive=True)
+    assert set(events()[0]["pids"]) < {process.pid for process in processes}
+    study.kill()
+    bench.wait_until_gone(processes)
+
+
+def test_a_server_that_dies_fails_its_cells_with_its_last_words(bench, events):
+    bench.write(SMALL + "models: vllm/crashes")
+    assert "Failed: 2 cells. vLLM stopped: EngineDeadError" in bench.run(status=1)
+    assert not bench.finished()
+
+
+def test_one_model_at_two_addresses_reaches_both_and_starts_no_server(bench, events, server):
+    with type(server)() as other:
+        models = [
+            {"model": "vllm/m", "label": str(place), "base_url": one.url}
+            for place, one in enumerate((server, other))
+        ]
+        bench.write(json.dumps({"models": models, "guides": "ao", "count": 1, "budget": 1}))
+        bench.run()
+    assert (server.episodes_begun(), other.episodes_begun(), events()) == (1, 1, [])
