@@ -3,44 +3,51 @@
 These names are the public API. Each loads on first use, since Inspect imports this package on every eval.
 """
 
-# ruff: noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from inquiry_eval.episode.engine import Episode
-    from inquiry_eval.equations.equation import Equation
-    from inquiry_eval.equations.grading import Grade, grade
-    from inquiry_eval.errors import InquiryError
-    from inquiry_eval.evals.logs import episode_record
-    from inquiry_eval.evals.solver import episode_solver
-    from inquiry_eval.guidance import Ask, Guide, Move, Notebook, Refute, Run, Verify
-    from inquiry_eval.lab.checks import check
-    from inquiry_eval.lab.export import equation_dataset
-    from inquiry_eval.lab.lab import Lab
-    from inquiry_eval.methods import (
-        ao,
-        aot,
-        aot_control,
-        gil,
-        gil_reasoning,
-        gil_step,
-        gil_strategy,
-        il,
-        il_ver,
+    from inquiry_eval.episode.engine import Episode as Episode
+    from inquiry_eval.equations.equation import Equation as Equation
+    from inquiry_eval.equations.grading import Grade as Grade, grade as grade
+    from inquiry_eval.errors import InquiryError as InquiryError
+    from inquiry_eval.evals.logs import episode_record as episode_record
+    from inquiry_eval.evals.solver import episode_solver as episode_solver
+    from inquiry_eval.guidance import (
+        Ask as Ask,
+        Guide as Guide,
+        Move as Move,
+        Notebook as Notebook,
+        Refute as Refute,
+        Run as Run,
+        Verify as Verify,
     )
-    from inquiry_eval.registry.hooks import hookimpl
-    from inquiry_eval.report.frames import episodes_frame, steps_frame
+    from inquiry_eval.lab.checks import check as check
+    from inquiry_eval.lab.export import equation_dataset as equation_dataset
+    from inquiry_eval.lab.lab import Lab as Lab
+    from inquiry_eval.methods import (
+        ao as ao,
+        aot as aot,
+        aot_control as aot_control,
+        gil as gil,
+        gil_reasoning as gil_reasoning,
+        gil_step as gil_step,
+        gil_strategy as gil_strategy,
+        il as il,
+        il_ver as il_ver,
+    )
+    from inquiry_eval.registry.hooks import hookimpl as hookimpl
+    from inquiry_eval.report.frames import episodes_frame as episodes_frame, steps_frame as steps_frame
     from inquiry_eval.steps import (
-        Calculate,
-        Finish,
-        Hypothesis,
-        Note,
-        Observation,
-        Set,
-        Thought,
-        Unusable,
-        Verdict,
+        Calculate as Calculate,
+        Finish as Finish,
+        Hypothesis as Hypothesis,
+        Note as Note,
+        Observation as Observation,
+        Set as Set,
+        Thought as Thought,
+        Unusable as Unusable,
+        Verdict as Verdict,
     )
 
 _HOMES = {

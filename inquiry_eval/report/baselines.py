@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.evals.tasks import METHODS
 from inquiry_eval.report.results import Condition, in_order
+from inquiry_eval.report.setups import listed
 
 _PAPERS_BASELINE, _VERIFIED_BASELINE, _FULL_GUIDANCE = "il", "il_ver", "gil"
 # A baseline that leaves one of these at its default is still the baseline of a guide that sets it.
@@ -24,6 +25,13 @@ def with_baselines(
             if name != guide:
                 pairs += [(baseline, condition) for baseline in _nearest(condition, name, conditions)]
     return pairs
+
+
+def baseline_label(baseline: Condition) -> str:
+    """Its guide, and as much of its setup as need not be that of what it is compared with."""
+    name = baseline.name
+    own = listed({key: value for key, value in name.settings.items() if key in _GUIDES_OWN} | name.marks)
+    return f"{name.guide} ({own})" if own else name.guide
 
 
 def _read(chosen: Sequence[str], guides: list[str]) -> dict[str, list[str]]:

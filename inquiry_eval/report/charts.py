@@ -39,7 +39,7 @@ class Chart:
     series: Sequence[str]
     rows: Sequence[str] = field(default_factory=list)
     place_label: str = ""
-    scale: Literal["percent", "signed", "log"] = "percent"
+    scale: Literal["percent", "signed", "count", "log"] = "percent"
     reference_label: str = ""
 
 
@@ -92,9 +92,10 @@ def _scale(axes: Axes, chart: Chart, names: list[str] | None) -> None:
         (axes.set_yscale if is_lines else axes.set_xscale)("log")
         values.set_major_locator(LogLocator(numticks=5))
         values.set_minor_locator(NullLocator())
-        values.set_major_formatter(EngFormatter(sep=""))
     else:
-        values.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=True))
+        ticks = 5 if chart.scale == "percent" else 4
+        values.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], integer=True))
+    values.set_major_formatter(EngFormatter(sep=""))
     (axes.set_ylim if is_lines else axes.set_xlim)(*_limits(chart))
     values.grid(chart.kind != "bars")
     axes.tick_params(length=2, width=0.6, pad=2)
@@ -114,8 +115,9 @@ def _limits(chart: Chart) -> tuple[float, float]:
     known = [x for one in chart.marks for x in (one.value, one.low, one.high, one.reference) if not isnan(x)]
     low, high = min(known), max(known)
     if chart.scale == "log":
-        least = 10 ** (len(str(int(low))) - 1)
-        return least, max(1.15 * high, 10 * least)
+        return 1, max(1.15 * high, 10)
+    if chart.scale == "count":
+        return 0, 1.1 * high
     if chart.scale == "signed":
         margin = 1 + 0.04 * (high - low)
         return min(low, 0) - margin, max(high, 0) + margin

@@ -93,7 +93,7 @@ class _Layout:
             row, column = divmod(number, self.across)
             x, y = self.left + column * (self.width + _GAP), high - self.top - (row + 1) * self.pitch + _BELOW
             axes = figure.add_axes((x / wide, y / high, self.width / wide, self.height / high))
-            axes.set_title(self.titles[panel], loc="left", fontsize=7, pad=4, y=1)
+            axes.set_title(self.titles[panel], loc="left", fontsize=7, pad=5, y=1)
             draw_panel(axes, self.chart, panel, self.names if column == 0 else None)
         figure.legend(
             self.handles,

@@ -53,7 +53,8 @@ def table_of(
     for labels, cells in shown:
         merged.setdefault(tuple(labels.items()), {}).update(cells)
         columns |= dict.fromkeys(cells)
-    names = list(dict.fromkeys(name for key in merged for name, value in key if value != ""))
+    used = {name for key in merged for name, value in key if value != ""}
+    names = [name for name, _ in next(iter(merged)) if name in used]
     rows = [
         [*(str(dict(key)[name]) for name in names), *(cells.get(column, MISSING) for column in columns)]
         for key, cells in merged.items()

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count as counting
-from itertools import islice, zip_longest
+from itertools import count as counting, islice, zip_longest
 from string import ascii_uppercase
 from typing import TypeVar
 

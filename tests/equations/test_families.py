@@ -3,8 +3,7 @@ from fractions import Fraction
 from itertools import permutations, product
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from inquiry_eval.equations.candidates import Candidates, TooManyCandidates
 from inquiry_eval.equations.evaluation import evaluate

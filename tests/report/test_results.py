@@ -2,9 +2,7 @@ import os
 import shutil
 
 import pytest
-from inspect_ai import Task
-from inspect_ai import eval as inspect_eval
-from inspect_ai import score as inspect_score
+from inspect_ai import Task, eval as inspect_eval, score as inspect_score
 from inspect_ai.dataset import Sample
 from inspect_ai.log import (
     ProvenanceData,

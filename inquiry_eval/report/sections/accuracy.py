@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import isnan
 
-from inquiry_eval.report.baselines import with_baselines
+from inquiry_eval.report.baselines import baseline_label, with_baselines
 from inquiry_eval.report.charts import Chart
 from inquiry_eval.report.comparison import compare
 from inquiry_eval.report.published import CREDIT, published_accuracy
@@ -69,19 +69,24 @@ def against_baselines(conditions: Sequence[Condition], chosen: Sequence[str]) ->
     data, shown, marks, rows = [], [], [], {}
     for one, adjusted in zip(compared, holm([one.p_value for one in compared]), strict=True):
         name, base, change = one.second.name, one.first.name, one.difference
-        baseline = base.guide if base.setup == name.setup else f"{base.guide} ({base.setup or 'defaults'})"
+        baseline = baseline_label(one.first)
         is_clear = adjusted < ALPHA and not change.low <= 0 <= change.high
         counts = {"equations": len(one.pairs), "gained": len(one.gained), "lost": len(one.lost)}
-        cautions = ", ".join(one.warnings)
         data.append(
             name.columns
             | {"baseline": base.guide, "baseline_setup": base.setup}
             | {"difference": change.value, "low": change.low, "high": change.high, **counts}
-            | {"p": one.p_value, "p_holm": adjusted, "clear": int(is_clear), "cautions": cautions}
+            | {
+                "p": one.p_value,
+                "p_holm": adjusted,
+                "clear": int(is_clear),
+                "cautions": ", ".join(one.warnings),
+            }
         )
         cells = {"Difference": f"{percent(change.value, '+')}{'*' * is_clear}\n{interval(change, '+')}"}
         cells |= {word.capitalize(): str(count) for word, count in counts.items()}
-        cells |= {"p": p_value(one.p_value), "Holm p": p_value(adjusted), "Cautions": cautions}
+        cells |= {"p": p_value(one.p_value), "Holm p": p_value(adjusted)}
+        cells["Cautions"] = "\n".join(["", *one.warnings])
         shown.append((labels(one.second) | {"Baseline": baseline}, cells))
         rows[row := f"{name.guide} vs {baseline}"] = name.guide
         marks.append(percent_mark(panel(one.second, False), row, examples(name.shots), change))
@@ -150,7 +155,8 @@ def by_cycle(conditions: Sequence[Condition]) -> Section | None:
         "Accuracy by cycle",
         "Percent of equations solved by the end of each cycle, with a 95% interval, for methods with a "
         "verifier. A cycle ends with a hypothesis. An episode counts from the first that was true, if its "
-        f"final answer was true as well. At most {_MOST_CYCLES} cycles are shown.",
+        f"final answer was true as well. At most {_MOST_CYCLES} cycles are shown, and none that no episode "
+        "reached.",
         table_of(data, shown),
         Chart("lines", marks, "Solved (%)", guides, place_label="Cycle"),
     )

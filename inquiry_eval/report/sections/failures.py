@@ -100,7 +100,7 @@ def tokens(conditions: Sequence[Condition]) -> Section | None:
         "The tokens of all scored episodes, solved or not, over the number solved. Cached input is counted, "
         "and a judge's tokens are not. Where nothing was solved there is no figure.",
         table_of(data, shown),
-        Chart("dots", marks, "Tokens for each solved equation", series, guides, scale="log")
+        Chart("dots", marks, "Tokens for each solved equation", series, guides, scale="count")
         if marks
         else None,
     )

@@ -11,7 +11,7 @@ from inquiry_eval.report.tables import Table
 from inquiry_eval.report.text import with_interval
 
 ACCURACY_AXIS = "Accuracy (%), with 95% interval"
-_DAGGER = "† marks a figure that leaves out episodes with no score."
+_DAGGER = "A dagger (†) marks a figure that leaves out episodes with no score."
 
 
 @dataclass(frozen=True)
