@@ -16,7 +16,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "scale": {"time_ratio": (0, 11), "peak_gb": (0, 1)},
     "workers": {"times_faster": (1.6, float("inf"))},
     "start_up": {"entry_point_s": (0, 0.15), "slowest_set_s": (0, 2)},
-    "report_size": {},
+    "report_size": {"seconds": (0, 60), "peak_megabytes": (0, 2000)},
 }
 
 

@@ -15,9 +15,7 @@ from tests.playing import cases, play_out
 
 def _episodes(guide: str, learner: str) -> list[dict[str, Any]]:
     """The reference learners' Thoughts are short, so longer ones from the tuning data take their place."""
-    thoughts = cycle(
-        case["text"] for number in (1, 2, 3) for case in cases(f"thoughts/tuning_{number}.jsonl")
-    )
+    thoughts = cycle(case["text"] for number in (1, 2) for case in cases(f"thoughts/tuning_{number}.jsonl"))
     lab, stored = Lab(guide, variables=5), []
     for problem in lab.problems:
         chat = lab.conversation(problem)

@@ -14,6 +14,7 @@ from inquiry_eval.errors import Unreadable
 
 _WRAPPERS = ("```", "***", "**", "__", "*", "_", "`", '"', "'")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_FLOURISH = "✅✔✓☑🎉👉∎"  # never a cross, which would take the answer back
 _FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
 _BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
 _LEAD_IN = re.compile(
@@ -25,13 +26,14 @@ _LEAD_IN = re.compile(
 _REMARK = re.compile(
     r"(?P<comment>#|(?<=\s)//(?= ?[A-Za-z]))"
     r"|[,;]? *\b(?:where|which|because|since|based on)\b"
+    r"| (?:fits|matches|explains|holds|works|agrees|is consistent|is (?:the|my) (?:\w+ )?(?:answer|equation|formula))\b"
     r"|(?:[.,;!][*_`]*\s|\n|—)\s*(?=[A-Za-z])|\s\((?=\s*[A-Za-z])"
 )
 _HEDGE = re.compile(r"\b(?:or|either|alternative(?:ly)?|otherwise|else|instead|unless|could also)\b|±", re.I)
 _QUALIFIER = re.compile(
     r"\b(?:not|no|never|wrong|incorrect|if|when|except|but|only|plus|minus|times|over|divid\w+|multipl\w+"
     r"|add\w*|subtract\w*|squared?|cubed?|doubled?|halved|half|twice|negated?|negative|round\w*|mod\w*"
-    r"|approx\w*|roughly|constant|offset|scaled?|absolute|power|root|then|\w+n't)\b",
+    r"|approx\w*|roughly|constant|offset|scaled?|absolute|power|root|then|part\w*|\w+n't)\b",
     re.I,
 )
 _FORMULA = re.compile(r"=|[<>≠≈≤≥]|[\w)] ?[+*/^] ?[\w(]|\b\w ?- ?\w\b")
@@ -85,7 +87,7 @@ def _read(text: str, names: Names, output: str) -> Expression:
 def unwrap(text: str) -> str:
     """Without Markdown emphasis, quotes, closing punctuation, or brackets around a whole equation."""
     while True:
-        text = text.strip()
+        text = text.strip().strip(_FLOURISH).strip()
         wrapper = next((w for w in _WRAPPERS if text.startswith(w) and text.endswith(w)), None)
         if wrapper and len(text) > 2 * len(wrapper):
             text = text[len(wrapper) : -len(wrapper)]

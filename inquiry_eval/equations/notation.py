@@ -11,6 +11,7 @@ _SYMBOLS = str.maketrans(
     | dict.fromkeys("−–‐‑‒➖", "-")
     | dict.fromkeys("÷∕⁄➗", "/")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\u2061\ufe0f\ufeff", "")
+    | {"。": ".", "、": ","}
     | {"√": " sqrt ", "∆": "Delta", "➕": "+", "≡": "=", "≔": "=", "“": '"', "”": '"', "‘": "'", "’": "'"}
 )
 _OPERATORS = {"cdot": "*", "times": "*", "ast": "*", "div": "/", "lvert": "|", "rvert": "|", "vert": "|"}

@@ -9,7 +9,9 @@ ABC = (["A", "B", "C"], "D")
 
 
 @pytest.mark.parametrize(
-    "case", cases("answers.jsonl"), ids=lambda case: f"{case['kind']}:{case['answer'][:30]}"
+    "case",
+    cases("answers.jsonl") + cases("more_answers.jsonl"),
+    ids=lambda case: f"{case['kind']}:{case['answer'][:30]}",
 )
 def test_labelled_answers(case):
     assert grade(case["answer"], case["truth"], case["inputs"], case["output"]) == case["verdict"]
@@ -57,6 +59,8 @@ def test_labelled_answers(case):
         "D = A*B - C // confident",
         "D = A*B - C  # A times B, minus C",
         "D = A*B\n  - C",
+        "D = A*B - C is my answer",
+        "✅ **D = A*B - C** matches every observation",
     ],
 )
 def test_forms_of_the_truth(answer):
@@ -66,7 +70,11 @@ def test_forms_of_the_truth(answer):
 @pytest.mark.parametrize(
     "answer",
     [
-        "D = A*B - C is my answer",
+        "D = A*B fits only if C is 0",
+        "D = A*B is the wrong one",
+        "D = A*B is the first term",
+        "D = A*B explains part of it",
+        "D = A*B ❌",
         "D = A*B minus C",
         "D = A*B, then subtract C",
         "D = A*B (minus C)",

@@ -22,7 +22,9 @@ def action(reply):
     return next((step for step in taken(reply) if isinstance(step, Set | Finish)), None)
 
 
-@pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: case["kind"])
+@pytest.mark.parametrize(
+    "case", cases("replies.jsonl") + cases("more_replies.jsonl"), ids=lambda case: case["kind"]
+)
 def test_labelled_replies(case):
     found, expected = action(case["reply"]), case["action"]
     if expected is None:
