@@ -26,7 +26,8 @@ _LEAD_IN = re.compile(
 _REMARK = re.compile(
     r"(?P<comment>#|(?<=\s)//(?= ?[A-Za-z]))"
     r"|[,;]? *\b(?:where|which|because|since|based on)\b"
-    r"| (?:fits|matches|explains|holds|works|agrees|is consistent|is (?:the|my) (?:\w+ )?(?:answer|equation|formula))\b"
+    r"| (?:fits|matches|explains|holds|works|agrees|is consistent)\b"
+    r"| is (?:the|my) (?:\w+ )?(?:answer|equation|formula)\b"
     r"|(?:[.,;!][*_`]*\s|\n|—)\s*(?=[A-Za-z])|\s\((?=\s*[A-Za-z])"
 )
 _HEDGE = re.compile(r"\b(?:or|either|alternative(?:ly)?|otherwise|else|instead|unless|could also)\b|±", re.I)
