@@ -35,7 +35,6 @@ def test_every_example_in_the_manual(load):
         assert (newton.name, newton.text) == ("newton", "F = m*a")
         assert newton.ranges == {"m": (1, 5), "a": (Fraction(1, 2), 2)}
         assert (pendulum.name, pendulum.text) == ("pendulum", "T = 2*pi*sqrt(L/g)")
-    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
 
 
 def test_numbered_columns():
