@@ -1,0 +1,65 @@
+"""The manual's examples run as they are written, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+from inspect_ai.log import read_eval_log
+from installing import command
+from playing import ROOT
+
+from inquiry_eval.lab.settings import NAMES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:`(?P<file>\w+\.\w+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
+
+
+def text_of(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", ["guides.md", "equation-sets.md", "arguments.md", "grading.md"])
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("INSPECT_EVAL_LIMIT", "2")
+    runs = []
+    for block in BLOCK.finditer(text_of(page)):
+        if block["file"]:
+            (tmp_path / block["file"]).write_text(block["text"], encoding="utf-8")
+        elif block["language"] == "python":
+            runs.append(["python", "-c", block["text"]])
+        else:
+            runs += map(shlex.split, block["text"].splitlines())
+    assert runs
+    for run in runs:
+        result = command(*run, cwd=tmp_path)
+        assert result.returncode == 0, (run, result.stderr)
+    for log in tmp_path.rglob("*.eval"):
+        assert read_eval_log(log, header_only=True).status == "success"
+
+
+def test_the_study_file_can_be_planned(tmp_path):
+    (block,) = (block for block in BLOCK.finditer(text_of("studies.md")) if block["file"])
+    (tmp_path / block["file"]).write_text(block["text"], encoding="utf-8")
+    result = command("inquiry", "study", "plan", block["file"], cwd=tmp_path)
+    assert result.returncode == 0 and "18 cells" in result.stdout, result
+
+
+def test_every_argument_is_described():
+    assert [name for name in (*NAMES, "replay") if f"| `{name}` |" not in text_of("arguments.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

@@ -1,0 +1,114 @@
+"""What programs may rely on. Add to these lists; never take from them."""
+
+import inspect
+
+import click
+import pytest
+from playing import METHODS, evaluate, metrics
+
+import inquiry_eval
+from inquiry_eval.cli import main
+from inquiry_eval.evals import tasks
+from inquiry_eval.registry import hooks
+
+NAMES = """Ask Calculate Episode Equation Finish Grade Guide Hypothesis InquiryError Lab Move Note Notebook
+Observation Refute Run Set Thought Unusable Verdict Verify ao aot aot_control check episode_record
+episode_solver episodes_frame equation_dataset gil gil_reasoning gil_step gil_strategy grade hookimpl il
+il_ver steps_frame"""
+ARGUMENTS = {
+    "equations": "core",
+    "variables": None,
+    "count": None,
+    "naming": None,
+    "context": False,
+    "distractors": 0,
+    "noise": 0,
+    "shots": 0,
+    "seed": 0,
+    "schedule": "2n+1,n,n",
+    "budget": None,
+    "verifier": None,
+    "calculator": False,
+    "protocol": "text",
+    "prompts": None,
+    "plugin": None,
+    "replay": None,
+    "options": None,
+}
+PARAMETERS = {
+    "grade": "answer truth inputs output",
+    "check": "target options",
+    "equation_dataset": "equations arguments",
+    "episode_solver": "wrap",
+    "episode_record": "source",
+    "Lab": "guide records arguments",
+    "Episode": "equation guide schedule budget verifier calculator noise seed prompts operators replay",
+    "Ask": "kinds prompt tag hint",
+    "Run": "values",
+    "Set": "values chosen_by",
+    "Observation": "values result chosen_by",
+    "Thought": "text tag",
+    "Hypothesis": "equation tag",
+    "Verdict": "correct basis unreadable",
+    "Finish": "equation",
+}
+SCORE_KEYS = {
+    "behaviour": """strategic repeated_point random controlled repeated_hypothesis numerical_modification
+    term_modification quantitative qualitative statement cause_effect verification calculation
+    calculation_correct experiments thoughts hypotheses verdicts unusable_replies""",
+    "diagnosis": """solved no_answer abandoned contradicts_data underdetermined outside_family knowable_after
+    candidates_left bits_gained bits_available bits_ratio hypotheses_fit kept_refuted solved_cycle""",
+}
+FLAGS = {
+    "show": "-T --sample-id --learner --templates",
+    "check": "-T",
+    "play": "-T --name --limit --sample-id --log-dir",
+    "study run": "--log-dir --model --limit --workers --scheduler",
+    "study plan": "--log-dir --model --limit --reply-tokens",
+    "report": "--out --baseline",
+    "labels export": "--out --count --seed",
+    "labels agree": "--key",
+    "compare": "",
+}
+
+
+def test_names():
+    assert inquiry_eval.__all__ == NAMES.split()
+    assert all(getattr(inquiry_eval, name) is not None for name in NAMES.split())
+    assert {name for name in vars(hooks) if name.startswith("inquiry_")} == {
+        "inquiry_guides",
+        "inquiry_equation_sets",
+    }
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_parameters(name):
+    assert list(inspect.signature(getattr(inquiry_eval, name)).parameters) == PARAMETERS[name].split()
+
+
+@pytest.mark.parametrize("name", ["inquiry", *METHODS])
+def test_task_arguments(name):
+    parameters = inspect.signature(getattr(tasks, name)).parameters.values()
+    defaults = {one.name: one.default for one in parameters if one.kind is not one.VAR_KEYWORD}
+    assert defaults == ARGUMENTS | ({"guide": "gil"} if name == "inquiry" else {})
+
+
+@pytest.mark.parametrize("path", FLAGS)
+def test_flags(path):
+    command = main
+    for word in path.split():
+        command = command.get_command(None, word)
+    flags = {flag for one in command.params if isinstance(one, click.Option) for flag in one.opts}
+    assert flags == set(FLAGS[path].split())
+
+
+def test_score_keys_are_pinned_and_in_the_manual(tmp_path, request):
+    log = evaluate(tmp_path, limit=1)
+    scores = log.samples[0].scores
+    manual = (request.config.rootpath / "docs/scores.md").read_text(encoding="utf-8")
+    assert list(scores) == ["exact_match", *SCORE_KEYS]
+    assert set(metrics(log)) == {"accuracy", "stderr", "accuracy_3_inputs", "unreadable", "missing"}
+    assert set(scores["exact_match"].metadata) == {"outcome", "end", "closed_by", "calls", "cut_off"}
+    for name, keys in SCORE_KEYS.items():
+        assert list(scores[name].value) == keys.split()
+        assert [key for key in keys.split() if f"`{key}`" not in manual] == []
