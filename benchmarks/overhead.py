@@ -1,5 +1,6 @@
 """CPU for each model call, against a bare Inspect loop that sends the same messages to the same server."""
 
+from contextlib import nullcontext
 from statistics import median
 
 from inspect_ai import Task
@@ -8,8 +9,10 @@ from inspect_ai.model import ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from benchmarks.harness import exchanges, in_fresh_process, run, server
+from inquiry_eval.evals.collector import fewer_collections
 
-EPISODES, ROUNDS = 60, 3
+ROUNDS = 3
+KINDS = ("ours", "bare", "tuned_bare")  # the last has our solver's setting of the cycle collector
 
 
 @solver
@@ -28,30 +31,28 @@ def bare_loop() -> Solver:
 _SCRIPTS: list[list[str]] = []
 
 
-def _cpu(url: str, scripts: list[list[str]] | None) -> float:
-    """Ours, or with `scripts` the bare loop's. A first small run pays for imports."""
-    _SCRIPTS[:] = scripts or []
-    for limit in (3, EPISODES):
-        task = (
-            Task([Sample(input="bare") for _ in scripts], solver=bare_loop())
-            if scripts
-            else "inquiry_eval/gil"
-        )
-        cpu, _, _ = run(task, model="vllm/scripted", model_base_url=url, limit=limit, max_connections=20)
+def _cpu(url: str, kind: str, scripts: list[list[str]]) -> float:
+    """A first small run pays for imports."""
+    _SCRIPTS[:] = scripts
+    for limit in (3, None):
+        bare = Task([Sample(input="bare") for _ in scripts], solver=bare_loop())
+        task = "inquiry_eval/gil" if kind == "ours" else bare
+        with fewer_collections() if kind == "tuned_bare" else nullcontext():
+            cpu, _, _ = run(task, model="vllm/scripted", model_base_url=url, limit=limit, max_connections=20)
     return cpu
 
 
 def measure() -> dict[str, float]:
-    scripts = exchanges("novice", EPISODES)
+    scripts = exchanges("novice")
     calls = sum(map(len, scripts))
     with server("novice") as url:
-        rounds = [[in_fresh_process(_cpu, url, kind) for kind in (None, scripts)] for _ in range(ROUNDS)]
-    ratios = [ours / bare for ours, bare in rounds]
+        rounds = [{kind: in_fresh_process(_cpu, url, kind, scripts) for kind in KINDS} for _ in range(ROUNDS)]
+    ratios = [one["ours"] / one["bare"] for one in rounds]
     return {
         "calls": calls,
-        "ours_ms": median(ours for ours, _ in rounds) / calls * 1000,
-        "bare_ms": median(bare for _, bare in rounds) / calls * 1000,
+        **{f"{kind}_ms": median(one[kind] for one in rounds) / calls * 1000 for kind in KINDS},
         "ratio": median(ratios),
         "lowest_ratio": min(ratios),
         "highest_ratio": max(ratios),
+        "ratio_to_tuned_bare": median(one["ours"] / one["tuned_bare"] for one in rounds),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from inquiry_eval.equations.equation import Equation
@@ -77,12 +78,15 @@ def _step_to_json(step: Step) -> dict[str, Any]:
     return data
 
 
+_fraction = lru_cache(maxsize=4096)(Fraction)  # each scorer reads the same few numbers
+
+
 def _step_from_json(stored: Mapping[str, Any]) -> Step:
     data = dict(stored)
     kind = _KINDS[data.pop("kind")]
     if "values" in data:
-        data["values"] = {name: Fraction(value) for name, value in data["values"].items()}
+        data["values"] = {name: _fraction(value) for name, value in data["values"].items()}
     if kind is Observation:
-        data["result"] = Fraction(data["result"]) if "result" in data else None
+        data["result"] = _fraction(data["result"]) if "result" in data else None
     step: Step = kind(**data)
     return step

@@ -1,5 +1,8 @@
 """The three scorers. Each reads the stored steps, so each works with `inspect score` on an existing log."""
 
+import math
+from collections import defaultdict
+
 from inspect_ai.scorer import (
     CORRECT,
     INCORRECT,
@@ -10,7 +13,6 @@ from inspect_ai.scorer import (
     Target,
     accuracy,
     grouped,
-    mean,
     metric,
     scorer,
     stderr,
@@ -38,6 +40,21 @@ def unreadable() -> Metric:
 def missing() -> Metric:
     """The share of episodes with no final answer."""
     return _share_of("missing")
+
+
+# Inspect's {"*": [mean()]} copies every score once for each key, each time the display refreshes.
+@metric
+def means() -> Metric:
+    """The mean of each key, over the samples to which it applies."""
+
+    def by_key(scores: list[SampleScore]) -> dict[str, float]:
+        known: dict[str, list[float]] = defaultdict(list)
+        for one in scores:
+            for key, value in one.score.as_dict().items():
+                known[key] += [value] if isinstance(value, int | float) and not math.isnan(value) else []
+        return {key: math.fsum(values) / len(values) if values else math.nan for key, values in known.items()}
+
+    return by_key
 
 
 @scorer(
@@ -73,7 +90,7 @@ def exact_match() -> Scorer:
     return score
 
 
-@scorer(metrics={"*": [mean()]})
+@scorer(metrics=[means()])
 def behaviour() -> Scorer:
     """How the learner explored, hypothesised and reasoned. A `judge` model role can label the Thoughts."""
     from inquiry_eval.analysis.behaviour import behaviour_of
@@ -90,7 +107,7 @@ def behaviour() -> Scorer:
     return score
 
 
-@scorer(metrics={"*": [mean()]})
+@scorer(metrics=[means()])
 def diagnosis() -> Scorer:
     """Why the episode came out as it did, from the equations that still fitted after each observation."""
     from inquiry_eval.analysis.behaviour import behaviour_of

@@ -9,6 +9,7 @@ from inspect_ai.util import LimitExceededError
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.evals.caller import Caller, ContextFull
 from inquiry_eval.evals.chat import to_inspect, tool_infos
+from inquiry_eval.evals.collector import fewer_collections
 from inquiry_eval.evals.logs import STORE_KEY
 from inquiry_eval.evals.narrator import Narrator
 from inquiry_eval.lab.lab import Lab, Wrapper
@@ -41,7 +42,8 @@ def episode_solver(wrap: Wrapper | None = None) -> Solver:
         chat = lab.conversation(problems[str(state.sample_id)], state.epoch, wrap)
         model, narrator = get_model(), Narrator(chat.episode.notebook)
         try:
-            await _play(chat, callers.setdefault(model, Caller(model)), narrator, state)
+            with fewer_collections():
+                await _play(chat, callers.setdefault(model, Caller(model)), narrator, state)
         except ContextFull:
             chat.episode.stop("context")
         except Exception as error:

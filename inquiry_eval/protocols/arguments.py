@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from inquiry_eval import limits
 from inquiry_eval.equations.answers import unwrap
@@ -58,6 +59,7 @@ def _set_from(pairs: Iterable[tuple[str, str]]) -> Set:
     return Set(values)
 
 
+@lru_cache(maxsize=4096)
 def _number(name: str, text: str) -> Fraction:
     value = None
     if len(text) <= 4 * limits.INPUT_DIGITS:
