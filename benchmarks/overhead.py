@@ -1,6 +1,8 @@
 """CPU for each model call, against a bare Inspect loop that sends the same messages to the same server."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from statistics import median
 
 from inspect_ai import Task
@@ -31,7 +33,7 @@ def bare_loop() -> Solver:
 _SCRIPTS: list[list[str]] = []
 
 
-def _cpu(url: str, kind: str, scripts: list[list[str]]) -> float:
+def _cpu(url: str, scripts: list[list[str]], kind: str) -> float:
     """A first small run pays for imports."""
     _SCRIPTS[:] = scripts
     for limit in (3, None):
@@ -45,8 +47,10 @@ def _cpu(url: str, kind: str, scripts: list[list[str]]) -> float:
 def measure() -> dict[str, float]:
     scripts = exchanges("novice")
     calls = sum(map(len, scripts))
-    with server("novice") as url:
-        rounds = [{kind: in_fresh_process(_cpu, url, kind, scripts) for kind in KINDS} for _ in range(ROUNDS)]
+    # Side by side, since a shared machine's speed drifts by a fifth from one minute to the next.
+    with server("novice") as url, ThreadPoolExecutor(len(KINDS)) as pool:
+        measured = partial(in_fresh_process, _cpu, url, scripts)
+        rounds = [dict(zip(KINDS, pool.map(measured, KINDS), strict=True)) for _ in range(ROUNDS)]
     ratios = [one["ours"] / one["bare"] for one in rounds]
     return {
         "calls": calls,

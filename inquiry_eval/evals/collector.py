@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # At Python's default the collector rescans every open transcript so often that it takes an eighth of the CPU.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _playing = 0
 _usual = gc.get_threshold()
 

@@ -86,4 +86,5 @@ class Narrator:
         self._result = self._wording.step(step)
         self._events += 1
         call = ToolCall(f"{name}-{self._events}", name, dict(arguments))
-        await execute_tools([ChatMessageAssistant(content="", tool_calls=[call])], [self._tools[name]])
+        message = ChatMessageAssistant(id=call.id, content="", tool_calls=[call])
+        await execute_tools([message], [self._tools[name]])
