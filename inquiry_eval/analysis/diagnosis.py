@@ -120,7 +120,8 @@ def _outcome(
         )
         quoted = show_observed(seen.values, equation.output, seen.result)
         account = f"The answer gives {predicted} where it had observed `{quoted}`."
-        return "contradicts_data", "", account, final.refuted_at
+        stated = next(claim.position for claim in claims if same_claim(claim.expression, final.expression))
+        return "contradicts_data", "", account, max(stated, final.refuted_at)
     if narrowing is None:
         return (
             FITS_DATA,

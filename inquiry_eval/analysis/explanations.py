@@ -1,6 +1,6 @@
-"""Score explanations, in Markdown. A model's text appears only inside code spans, so it stays text."""
+"""Score explanations, in plain text. Tables are indented, so a Markdown reader too leaves them as text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from inquiry_eval.analysis.diagnosis import Diagnosis
 from inquiry_eval.episode.record import Record
@@ -9,6 +9,7 @@ from inquiry_eval.errors import excerpt
 from inquiry_eval.protocols.wording import written
 from inquiry_eval.steps import Note, Observation, Set, Step, Unusable, Verdict
 
+_STEP_WIDTH = 56
 _ENDS = {
     "format": "no reply held a usable finish action",
     "cut_off": "the replies were cut off at the token limit",
@@ -20,20 +21,21 @@ _ENDS = {
 
 def grade_explanation(record: Record) -> str:
     equation = record.equation
+    claims = [["Truth", excerpt(equation.text, 2000)]]
     if record.answer is None:
-        answer = f"none, because {_ENDS.get(record.end or '', 'the episode did not end')}"
+        summary = f"There is no answer, because {_ENDS.get(record.end or '', 'the episode did not end')}."
     else:
         grade, problem = equation.grade_with_reason(record.answer)
-        answer = f"{code(record.answer, 300)} is {grade}" + (f": {code(problem, 200)}" if problem else "")
-    names = [*equation.inputs, equation.output]
-    rows = (
+        summary = f"The answer is {grade}."
+        claims.append(["Answer", excerpt(record.answer, 300)])
+        claims += [["Problem", excerpt(problem, 200)]] if problem else []
+    rows = [
         [str(number), *(show(seen.values[name]) for name in equation.inputs), show(seen.result)]
         for number, seen in enumerate(record.observations, 1)
-    )
-    observed = (
-        _table(["#", *map(code, names)], rows) if record.observations else "There were no observations."
-    )
-    return f"**Truth:** {code(equation.text, 2000)}\n\n**Answer:** {answer}\n\n{observed}"
+    ]
+    header = ["#", *equation.inputs, equation.output]
+    observed = _table([header, *rows]) if rows else "There were no observations."
+    return f"{summary}\n\n{_table(claims)}\n\n{observed}"
 
 
 def timeline(record: Record, diagnosis: Diagnosis, labels: Sequence[str]) -> str:
@@ -54,32 +56,28 @@ def timeline(record: Record, diagnosis: Diagnosis, labels: Sequence[str]) -> str
                     gained, best = narrowing.bits[observed - 1], narrowing.best_bits[observed - 1]
                     left += f" ({gained:.1f} of {best:.1f} bits)"
         notes += ["does not fit the data"] * (position in diagnosis.misfits)
-        notes += ["**⚠ went wrong here**"] * (position == diagnosis.turning_point)
-        rows.append([_described(step, record, observed), ", ".join(filter(None, notes)), left])
+        notes += ["◀ WENT WRONG HERE"] * (position == diagnosis.turning_point)
+        rows.append([_described(step, record, observed), left, ", ".join(filter(None, notes))])
     start = f" The family has {narrowing.counts[0]:,} members." if narrowing else ""
-    steps = _table(["Step", "Label", "Candidates left"], rows) if rows else "There were no steps."
-    return f"**{diagnosis.outcome.replace('_', ' ').capitalize()}.** {diagnosis.account}{start}\n\n{steps}"
-
-
-def code(text: str, length: int = 110) -> str:
-    """Backticks would end the span and bars the table cell, so each becomes its look-alike."""
-    return f"`{excerpt(text, length).replace('`', 'ˋ').replace('|', '∣') or ' '}`"
+    steps = _table([["Step", "Candidates left", "Label"], *rows]) if rows else "There were no steps."
+    return f"{diagnosis.outcome.replace('_', ' ').capitalize()}. {diagnosis.account}{start}\n\n{steps}"
 
 
 def _described(step: Step, record: Record, observed: int) -> str:
     match step:
         case Observation(values, result):
-            return f"**{observed}** {code(show_observed(values, record.equation.output, result), 200)}"
+            return excerpt(f"{observed}. {show_observed(values, record.equation.output, result)}", 200)
         case Verdict(correct, basis, unreadable):
             words = ("wrong", "right") if basis == "truth" else ("does not fit", "fits")
             return f"Verdict: {'unreadable' if unreadable else words[correct]}"
         case Note(text):
-            return code(text)
+            return excerpt(text, _STEP_WIDTH)
         case Unusable(problem):
-            return f"Unusable reply: {code(problem)}"
+            return excerpt(f"Unusable reply: {problem}", _STEP_WIDTH)
     kind, _, text = written(step).partition(": ")
-    return f"{kind}: {code(text)}" if text else f"No {type(step).__name__} given"
+    return excerpt(f"{kind}: {text}", _STEP_WIDTH) if text else f"No {type(step).__name__} given"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(("    " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows)

@@ -19,20 +19,11 @@ from inquiry_eval.sets.problems import Problem
 # Inspect would retry for ever and wait for ever. No max_tokens is set, since reasoning models need many.
 _CONFIG = GenerateConfig(temperature=0, max_retries=5, attempt_timeout=900)
 
+_FAILURES = ("no_answer", "abandoned", "contradicts_data", "underdetermined", "outside_family")
 _COLUMNS = [
     *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch", "target", "answer")),
     TaskSamplesColumn.score("exact_match"),
-    *(
-        TaskSamplesColumn.score("diagnosis", key)
-        for key in (
-            "no_answer",
-            "abandoned",
-            "contradicts_data",
-            "underdetermined",
-            "outside_family",
-            "knowable_after",
-        )
-    ),
+    *(TaskSamplesColumn.score("diagnosis", key) for key in (*_FAILURES, "knowable_after")),
     *(
         TaskSamplesColumn.score("behaviour", key)
         for key in ("experiments", "strategic", "cause_effect", "verification")
@@ -72,9 +63,13 @@ def build_task(guide: str, arguments: Mapping[str, Any]) -> Task:
         display_name=guide,
         metadata={"inquiry": lab.provenance | {"replay": arguments.get("replay")}},
         viewer=ViewerConfig(
+            trust_content=False,  # Markdown would show A*B + C*D as AB + CD, in italics
             task_samples_view=TaskSamplesView(
-                name="Episodes", columns=_COLUMNS, multiline=False, compact_scores=True
-            )
+                name="Episodes",
+                columns=_COLUMNS,
+                multiline=False,
+                score_color_scales=dict.fromkeys(_FAILURES, "neutral"),
+            ),
         ),
     )
 

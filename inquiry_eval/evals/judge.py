@@ -5,10 +5,10 @@ import logging
 from inspect_ai.model import GenerateConfig, get_model, model_roles
 
 from inquiry_eval.analysis.behaviour import thoughts_of
-from inquiry_eval.analysis.explanations import code
 from inquiry_eval.analysis.thoughts.judging import judge_prompt, read_judgement
 from inquiry_eval.analysis.thoughts.rules import ThoughtLabel
 from inquiry_eval.episode.record import Record
+from inquiry_eval.errors import excerpt
 
 logger = logging.getLogger(__name__)
 
@@ -24,12 +24,12 @@ async def ask_judge(record: Record) -> tuple[dict[int, ThoughtLabel] | None, str
     config = GenerateConfig(max_retries=3, attempt_timeout=600).merge(judge.config)
     try:
         output = await judge.generate(judge_prompt(record), config=config)
-        return (
-            read_judgement(output.completion, record),
-            str(judge),
-            f"Thoughts were labelled by {code(str(judge))}.",
-        )
+        return read_judgement(output.completion, record), str(judge), f"Thoughts were labelled by {judge}."
     except Exception as error:
         cause = str(getattr(error, "provider_message", None) or error)
         logger.warning("The judge failed, so an episode's Thought labels are missing: %s", cause[:200])
-        return {}, "none", f"The judge failed, so the Thought labels are missing: {code(cause, 200)}"
+        return (
+            {},
+            "none",
+            f"The judge failed, so the labels are missing:\n\n    {excerpt(cause, 200)}",
+        )

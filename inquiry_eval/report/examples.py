@@ -66,7 +66,7 @@ def _example(condition: Condition, row: int) -> Example:
     except Exception as error:
         return Example(str(condition.name), episode, unreadable(episode["log"], error), [])
     diagnosis = score_of(sample, "diagnosis")
-    # The explanation is Markdown, and its first paragraph is the outcome in a sentence.
+    # The explanation's first paragraph is the outcome's name, and then an account of it.
     account = ((diagnosis and diagnosis.explanation) or "").partition("\n\n")[0]
-    account = account.partition(".** ")[2].replace("`", "")
+    account = account.partition(". ")[2].replace("`", "")
     return Example(str(condition.name), episode, episode.get("error", account), steps)

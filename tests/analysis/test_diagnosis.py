@@ -41,12 +41,20 @@ def test_why_there_is_no_answer(end, reason):
     assert diagnose(replace(record_of(TRUTH, ONES), end=end)).reason == reason
 
 
-def test_the_refuting_observation_is_quoted_and_marked():
-    record = record_of(TRUTH, ONES, TELLING, Set({"A": 9}), Finish("D = A*C + B"))
+@pytest.mark.parametrize(
+    ("early", "late", "step"),
+    [
+        ([], [], "finish("),
+        ([Hypothesis("B + C*A")], [], "D: 11"),
+        ([], [Hypothesis("B + C*A")], "Hypothesis"),
+    ],
+)
+def test_the_refuting_observation_is_quoted_and_the_first_clash_is_marked(early, late, step):
+    record = record_of(TRUTH, ONES, *early, TELLING, *late, Set({"A": 9}), Finish("D = A*C + B"))
     text = timeline(record, diagnose(record), behaviour_of(record).labels)
     assert "gives 13 where it had observed `{A: 2, B: 3, C: 5, D: 11}`" in text
-    (marked,) = (line for line in text.splitlines() if "went wrong" in line)
-    assert "D: 11" in marked
+    (marked,) = (line for line in text.splitlines() if "WENT WRONG" in line)
+    assert step in marked
 
 
 def test_information():
@@ -114,6 +122,5 @@ def test_model_text_stays_text_in_explanations():
     hostile = "`![x](http://127.0.0.1/x) | <script>\n# big"
     record = record_of(TRUTH, Thought(hostile), TELLING, *[Finish(hostile)] * 3)
     for text in (grade_explanation(record), timeline(record, diagnose(record), behaviour_of(record).labels)):
-        outside_code = "".join(text.split("`")[::2])
-        assert "<script>" in text and "<script>" not in outside_code and "![" not in outside_code
-        assert len({line.count("|") for line in text.splitlines() if line.startswith("|")}) == 1
+        unindented = "".join(line for line in text.splitlines() if not line.startswith("    "))
+        assert "<script>" in text and not any(mark in unindented for mark in ("<script>", "![", "# big"))

@@ -30,6 +30,7 @@ def test_each_method_is_a_task(tmp_path, method):
     log = evaluate(tmp_path, method, limit=1)
     assert (log.status, log.eval.task, log.eval.task_version) == ("success", f"inquiry_eval/{method}", 1)
     assert log.eval.metadata["inquiry"]["guide"] == method and log.plan.config.temperature == 0
+    assert log.eval.viewer.trust_content is False
     (sample,) = log.samples
     assert (sample.scores["exact_match"].value, sample.scores["exact_match"].answer) == ("C", sample.target)
 
@@ -58,7 +59,7 @@ def test_the_log_reads_like_a_lab_notebook(tmp_path, protocol):
     assert (
         sample.target in explanation
         and sample.scores["exact_match"].answer in explanation
-        and "\n| 3 |" in explanation
+        and "\n    3  " in explanation
     )
 
 

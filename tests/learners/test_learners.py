@@ -1,9 +1,9 @@
 import pytest
 from playing import METHODS, play_out
 
-from inquiry_eval import Lab
+from inquiry_eval import Equation, Lab
 from inquiry_eval.analysis.behaviour import behaviour_of
-from inquiry_eval.analysis.diagnosis import diagnose
+from inquiry_eval.equations.fitting import fits
 
 
 def records(name, guide="il", limit=None, **arguments):
@@ -60,5 +60,5 @@ def test_novice_fits_only_its_latest_observation():
     played = records("novice")
     assert solved(played) == 0
     for record in played:
-        refuted_at = diagnose(record).turning_point
-        assert record.steps[refuted_at] is not record.observations[-1]
+        answer, latest = Equation.parse(record.answer), record.observations[-1]
+        assert fits(answer.expression, latest.values, latest.result, 0)
