@@ -3,6 +3,7 @@ from playing import METHODS, play_out
 
 from inquiry_eval import Equation, Lab
 from inquiry_eval.analysis.behaviour import behaviour_of
+from inquiry_eval.analysis.diagnosis import diagnose
 from inquiry_eval.equations.fitting import fits
 
 
