@@ -35,6 +35,7 @@ _RIVAL = re.compile(r"^[\W_]{0,9}(?:or|alternatively)\b", re.IGNORECASE | re.MUL
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```\w{0,20}[ \t]{0,8}$", re.MULTILINE)
 _OPENS_REASONING = re.compile(r"<think(?:ing)?>|\[THINK\]")
 _CLOSES_REASONING = re.compile(r"</think(?:ing)?>|\[/THINK\]")
+_BLANK_FORM = re.compile(r"\W{0,6}(?:\w{1,64} ?[:=]\W{0,6}){0,3}<(?:text|formula)>\W{0,12}")
 _PLAIN = str.maketrans("\r（）\u00a0\u202f", "\n()  ")
 _MOST_SECTIONS = 200
 
@@ -64,6 +65,8 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
     for position, (label, body) in enumerate(sections):
         # The end of a reply that was cut off can look whole: "D = A + B" from "D = A + B*C".
         unfinished = cut_off and position == len(sections) - 1
+        if _BLANK_FORM.fullmatch(body.strip()):
+            continue  # the prompt's form, copied and not filled in
         if label == "thought" and (thought := body.strip()):
             offers.append(Thought(thought))
         elif label == "hypothesis" and body.strip():
@@ -85,7 +88,7 @@ def _with_unlabelled(
 ) -> list[Offer]:
     """The text before any label is the Thought or Hypothesis asked for, or the reasoning behind a step."""
     kinds = {type(offer) for offer in offers}
-    if not re.search(r"\w", lead):
+    if not re.search(r"\w", lead) or _BLANK_FORM.fullmatch(lead):
         return offers
     if ask.kinds == {Hypothesis} and Hypothesis not in kinds:
         found = _hypothesis(lead, inputs, output, unfinished)

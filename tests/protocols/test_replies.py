@@ -151,3 +151,11 @@ def test_no_small_model_reply_breaks_an_episode(method, protocol):
         record = chat.episode.record
         assert record.end in ("finished", "format") and record.outcome != "correct"
         assert all("\n" not in step.problem for step in record.steps if isinstance(step, Unusable))
+
+
+def test_a_copy_of_the_blank_form_is_no_step():
+    copied = "Thought: `Thought: <text>`\nHypothesis: D = `Thought: <text>`\nAction: set(A=1)"
+    assert taken(copied) == [Set({"A": 1})]
+    assert taken("`Hypothesis: D = <formula>`\nHypothesis: D = A*B") == [Hypothesis("D = A*B")]
+    assert taken("Thought: A is <text> here") == [Thought("A is <text> here")]
+    assert not any(isinstance(step, Thought) for step in taken("<text>", "gil", after=["set(A=1)"]))
