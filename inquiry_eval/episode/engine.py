@@ -21,7 +21,6 @@ from inquiry_eval.episode.watchdog import Stuck, watchdog
 from inquiry_eval.episode.world import World, checked_values, first_misfit
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.numbers import show_observed
 from inquiry_eval.errors import InquiryError, Unreadable, unknown
 from inquiry_eval.guidance import Ask, Guide, Move, Notebook, Refute, Run, Verify
@@ -151,9 +150,10 @@ class Episode:
     def _check_progress(self, taken: list[LearnerStep], ask: Ask, cut_off: bool) -> None:
         last = taken[-1]
         if isinstance(last, Finish) and self._failures < limits.CORRECTIONS_PER_STEP:
-            grade, problem = self._world.equation.grade_with_reason(last.equation)
-            if grade is Grade.UNREADABLE:
-                raise Unreadable(f"the equation cannot be read: {problem}")
+            try:
+                self._world.read(last.equation)
+            except Unreadable as problem:
+                raise Unreadable(f"the equation cannot be read: {problem}") from None
         stated = self.notebook.hypotheses
         moved_on = isinstance(last, ACTIONS) or any(
             isinstance(s, Hypothesis) and s not in stated for s in taken

@@ -20,6 +20,9 @@ def select(offers: Sequence[Offer], ask: Ask, notebook: Notebook, calculator: bo
     Raises `Unreadable` if the reply is of no use.
     """
     allowed = ask.kinds | ({Calculate} if calculator else set())
+    action = next((offer for offer in offers if isinstance(offer, ACTIONS)), None)
+    if calculator and ask.kinds == {Thought} and isinstance(action, Calculate):
+        return [action]  # the words before it are not yet the Thought, which is asked for again
     taken: list[LearnerStep] = []
     for offer in offers:
         kind = offer.kind if isinstance(offer, Malformed) else type(offer)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from inquiry_eval import limits
-from inquiry_eval.equations.answers import readable
+from inquiry_eval.equations.answers import read_answer, readable
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point, measure
 from inquiry_eval.equations.fitting import fits, with_noise
@@ -62,12 +62,22 @@ class World:
         return Observation(point, rounded(value), chosen_by)
 
     def verdict(self, claim: str, basis: Literal["truth", "data"], seen: Sequence[Observation]) -> Verdict:
-        grade, problem = self.equation.grade_with_reason(claim)
-        if grade is Grade.UNREADABLE:
-            return Verdict(False, basis, problem)
         if basis == "truth":
-            return Verdict(grade is Grade.CORRECT)
+            grade, problem = self.equation.grade_with_reason(claim)
+            return (
+                Verdict(False, basis, problem)
+                if grade is Grade.UNREADABLE
+                else Verdict(grade is Grade.CORRECT)
+            )
+        try:
+            self.read(claim)
+        except Unreadable as unreadable:
+            return Verdict(False, basis, str(unreadable))
         return Verdict(first_misfit(self.equation, claim, seen, self.noise) is None, basis)
+
+    def read(self, claim: str) -> None:
+        """Raises `Unreadable`. Unlike grading, it cannot fail in a way that depends on the truth."""
+        read_answer(claim, self.equation.inputs, self.equation.output)
 
     def counterexample(self, claim: str, number: int) -> Observation | None:
         """A new observation, at small and simple values, that the claim fails on."""

@@ -20,13 +20,15 @@ _BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
 _LEAD_IN = re.compile(
     r"[*_#> ]*[A-Za-z][A-Za-z ,'*]{0,200}?"
     r"(?::(?!=)[*_]*(?=\s)|:(?![=*_])"
-    r"|(?:\b(?:is|be|that|think|believe|guess|equation|formula)\b:? *){1,4})\s*"
+    r"|(?:\b(?:is|be|that|think|believe|guess|equation|formula|given by)\b:? *){1,4})\s*"
     r"|(?i:so|thus|hence|therefore),? +"
+    r"|(?i:based on|from|given|according to|looking at|in summary|overall|finally)\b[a-z ]{0,80}, +"
 )
 _REMARK = re.compile(
     r"(?P<comment>#|(?<=\s)//(?= ?[A-Za-z]))"
     r"|[,;]? *\b(?:where|which|because|since|based on)\b"
     r"| (?:fits|matches|explains|holds|works|agrees|is consistent)\b"
+    r"| (?:for|in) (?:all|every|each) (?:\w+ ){0,2}(?:observation|experiment|data|trial)"
     r"| is (?:the|my) (?:\w+ )?(?:answer|equation|formula)\b"
     r"|(?:[.,;!][*_`]*\s|\n|—)\s*(?=[A-Za-z])|\s\((?=\s*[A-Za-z])"
 )
@@ -34,9 +36,14 @@ _HEDGE = re.compile(r"\b(?:or|either|alternative(?:ly)?|otherwise|else|instead|u
 _QUALIFIER = re.compile(
     r"\b(?:not|no|never|wrong|incorrect|if|when|except|but|only|plus|minus|times|over|divid\w+|multipl\w+"
     r"|add\w*|subtract\w*|squared?|cubed?|doubled?|halved|half|twice|negated?|negative|round\w*|mod\w*"
-    r"|approx\w*|roughly|constant|offset|scaled?|absolute|power|root|then|part\w*|\w+n't)\b",
+    r"|approx\w*|roughly|constant|offset|scaled?|absolute|power|root|then|part\w*|\w+n't|cannot|ruled?"
+    r"|(?:reduc|increas|decreas|invert|shift|revers|flipp|lower|rais|replac|swapp|reject|refut|fail)ed"
+    r"|inverse|reciprocal|less|fails)\b",
     re.I,
 )
+# A reason may speak of any arithmetic, so only a turn in the argument makes it a rival.
+_REASON = re.compile(r"\W*(?:(?:this|that|it) is )?(?:because|since)\b", re.I)
+_TURN = re.compile(r"\b(?:but|however|except|only|if|so|wait|actually|wrong|should|maybe|perhaps)\b", re.I)
 _FORMULA = re.compile(r"=|[<>≠≈≤≥]|[\w)] ?[+*/^] ?[\w(]|\b\w ?- ?\w\b")
 
 
@@ -154,10 +161,11 @@ def _without_remark(text: str, names: Names, output: str) -> str:
         remark = text[match.start() :]
         if match["comment"] != "#" and not _has_prose(remark[:80], names):
             continue
+        another = re.search(rf"\b{re.escape(output)}\s*=\s*[-(]*[A-Za-z]", remark)
         if match["comment"]:
-            rival = re.search(
-                rf"\b{re.escape(output)}\s*=\s*[-(]*[A-Za-z]|\b(?:maybe|perhaps|possibly)\b", remark
-            )
+            rival = another or re.search(r"\b(?:maybe|perhaps|possibly)\b", remark)
+        elif _REASON.match(remark):
+            rival = another or _TURN.search(remark)
         else:
             rival = _QUALIFIER.search(remark) or _FORMULA.search(remark)
         # A lone word in brackets or after // may be an unknown variable, not a remark.

@@ -14,7 +14,7 @@ from inquiry_eval.protocols.opening import opening
 from inquiry_eval.protocols.replies import read_reply
 from inquiry_eval.protocols.tool_calls import TOOLS, call_for, read_call, tool_schemas
 from inquiry_eval.protocols.wording import Wording
-from inquiry_eval.steps import Calculate, Step, Thought, Unusable, is_learners
+from inquiry_eval.steps import Calculate, Hypothesis, Step, Thought, Unusable, is_learners
 
 Protocol = Literal["text", "tools", "single_prompt"]
 PROTOCOLS = ("text", "tools", "single_prompt")
@@ -76,7 +76,8 @@ class Conversation:
         # Beside a real call, the text is the reasoning behind it, whatever actions it speaks of.
         written = read_reply(text, Ask({Thought}), notebook.inputs, notebook.output)
         called = [read_call(call) for call in (calls[:-1] if cut_off else calls)]
-        return [offer for offer in written if isinstance(offer, Thought)] + called
+        kept = (Thought,) if any(isinstance(call, Hypothesis) for call in called) else (Thought, Hypothesis)
+        return [*(offer for offer in written if isinstance(offer, kept)), *called]
 
     def _whole_prompt(self) -> str:
         steps = self.episode.notebook.steps

@@ -29,8 +29,15 @@ _WITHOUT_BRACKETS = re.compile(r"[\s*`]{0,20}(set|finish)(?:: ?| )([^\n#]{1,2000
 _ENDS_LINE = re.compile(rf"[ \t*_`$.;]{{0,20}}(?:$|#|//|(?:{_LABELS}):|set\()", re.IGNORECASE | re.MULTILINE)
 # After the bracket, more formula or another answer means that the bracket did not hold the whole answer.
 _CONTINUES = re.compile(
-    r"[ \t*`]{0,6}(?:,? ?\(?or\b|[+/^×÷] ?[\w(]|[-*] ?(?:\w\b|\()|[^\n()]{0,200}\)[ \t]{0,9}$)", re.M
+    r"[ \t*`]{0,6}(?:,? ?\(?or\b|(?:[+/^×÷·⋅]|\\cdot|\\times) ?[\w(]|[^\n()]{0,200}\)[ \t]{0,9}$"
+    r"|[-−–*] ?(?!I[ '’][a-z])(?:[\d(]|\w\b|[A-Z]{2}|\w{1,64} ?(?:[-+*/^]|\.?$)))",
+    re.MULTILINE,
 )
+_OPENING_MARK = re.compile(r"([*_`]{1,3})\w[^*_`]*$")
+_LISTED = re.compile(r"[ \t]*[-*+•] |.*\d")
+_ITS_RESULT = re.compile(r"[ *`]{0,4}(?:gave|yielded|returned|produced|resulted)\b")
+_RETRACTION = re.compile(r"\b(?:wait|actually|wrong|mistake|should be|instead|rather|correction)\b", re.I)
+_MORE_FORMULA = re.compile(r"\n[ \t]*([-+*/](?!.*\w \w)[\w +*/^().-]+)$", re.MULTILINE)
 _RIVAL = re.compile(r"^[\W_]{0,9}(?:or|alternatively)\b", re.IGNORECASE | re.MULTILINE)
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```\w{0,20}[ \t]{0,8}$", re.MULTILINE)
 _OPENS_REASONING = re.compile(r"<think(?:ing)?>|\[THINK\]")
@@ -107,15 +114,39 @@ def _sections(text: str) -> list[_Section]:
             call = _CALL.search(text, match.end(), match.end() + 16)
             if not call or (match["inline"] and not _stands_alone(text, call.end())):
                 continue
+        if _is_recap(match, label, [earlier for _, _, earlier in marks]):
+            continue
         marks.append((match.start(), match.end(), label))
         if len(marks) == _MOST_SECTIONS:
             break
     marks = sorted(marks + list(_bare_calls(text, marks)))
     starts = [start for start, _, _ in marks] + [len(text)]
     labelled = [
-        _Section(label, text[end:stop]) for (_, end, label), stop in zip(marks, starts[1:], strict=True)
+        _Section(label, _without_closing_mark(text[start:end], text[end:stop]))
+        for (start, end, label), stop in zip(marks, starts[1:], strict=True)
     ]
     return [_Section("", text[: starts[0]]), *labelled]
+
+
+def _is_recap(match: re.Match[str], label: str, earlier: list[str]) -> bool:
+    """Whether a label inside a Thought only lists something that has happened already."""
+    if "action" in earlier or earlier[-1:] not in ([], ["thought"]):
+        return False
+    text = match.string
+    if label == "observation":
+        return bool(_LISTED.match(match[0])) and not _CALL.search(text, 0, match.start())
+    call = _CALL.search(text, match.end(), match.end() + 16) if label == "action" else None
+    end = call and _closing(text, call.end())
+    return bool(end and _ITS_RESULT.match(text, end + 1) and _CALL.search(text, end))
+
+
+def _without_closing_mark(label: str, body: str) -> str:
+    """Emphasis or a code span may open before the label, and close only after the step."""
+    opened = _OPENING_MARK.search(label)
+    if not opened:
+        return body
+    closings = list(re.finditer(rf"(?<=\S){re.escape(opened[1][::-1])}(?=[.,;!]?(?:\s|$))", body))
+    return body[: closings[0].start()] + body[closings[0].end() :] if closings else body
 
 
 def _bare_calls(text: str, marks: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
@@ -180,10 +211,8 @@ def _hypothesis(body: str, inputs: Sequence[str], output: str, unfinished: bool)
     body = (body.rpartition("\n")[0] if unfinished else body).strip()
     if not body:
         return []
-    if body.count("**") == 1 and body.endswith("**"):
-        body = body[:-2]  # the emphasis opened before the label
     if readable(body, inputs, output) is None and not _RIVAL.search(body):
-        lines = [line.strip() for line in body.split("\n")[:40] if "=" in line]
+        lines = [line.strip() for line in _MORE_FORMULA.sub(r" \1", body).split("\n")[:40] if "=" in line]
         lines += [line.removesuffix("**") for line in lines if line.endswith("**")]
         found = {
             formula: line
@@ -191,5 +220,8 @@ def _hypothesis(body: str, inputs: Sequence[str], output: str, unfinished: bool)
             if (formula := readable(line, inputs, output)) and variables(formula)
         }
         if len(found) == 1:
-            return [Hypothesis(*found.values())]
+            (line,) = found.values()
+            retraction = _RETRACTION.search(body, max(0, body.find(line)))
+            if not (retraction and re.search(r"=[ (-]*[A-Za-z]", body[retraction.end() :])):
+                return [Hypothesis(line)]
     return [Hypothesis(body)]

@@ -79,14 +79,20 @@ def _with_distractors(equation: Equation, count: int, seed: int) -> Equation:
         if name.casefold() not in taken
     ]
     extra = (free + [f"{name}_9" for name in _BYSTANDERS if f"{name}_9".casefold() not in taken])[:count]
-    bounds = next(iter(equation.ranges.values()), None)
+    inputs = tuple(shuffled((*equation.inputs, *extra), "places", seed, equation.name))
+    like = {name: name for name in equation.inputs} | {
+        name: shuffled(equation.inputs, "like", seed, equation.name, name)[0] for name in extra
+    }
+    meanings = {**equation.descriptions, **{name: _BYSTANDERS[name.split("_")[0]] for name in extra}}
     return replace(
         equation,
-        inputs=tuple(shuffled((*equation.inputs, *extra), "places", seed, equation.name)),
+        inputs=inputs,
+        # Both follow the order of the inputs, since any other order would single the distractors out.
         descriptions={
-            **equation.descriptions,
-            **{n: _BYSTANDERS[n.split("_")[0]] for n in extra if equation.descriptions},
+            name: meanings[name]
+            for name in (*inputs, equation.output)
+            if like.get(name, name) in equation.descriptions
         },
-        ranges={**equation.ranges, **{name: bounds for name in extra if bounds}},
+        ranges={name: equation.ranges[like[name]] for name in inputs if like[name] in equation.ranges},
         family=equation.family and replace(equation.family, distractors=count),
     )

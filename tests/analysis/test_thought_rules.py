@@ -40,6 +40,21 @@ def test_kappa_with_model_labelled_thoughts(half):
     assert len(pairs) == 160 and min(kappas.values()) >= 0.8
 
 
+@pytest.mark.parametrize(
+    ("text", "kind", "verification"),
+    [
+        ("I raised A from 2 to 3 and D went from 10 to 13, a rise of 13 - 10 = 3.", "quantitative", False),
+        ("A went up by 1, and D changed by 13 - 10 = 3.", "quantitative", False),
+        ("Next I will set A = 2*3 = 6.", "other", False),
+        ("3*3 + 4 = 13, which matches.", "other", True),
+    ],
+)
+def test_arithmetic_verifies_only_if_it_tests_something(text, kind, verification):
+    seen = [[2, 3, 4, 10], [3, 3, 4, 13]]
+    found = labelled({"text": text, "inputs": "ABC", "output": "D", "observations": seen, "hypothesis": None})
+    assert (found.kind, found.verification) == (kind, verification)
+
+
 WORDS = [
     "A",
     "B",

@@ -75,6 +75,15 @@ def test_distractors_hide_among_the_inputs():
     assert len({frozenset(variables(equation.expression)) for equation in listed}) == 10
 
 
+def test_ranges_and_meanings_do_not_single_out_distractors(tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("- {equation: v = d/t, ranges: {t: [1, 5]}, descriptions: {v: speed}}")
+    drawn = [equations(equations=str(path), distractors=2, seed=seed)[0] for seed in range(12)]
+    assert all(equation.descriptions == {"v": "speed"} for equation in drawn)
+    assert {len(equation.ranges) for equation in drawn} == {1, 2, 3}
+    assert all(list(one.ranges) == [name for name in one.inputs if name in one.ranges] for one in drawn)
+
+
 @pytest.mark.parametrize(
     ("naming", "context", "names", "meaning"),
     [

@@ -63,6 +63,7 @@ CHANGE = _pattern(
     rf"\b{N}x\b",
     rf"{N} times\b",
     rf"from {N} to {N}",
+    rf"chang\w+ by {N}",
     rf"through {N}, {N}",
     rf"was {N}[^.]{{0,12}} now\b",
 )

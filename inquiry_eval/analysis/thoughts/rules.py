@@ -17,6 +17,8 @@ from inquiry_eval.steps import Observation
 Kind = Literal["quantitative", "qualitative", "statement", "other"]
 KINDS: tuple[Kind, ...] = ("quantitative", "qualitative", "statement", "other")
 
+_GAP = re.compile(rf"(?<![\w.)])(?<![-+*/^] )(?<![-+*/^])({NUMBER}) ?[-/] ?\(?({NUMBER})\)? ?= ?")
+_CHOICE = re.compile(r"\bset \w+ ?(?:=|to) ?[\d +*/^().-]{1,60}=")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\d))+[.!?]*")
 _FORMULA = re.compile(
     r"(?:OUT ?= ?)?[-(]*(?:INP|\d+)\)*(?: ?(?:[-+*/^]|\*\*) ?\(*(?:INP|\d+)\)*|\(*INP\)*){1,40}"
@@ -59,8 +61,10 @@ class Setting:
 
 def label_thought(text: str, setting: Setting) -> ThoughtLabel:
     text = cleaned(text)
-    sums = check_sums(text, setting.inputs, setting.output, [seen.values for seen in setting.seen])
     sentences = _SENTENCE.findall(_tagged(text, setting))
+    if not words.CLAIM.search(" ".join(sentences)):
+        text = _without_measuring(text, setting)
+    sums = check_sums(text, setting.inputs, setting.output, [seen.values for seen in setting.seen])
     asserted = [part for sentence in sentences if (part := _asserted(sentence))]
 
     verification = bool(setting.seen) and _verifies(sentences, asserted, bool(sums), setting)
@@ -73,6 +77,15 @@ def label_thought(text: str, setting: Setting) -> ThoughtLabel:
     if kind is None:
         kind = "statement" if not verification and _only_restates(sentences, setting) else "other"
     return ThoughtLabel(kind, verification, calculation, all(sums) if calculation and sums else None)
+
+
+def _without_measuring(text: str, setting: Setting) -> str:
+    """Working out how far the output moved, or what to set an input to, tests nothing."""
+    if "=" not in text:
+        return text
+    shown = {show(seen.result) for seen in setting.seen}
+    text = _GAP.sub(lambda gap: "" if {gap[1], gap[2]} <= shown else gap[0], text)
+    return _CHOICE.sub("", text)
 
 
 def _tagged(text: str, setting: Setting) -> str:
