@@ -11,6 +11,7 @@ import inspect_ai
 from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage, modelapi
 from inspect_ai.tool import ToolChoice, ToolInfo
 
+from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.evals import tasks
 from inquiry_eval.evals.logs import episode_record
@@ -72,6 +73,8 @@ def play(
     known = [str(sample.id) for sample in task.dataset]
     if stray := [one for one in sample_ids if one not in known]:
         raise unknown("sample id", stray[0], known)
+    tries = limits.CORRECTIONS_PER_STEP + 1
+    click.echo(f"Type one line for each reply. Like a model, you get {tries} tries at a step. Ctrl-D stops.")
     logs = inspect_ai.eval(
         task,
         model=f"human/{name}",

@@ -60,6 +60,7 @@ def run(workers: int, scheduler: str | None, **choices: Any) -> None:
     Exits with 1 if a cell failed, and with 130 if interrupted. Run it again to go on.
     """
     from inquiry_eval.study.display import plain
+    from inquiry_eval.study.ledger import holds_other_cells
     from inquiry_eval.study.runner import run_study
     from inquiry_eval.study.summary import print_summary
 
@@ -76,6 +77,8 @@ def run(workers: int, scheduler: str | None, **choices: Any) -> None:
             f"{'Stopped. ' * interrupted}Finished episodes are kept. The same command runs the rest."
         )
         sys.exit(_INTERRUPTED if interrupted else 1)
+    if any(one.tally.surplus for one in results) or holds_other_cells([one.cell for one in results], log_dir):
+        console.print("The folder also holds episodes from earlier runs, and a report counts those too.")
     console.print(plain(f"Next: inquiry report {shlex.quote(str(log_dir))} --out report"), soft_wrap=True)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from pathlib import Path
+from traceback import extract_tb
 from typing import Literal
 
 from inquiry_eval import limits
@@ -42,10 +44,17 @@ Verifier = Literal["truth", "data", "none"]
 VERIFIERS = ("truth", "data", "none")
 
 _IDLE_REPLIES = 5
+_PACKAGE = Path(__file__).parents[1]
 
 
 class GuideError(InquiryError):
     """A guide raised an exception, or made a move that cannot be played."""
+
+
+def _place(error: Exception) -> str:
+    """The deepest line outside this package."""
+    frames = [one for one in extract_tb(error.__traceback__) if _PACKAGE not in Path(one.filename).parents]
+    return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
 
 
 class Episode:
@@ -196,7 +205,9 @@ class Episode:
         try:
             yield from guide(self.notebook)
         except Exception as error:
-            raise GuideError(f"The guide failed with {type(error).__name__}: {error}") from error
+            raise GuideError(
+                f"The guide failed with {type(error).__name__}: {error}{_place(error)}"
+            ) from error
 
     def _next_move(self) -> object:
         """The episode itself stands for the end of the moves, since a faulty guide may yield None."""

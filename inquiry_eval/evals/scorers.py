@@ -57,15 +57,16 @@ def means() -> Metric:
     return by_key
 
 
-@scorer(
-    metrics=[
-        accuracy(),
-        stderr(),
-        grouped(accuracy(), "variables", all=False, name_template="accuracy_{group_name}_inputs"),
-        unreadable(),
-        missing(),
-    ]
-)
+GRADE_METRICS = [
+    accuracy(),
+    stderr(),
+    grouped(accuracy(), "variables", all=False, name_template="accuracy_{group_name}_inputs"),
+    unreadable(),
+    missing(),
+]
+
+
+@scorer(metrics=GRADE_METRICS)
 def exact_match() -> Scorer:
     """C if the finished equation is the true one, else I."""
     from inquiry_eval.analysis.explanations import grade_explanation

@@ -8,12 +8,13 @@ from typing import Any
 from inquiry_eval.episode.engine import Episode
 from inquiry_eval.episode.rehearsal import rehearse
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.errors import InquiryError, unknown
+from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.guidance import Guide, Move
 from inquiry_eval.lab.lab import with_options
 from inquiry_eval.registry.catalogue import Catalogue
 from inquiry_eval.sets.files import names_a_source
 from inquiry_eval.sets.kinds import EquationSet
+from inquiry_eval.steps import Observation, Step
 
 _EQUATIONS = ("D = A*B - C", "y = m/v", "F = A + B*C - D/E")
 _SETTINGS: tuple[dict[str, Any], ...] = (
@@ -79,10 +80,11 @@ def _check_guide(name: str, function: Callable[..., Iterator[Move]], options: di
         raise InquiryError(
             "it carries state between episodes, or is random: the same episode went differently a second time"
         )
-    return "ends, keeps to the budget, and carries no state between episodes"
+    warning = "" if any(isinstance(step, Observation) for step in first[1]) else "; it runs no experiment"
+    return f"ends, keeps to the budget, and carries no state between episodes{warning}"
 
 
-def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> object:
+def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> tuple[object, tuple[Step, ...]]:
     """Plays one episode with a learner whose hypotheses are all right or all wrong."""
     try:
         episode = Episode(Equation.parse(text), guide, **settings)
@@ -105,6 +107,7 @@ def _check_set(equations: EquationSet) -> str:
     if unsound := [equation.name for equation in listed if equation.grade(equation.text) != "correct"]:
         raise InquiryError(f"{unsound[0]} is not correct against itself")
     repeats = len(listed) - len({equation.text for equation in listed})
-    sizes = ", ".join(map(str, equations.sizes))
-    note = f"; {repeats} repeat an earlier one" if repeats else ""
-    return f"{len(listed)} equations with {sizes} inputs, each correct against itself{note}"
+    note = f"; repeats of an earlier one: {repeats}" if repeats else ""
+    # The names show a reader that `ma` was taken for one variable.
+    names = " ".join(dict.fromkeys(name for equation in listed for name in equation.inputs))
+    return f"{len(listed)} equations, each correct against itself{note}; the inputs are {excerpt(names, 400)}"

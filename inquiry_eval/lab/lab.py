@@ -187,7 +187,9 @@ def with_options(name: str, guide: Callable[..., Iterator[Move]], options: Mappi
     if not any(one.kind is one.VAR_KEYWORD for one in parameters):
         accepted = [one.name for one in named]
         if stray := [option for option in options if option not in accepted]:
-            raise unknown("argument", stray[0], [*accepted, *NAMES, "replay"])
+            takes = f"the options {', '.join(accepted)}" if accepted else "no options"
+            problem = unknown("argument", stray[0], [*accepted, *NAMES, "replay"])
+            raise InquiryError(f"{problem} The guide {name} takes {takes}.")
     if missing := [one.name for one in named if one.default is one.empty and one.name not in options]:
         raise InquiryError(f"The guide {name!r} needs the option {missing[0]}: add -T {missing[0]}=...")
     return partial(guide, **options)

@@ -74,7 +74,8 @@ class Catalogue:
             broken = "".join(
                 f" The plugin {plugin} failed to load: {why}" for plugin, why in self.broken.items()
             )
-            raise InquiryError(f"{unknown(what, name, entries)}{broken}")
+            advice = broken or " For one of your own, add -T plugin=FILE.py, or `plugins:` in a study."
+            raise InquiryError(f"{unknown(what, name, entries)}{advice}")
         return entries[name]
 
     def _add(self, offers: Sequence[Mapping[str, Any]], owner: Owner) -> None:

@@ -139,4 +139,6 @@ def _remarks(run: Run, episodes: pd.DataFrame) -> list[str]:
     scorers = {"behaviour": "labelled_by", "diagnosis": "diagnosis"}
     if missing := [scorer for scorer, column in scorers.items() if scored[column].isna().any()]:
         remarks.append(f"has no {' or '.join(missing)} scores, which `inspect score` can add")
+    if failed := int((scored["labelled_by"] == "none").sum()):
+        remarks.append(f"has no Thought labels in {failed} of its episodes, because the judge failed")
     return [one_line(f"{run.location} {remark}.") for remark in remarks]

@@ -27,6 +27,8 @@ class Tally:
     finished: int = 0
     correct: int = 0
     is_complete: bool = False
+    surplus: int = 0
+    """Finished episodes that it does not ask for."""
 
 
 def best_attempt(folder: Path) -> Attempt:
@@ -40,7 +42,8 @@ def tally(cell: Cell, attempt: Attempt) -> Tally:
     ]
     # A log that lacks only its closing totals gets them from one more attempt, which calls no model.
     is_settled = attempt.is_closed or attempt.planned > cell.episodes
-    return Tally(len(marks), sum(marks), len(marks) == cell.episodes and is_settled)
+    is_complete = len(marks) == cell.episodes and is_settled
+    return Tally(len(marks), sum(marks), is_complete, len(attempt.finished) - len(marks))
 
 
 def widened(cell: Cell, attempt: Attempt) -> Cell:

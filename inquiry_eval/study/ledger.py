@@ -83,6 +83,11 @@ def settle(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
     return sum(any(folder.glob("*.eval")) for folder in moved), restored
 
 
+def holds_other_cells(cells: Sequence[Cell], log_dir: Path) -> bool:
+    wanted = {cell.key for cell in cells}
+    return any(old["key"] not in wanted and any(folder.glob("*.eval")) for folder, old in _records(log_dir))
+
+
 def write_atomically(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.draft")
     draft.write_text(text, encoding="utf-8")

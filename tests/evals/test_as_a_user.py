@@ -1,5 +1,6 @@
 """Whole commands in their own processes."""
 
+import json
 import os
 import shutil
 import signal
@@ -135,6 +136,33 @@ def test_inspect_score_on_an_existing_log(tmp_path, scorer, name, expected):
     )
     assert result.returncode == 0, result.stderr
     assert expected(read_eval_log(log.location).samples[0].scores[name].value)
+
+
+def test_inspect_score_finds_our_scorers_for_our_logs_alone(tmp_path):
+    log = evaluate(tmp_path / "ours", limit=1, score=False)
+    with ScriptedServer(lambda request: "No labels.") as judge:
+        role = json.dumps({"model": "vllm/judge", "model_args": {"base_url": judge.url, "api_key": "unused"}})
+        result = command(
+            "inspect", "score", log.location, "--overwrite", "--model-role", f"judge={role}", cwd=tmp_path
+        )
+    assert result.returncode == 0 and len(judge.requests) == 1, result
+    scores = read_eval_log(log.location).samples[0].scores
+    assert (scores["exact_match"].value, scores["diagnosis"].value["solved"]) == ("C", 1)
+    assert "because the judge failed" in str(command("inquiry", "report", "ours", cwd=tmp_path))
+
+    (tmp_path / "theirs.py").write_text(
+        "from inspect_ai import Task, task\n"
+        "from inspect_ai.dataset import Sample\n"
+        "from inspect_ai.scorer import accuracy, includes, scorer\n"
+        "@scorer(metrics=[accuracy()])\n"
+        "def exact_match():\n    return includes()\n"
+        "@task\n"
+        "def theirs():\n    return Task([Sample('x', target='x')], solver=[], scorer=exact_match())\n"
+    )
+    command("inspect", "eval", "theirs.py", "--model", "inquiry/ideal", "--no-score", cwd=tmp_path)
+    (theirs,) = (tmp_path / "logs").iterdir()
+    assert command("inspect", "score", str(theirs), "--overwrite", cwd=tmp_path).returncode == 0
+    assert read_eval_log(theirs).samples[0].scores["exact_match"].value == "I"
 
 
 def test_sigkill_and_retry_lose_no_finished_episode(tmp_path):

@@ -178,7 +178,7 @@ def test_a_guide_that_fails_does_so_before_any_call(tmp_path):
     file = guide_plugin(
         tmp_path, "def mine(notebook):\n    yield from gil(notebook) if notebook.hypotheses[0] else ()"
     )
-    with pytest.raises(InquiryError, match=r"Guide 'mine' from .*mine.py.*IndexError"):
+    with pytest.raises(InquiryError, match=r"Guide 'mine' from .*mine.py.*IndexError.*\(mine.py, line \d+\)"):
         Lab("mine", plugin=file)
 
 
@@ -214,4 +214,8 @@ def test_check_takes_a_function_a_name_or_a_file(tmp_path):
         == check("gil")
         == ["guide gil: ends, keeps to the budget, and carries no state between episodes"]
     )
-    assert "2 equations" in check(tmp_path / "mine.txt")[0] and "1 repeat" in check(tmp_path / "mine.txt")[0]
+    assert check(tmp_path / "mine.txt") == [
+        "equations: 2 equations, each correct against itself; "
+        "repeats of an earlier one: 1; the inputs are a b"
+    ]
+    assert check(lambda notebook: iter(()))[0].endswith("it runs no experiment")

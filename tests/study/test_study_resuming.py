@@ -48,7 +48,7 @@ def test_a_finished_study_calls_no_model_and_additions_run_alone(bench, server, 
 
     logs = bench.logs()
     study()
-    bench.run()
+    assert "a report counts those too" in bench.run()
     assert bench.logs() == logs, "cells that are merely absent stay"
     assert not any(
         b"sk-hush-hush" in path.read_bytes() for path in bench.log_dir.rglob("*") if path.is_file()
@@ -121,9 +121,10 @@ def test_options_are_axes_and_the_judge_gets_its_role(bench, server, study):
 def test_a_cell_grows_without_repeats_and_never_shrinks(bench, server, study):
     study(count=3)
     bench.run("--limit", "1")
-    bench.run()
+    assert "counts those too" not in bench.run()
     assert server.episodes_begun() == 3
-    assert "0 to run" in bench.run("--limit", "2")
+    output = bench.run("--limit", "2")
+    assert "0 to run" in output and "counts those too" in output
     study(count=3, epochs=2)
     bench.run("--limit", "1")
     assert "6/6" in bench.run()
