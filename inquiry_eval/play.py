@@ -44,7 +44,8 @@ class Person(ModelAPI):
 def _typed() -> str:
     while True:
         try:
-            line = input("> ").strip()
+            click.echo("> ", nl=False)
+            line = input().strip()
         except EOFError:
             raise InquiryError("The player stopped before the episode was over.") from None
         if line:

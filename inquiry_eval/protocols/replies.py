@@ -107,7 +107,7 @@ def _with_unlabelled(
 
 
 def _sections(text: str) -> list[_Section]:
-    marks = []
+    marks: list[tuple[int, int, str]] = []
     for match in _LABEL.finditer(text):
         label = match[match.lastgroup or 0].lower()
         if match["inline"] or (match["sentence"] and label == "action"):
