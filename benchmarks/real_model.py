@@ -17,6 +17,7 @@ from inspect_ai.log import read_eval_log
 from inquiry_eval.evals import caller
 
 EPISODES, MAX_TOKENS = 3, 100
+SHORT = {"variables": 3, "budget": 5}  # so that a CPU can serve it
 _FIRST_ACTION = re.compile(r"(?:set|finish)\((?:[^()]|\([^()]*\))*\)[`*.\s]*")
 
 
@@ -31,7 +32,13 @@ def _counts(model: str) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         tasks = ["inquiry_eval/gil", "inquiry_eval/il"]
         logs = inspect_ai.eval(
-            tasks, model=model, limit=EPISODES, max_tokens=MAX_TOKENS, max_tasks=2, log_dir=folder
+            tasks,
+            model=model,
+            task_args=SHORT,
+            limit=EPISODES,
+            max_tokens=MAX_TOKENS,
+            max_tasks=2,
+            log_dir=folder,
         )
         samples = [
             sample
