@@ -1,0 +1,77 @@
+"""Logs and studies of every released format open, score and report. Never edit or remake these files."""
+
+import json
+import re
+import shutil
+from typing import get_args
+
+import inspect_ai
+import pytest
+from click.testing import CliRunner
+from inspect_ai.log import read_eval_log
+from playing import DATA, ROOT
+
+from inquiry_eval import InquiryError, episode_record, episodes_frame, steps_frame
+from inquiry_eval.cli import main
+from inquiry_eval.episode.record import FORMAT, Record
+from inquiry_eval.evals.scorers import behaviour, diagnosis, exact_match
+from inquiry_eval.steps import Step
+
+STORED = DATA / "stored"
+LOGS = [*sorted(STORED.rglob("*.eval")), *sorted((ROOT / "logs").glob("smollm2*.eval"))]
+every_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.name[-30:])
+
+
+def test_the_current_format_has_a_log_with_every_kind_of_step():
+    (sample,) = read_eval_log(STORED / f"format_{FORMAT}" / "every_step.eval").samples
+    assert sample.store["inquiry"]["format"] == FORMAT
+    assert {type(step) for step in episode_record(sample).steps} == set(get_args(Step))
+    assert episode_record(sample).to_json() == sample.store["inquiry"]
+
+
+def test_a_later_format_says_what_to_do():
+    with pytest.raises(InquiryError, match="Upgrade"):
+        Record.from_json({"format": FORMAT + 1})
+
+
+@every_log
+def test_it_scores_again_as_it_did(path):
+    log = read_eval_log(path)
+    scorers = [exact_match(), behaviour(), diagnosis()]
+    again = inspect_ai.score(log, scorers, model="inquiry/ideal", action="overwrite")
+    assert log.samples
+    for before, after in zip(log.samples, again.samples, strict=True):
+        for name, score in before.scores.items():
+            assert after.scores[name].value == pytest.approx(score.value, nan_ok=True)
+
+
+@every_log
+def test_it_holds_no_path_of_the_machine_that_made_it(path):
+    assert not re.findall(
+        r"(?:file:|[\"' ])/+(?:home|root|tmp|Users|work)/", read_eval_log(path).model_dump_json()
+    )
+
+
+def test_they_report_whole(tmp_path):
+    samples = [sample for path in LOGS for sample in read_eval_log(path).samples]
+    assert list(episodes_frame(LOGS)["status"]) == ["scored"] * len(samples)
+    assert len(steps_frame(LOGS)) == sum(len(sample.store["inquiry"]["steps"]) for sample in samples)
+    result = CliRunner().invoke(main, ["report", *map(str, LOGS), "--out", str(tmp_path)])
+    assert result.exit_code == 0, result.output
+    assert "SmolLM2-360M" in (tmp_path / "index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
+def test_a_stored_study_goes_on_where_it_stopped(folder, tmp_path):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    logs = tmp_path / "study"
+
+    def episodes():
+        return {sample.uuid for path in logs.rglob("*.eval") for sample in read_eval_log(path).samples}
+
+    before = episodes()
+    assert {json.loads(path.read_text())["guide"] for path in logs.rglob("cell.json")} == {"gil"}
+    arguments = ["study", "run", str(tmp_path / "study.yaml"), "--log-dir", str(logs), "--limit", "3"]
+    result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 0, result.output
+    assert len(before) == 2 and len(episodes()) == 3 and before < episodes()
