@@ -9,6 +9,7 @@ from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig
 from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
 
+from inquiry_eval.analysis.diagnosis import OUTCOMES
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.evals.logs import records_by_id
 from inquiry_eval.evals.scorers import behaviour, diagnosis, exact_match
@@ -19,7 +20,7 @@ from inquiry_eval.sets.problems import Problem
 # Inspect would retry for ever and wait for ever. No max_tokens is set, since reasoning models need many.
 _CONFIG = GenerateConfig(temperature=0, max_retries=5, attempt_timeout=900)
 
-_FAILURES = ("no_answer", "abandoned", "contradicts_data", "underdetermined", "outside_family")
+_FAILURES = [outcome for outcome in OUTCOMES if outcome != "solved"]
 _COLUMNS = [
     *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch", "target", "answer")),
     TaskSamplesColumn.score("exact_match"),

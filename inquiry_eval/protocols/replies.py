@@ -110,11 +110,12 @@ def _sections(text: str) -> list[_Section]:
     marks: list[tuple[int, int, str]] = []
     for match in _LABEL.finditer(text):
         label = match[match.lastgroup or 0].lower()
-        if match["inline"] or (match["sentence"] and label == "action"):
-            call = _CALL.search(text, match.end(), match.end() + 16)
-            if not call or (match["inline"] and not _stands_alone(text, call.end())):
-                continue
-        if _is_recap(match, label, [earlier for _, _, earlier in marks]):
+        call = _CALL.search(text, match.end(), match.end() + 16)
+        if match["inline"] and not (call and _stands_alone(text, call.end())):
+            continue
+        if match["sentence"] and label == "action" and not call:
+            continue
+        if _is_recap(match, label, call, [earlier for _, _, earlier in marks]):
             continue
         marks.append((match.start(), match.end(), label))
         if len(marks) == _MOST_SECTIONS:
@@ -128,15 +129,14 @@ def _sections(text: str) -> list[_Section]:
     return [_Section("", text[: starts[0]]), *labelled]
 
 
-def _is_recap(match: re.Match[str], label: str, earlier: list[str]) -> bool:
+def _is_recap(match: re.Match[str], label: str, call: re.Match[str] | None, earlier: list[str]) -> bool:
     """Whether a label inside a Thought only lists something that has happened already."""
     if "action" in earlier or earlier[-1:] not in ([], ["thought"]):
         return False
     text = match.string
     if label == "observation":
         return bool(_LISTED.match(match[0])) and not _CALL.search(text, 0, match.start())
-    call = _CALL.search(text, match.end(), match.end() + 16) if label == "action" else None
-    end = call and _closing(text, call.end())
+    end = _closing(text, call.end()) if call and label == "action" else None
     return bool(end and _ITS_RESULT.match(text, end + 1) and _CALL.search(text, end))
 
 
@@ -145,8 +145,7 @@ def _without_closing_mark(label: str, body: str) -> str:
     opened = _OPENING_MARK.search(label)
     if not opened:
         return body
-    closings = list(re.finditer(rf"(?<=\S){re.escape(opened[1][::-1])}(?=[.,;!]?(?:\s|$))", body))
-    return body[: closings[0].start()] + body[closings[0].end() :] if closings else body
+    return re.sub(rf"(?<=\S){re.escape(opened[1][::-1])}(?=[.,;!]?(?:\s|$))", "", body, count=1)
 
 
 def _bare_calls(text: str, marks: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:

@@ -62,7 +62,7 @@ class Setting:
 def label_thought(text: str, setting: Setting) -> ThoughtLabel:
     text = cleaned(text)
     sentences = _SENTENCE.findall(_tagged(text, setting))
-    if not words.CLAIM.search(" ".join(sentences)):
+    if "=" in text and not words.CLAIM.search(" ".join(sentences)):
         text = _without_measuring(text, setting)
     sums = check_sums(text, setting.inputs, setting.output, [seen.values for seen in setting.seen])
     asserted = [part for sentence in sentences if (part := _asserted(sentence))]
@@ -81,8 +81,6 @@ def label_thought(text: str, setting: Setting) -> ThoughtLabel:
 
 def _without_measuring(text: str, setting: Setting) -> str:
     """Working out how far the output moved, or what to set an input to, tests nothing."""
-    if "=" not in text:
-        return text
     shown = {show(seen.result) for seen in setting.seen}
     text = _GAP.sub(lambda gap: "" if {gap[1], gap[2]} <= shown else gap[0], text)
     return _CHOICE.sub("", text)
