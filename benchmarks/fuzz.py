@@ -9,7 +9,7 @@ with atheris.instrument_imports(include=["inquiry_eval"]):
     from inquiry_eval import Grade, Lab, grade
     from inquiry_eval.analysis.behaviour import behaviour_of
     from inquiry_eval.analysis.diagnosis import diagnose
-    from inquiry_eval.episode.record import Record
+    from inquiry_eval.environment.record import Record
     from inquiry_eval.equations.answers import readable
     from inquiry_eval.equations.tree import plain
 

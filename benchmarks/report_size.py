@@ -19,7 +19,7 @@ import psutil
 from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from inquiry_eval.evals.tasks import METHODS
+from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
 
 MODELS = (
     "Llama-3.1-8B-Instruct",
@@ -77,7 +77,7 @@ def peak_memory(process: psutil.Process) -> int:
 def fill_grid(originals: list[Path], folder: Path) -> None:
     folder.mkdir(parents=True)
     headers = [read_eval_log(original, header_only=True) for original in originals]
-    for number, (model, guide, shots) in enumerate(product(MODELS, METHODS, SHOTS)):
+    for number, (model, guide, shots) in enumerate(product(MODELS, PAPER_GUIDES, SHOTS)):
         source = number % len(originals)
         header = headers[source].model_copy(deep=True)
         header.eval.model, header.eval.task_id = f"copy/{model}", f"copy{number}"

@@ -4,7 +4,7 @@ import json
 from itertools import pairwise
 
 from benchmarks.harness import run
-from tests.playing import METHODS, served
+from tests.playing import PAPER_GUIDES, served
 from tests.scripted_server import ScriptedServer, as_learner
 
 
@@ -12,7 +12,7 @@ def measure() -> dict[str, float]:
     extends = []
     with ScriptedServer(as_learner("novice")) as server:
         for protocol in ("text", "tools"):
-            for method in METHODS:
+            for method in PAPER_GUIDES:
                 server.requests.clear()
                 run(
                     f"inquiry_eval/{method}",

@@ -9,7 +9,7 @@ from inquiry_eval import Lab
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import diagnose
 from inquiry_eval.analysis.explanations import timeline
-from inquiry_eval.episode.record import Record
+from inquiry_eval.environment.record import Record
 from tests.playing import cases, play_out
 
 

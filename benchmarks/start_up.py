@@ -4,7 +4,7 @@ import subprocess
 import sys
 from statistics import median
 
-from inquiry_eval.sets.built_in import SETS
+from inquiry_eval.datasets.built_in import SETS
 
 _TIMED = "import time; {before}; start = time.perf_counter(); {timed}; print(time.perf_counter() - start)"
 
@@ -17,14 +17,14 @@ def _seconds(before: str, timed: str, rounds: int) -> float:
 def measure() -> dict[str, float]:
     sets = [
         _seconds(
-            "import inquiry_eval.evals.assembly",
-            f"inquiry_eval.evals.assembly.build_task('gil', dict(equations='{name}'))",
+            "import inquiry_eval.inspect_ext.assembly",
+            f"inquiry_eval.inspect_ext.assembly.build_task('gil', dict(equations='{name}'))",
             1,
         )
         for name in SETS
     ]
     return {
         "inspect_alone_s": _seconds("pass", "import inspect_ai", 5),
-        "entry_point_s": _seconds("import inspect_ai", "import inquiry_eval._registry", 5),
+        "entry_point_s": _seconds("import inspect_ai", "import inquiry_eval.inspect_ext.entry_point", 5),
         "slowest_set_s": max(sets),
     }

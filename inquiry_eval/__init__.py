@@ -7,13 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from inquiry_eval.episode.engine import Episode as Episode
+    from inquiry_eval.discovery.hooks import hookimpl as hookimpl
+    from inquiry_eval.environment.engine import Episode as Episode
     from inquiry_eval.equations.equation import Equation as Equation
     from inquiry_eval.equations.grading import Grade as Grade, grade as grade
     from inquiry_eval.errors import InquiryError as InquiryError
-    from inquiry_eval.evals.logs import episode_record as episode_record
-    from inquiry_eval.evals.solver import episode_solver as episode_solver
-    from inquiry_eval.guidance import (
+    from inquiry_eval.guides.moves import (
         Ask as Ask,
         Guide as Guide,
         Move as Move,
@@ -22,10 +21,7 @@ if TYPE_CHECKING:
         Run as Run,
         Verify as Verify,
     )
-    from inquiry_eval.lab.checks import check as check
-    from inquiry_eval.lab.export import equation_dataset as equation_dataset
-    from inquiry_eval.lab.lab import Lab as Lab
-    from inquiry_eval.methods import (
+    from inquiry_eval.guides.paper import (
         ao as ao,
         aot as aot,
         aot_control as aot_control,
@@ -36,7 +32,11 @@ if TYPE_CHECKING:
         il as il,
         il_ver as il_ver,
     )
-    from inquiry_eval.registry.hooks import hookimpl as hookimpl
+    from inquiry_eval.inspect_ext.logs import episode_record as episode_record
+    from inquiry_eval.inspect_ext.solver import episode_solver as episode_solver
+    from inquiry_eval.lab.checks import check as check
+    from inquiry_eval.lab.export import equation_dataset as equation_dataset
+    from inquiry_eval.lab.lab import Lab as Lab
     from inquiry_eval.report.frames import episodes_frame as episodes_frame, steps_frame as steps_frame
     from inquiry_eval.steps import (
         Calculate as Calculate,
@@ -65,8 +65,8 @@ _HOMES = {
         "Unusable",
         "Verdict",
     ],
-    "guidance": ["Ask", "Guide", "Move", "Notebook", "Refute", "Run", "Verify"],
-    "methods": [
+    "guides.moves": ["Ask", "Guide", "Move", "Notebook", "Refute", "Run", "Verify"],
+    "guides.paper": [
         "ao",
         "aot",
         "aot_control",
@@ -77,13 +77,13 @@ _HOMES = {
         "il",
         "il_ver",
     ],
-    "episode.engine": ["Episode"],
-    "registry.hooks": ["hookimpl"],
+    "environment.engine": ["Episode"],
+    "discovery.hooks": ["hookimpl"],
     "lab.lab": ["Lab"],
     "lab.checks": ["check"],
     "lab.export": ["equation_dataset"],
-    "evals.solver": ["episode_solver"],
-    "evals.logs": ["episode_record"],
+    "inspect_ext.solver": ["episode_solver"],
+    "inspect_ext.logs": ["episode_record"],
     "report.frames": ["episodes_frame", "steps_frame"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

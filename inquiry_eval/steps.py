@@ -1,12 +1,40 @@
 """The steps of an episode, as frozen records."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from types import MappingProxyType
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 Chooser = Literal["learner", "guide", "replay", "verifier"]
+T = TypeVar("T")
+
+
+class ReadOnly(Mapping[str, T]):
+    """A mapping that cannot be changed. Unlike MappingProxyType, it can be pickled."""
+
+    def __init__(self, items: Mapping[str, T]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: str) -> T:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __or__(self, other: Mapping[str, T]) -> dict[str, T]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[str, T]) -> dict[str, T]:
+        return {**other, **self}
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+    def copy(self) -> dict[str, T]:
+        return dict(self._items)
 
 
 @dataclass(frozen=True)
@@ -17,7 +45,7 @@ class Set:
     chosen_by: Chooser = "learner"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "values", MappingProxyType(dict(self.values)))
+        object.__setattr__(self, "values", ReadOnly(self.values))
 
 
 @dataclass(frozen=True)
@@ -29,7 +57,7 @@ class Observation:
     chosen_by: Chooser = "learner"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "values", MappingProxyType(dict(self.values)))
+        object.__setattr__(self, "values", ReadOnly(self.values))
 
 
 @dataclass(frozen=True)
@@ -42,8 +70,11 @@ class Thought:
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """A guess at the equation, as it was written. `tag` is that of the request."""
+
     equation: str
     tag: str | None = None
+    chosen_by: Chooser = "learner"
 
 
 @dataclass(frozen=True)
@@ -57,12 +88,42 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Finish:
+    """The final answer, as it was written. It ends the episode."""
+
     equation: str
+    chosen_by: Chooser = "learner"
 
 
 @dataclass(frozen=True)
 class Calculate:
+    """A use of the calculator. A `Note` with the result follows it."""
+
     expression: str
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    """A call to a tool other than our own, such as `python`, and what came back."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    result: str = ""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What a guide asked of the model in another role, and its answer. The learner sees neither."""
+
+    role: str
+    prompt: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Polled:
+    """The equations or Thoughts that a guide drew from the learner, outside the conversation."""
+
+    answers: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -77,11 +138,13 @@ class Unusable:
     """A reply from which nothing was taken, and why."""
 
     problem: str
+    reply: str = ""
+    """The start of the reply, as the model wrote it."""
 
 
-LearnerStep = Set | Thought | Hypothesis | Finish | Calculate
-Step = LearnerStep | Observation | Verdict | Note | Unusable
-ACTIONS = (Set, Finish, Calculate)
+LearnerStep = Set | Thought | Hypothesis | Finish | Calculate | ToolUse
+Step = LearnerStep | Observation | Verdict | Note | Unusable | Advice | Polled
+ACTIONS = (Set, Finish, Calculate, ToolUse)
 
 
 @dataclass(frozen=True)
@@ -92,5 +155,8 @@ class Malformed:
     problem: str
 
 
+Offer = LearnerStep | Malformed
+
+
 def is_learners(step: Step) -> bool:
-    return isinstance(step, LearnerStep) and not (isinstance(step, Set) and step.chosen_by != "learner")
+    return isinstance(step, LearnerStep) and getattr(step, "chosen_by", "learner") == "learner"

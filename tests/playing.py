@@ -7,12 +7,12 @@ import inspect_ai
 from inspect_ai.model import get_model
 
 from inquiry_eval import Episode, Equation, Lab, il
+from inquiry_eval.chat.conversation import PROTOCOLS
 from inquiry_eval.equations.families import Family
-from inquiry_eval.evals.tasks import METHODS
+from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
 from inquiry_eval.learners.players import learner
-from inquiry_eval.protocols.conversation import PROTOCOLS
 
-__all__ = ["METHODS", "PROTOCOLS"]
+__all__ = ["PAPER_GUIDES", "PROTOCOLS"]
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

@@ -6,8 +6,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from inquiry_eval.chat.messages import Message, ToolCall
 from inquiry_eval.learners.players import learner
-from inquiry_eval.protocols.messages import Message, ToolCall
 
 
 @dataclass

@@ -4,12 +4,12 @@ import inspect
 
 import click
 import pytest
-from playing import METHODS, evaluate, metrics
+from playing import PAPER_GUIDES, evaluate, metrics
 
 import inquiry_eval
 from inquiry_eval.cli import main
-from inquiry_eval.evals import tasks
-from inquiry_eval.registry import hooks
+from inquiry_eval.discovery import hooks
+from inquiry_eval.inspect_ext import tasks
 
 NAMES = """Ask Calculate Episode Equation Finish Grade Guide Hypothesis InquiryError Lab Move Note Notebook
 Observation Refute Run Set Thought Unusable Verdict Verify ao aot aot_control check episode_record
@@ -86,7 +86,7 @@ def test_parameters(name):
     assert list(inspect.signature(getattr(inquiry_eval, name)).parameters) == PARAMETERS[name].split()
 
 
-@pytest.mark.parametrize("name", ["inquiry", *METHODS])
+@pytest.mark.parametrize("name", ["inquiry", *PAPER_GUIDES])
 def test_task_arguments(name):
     parameters = inspect.signature(getattr(tasks, name)).parameters.values()
     defaults = {one.name: one.default for one in parameters if one.kind is not one.VAR_KEYWORD}

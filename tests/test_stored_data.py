@@ -13,8 +13,8 @@ from playing import DATA, ROOT
 
 from inquiry_eval import InquiryError, episode_record, episodes_frame, steps_frame
 from inquiry_eval.cli import main
-from inquiry_eval.episode.record import FORMAT, Record
-from inquiry_eval.evals.scorers import behaviour, diagnosis, exact_match
+from inquiry_eval.environment.record import FORMAT, Record
+from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match
 from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"

@@ -7,7 +7,7 @@ from math import nan
 from inquiry_eval.analysis.experiments import label_experiments
 from inquiry_eval.analysis.hypotheses import label_hypotheses
 from inquiry_eval.analysis.thoughts.rules import Setting, ThoughtLabel, label_thought
-from inquiry_eval.episode.record import Record
+from inquiry_eval.environment.record import Record
 from inquiry_eval.steps import Hypothesis, Observation, Thought, Unusable, Verdict
 
 

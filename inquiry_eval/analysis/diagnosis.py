@@ -8,7 +8,7 @@ from statistics import fmean
 from inquiry_eval.analysis.behaviour import share
 from inquiry_eval.analysis.hypotheses import same_claim
 from inquiry_eval.analysis.narrowing import Narrowing, narrowing_of
-from inquiry_eval.episode.record import Record
+from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.answers import read_answer, readable
 from inquiry_eval.equations.evaluation import measure
 from inquiry_eval.equations.fitting import fits

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from inquiry_eval.analysis.diagnosis import Diagnosis
-from inquiry_eval.episode.record import Record
+from inquiry_eval.chat.wording import written
+from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.numbers import show, show_observed
 from inquiry_eval.errors import excerpt
-from inquiry_eval.protocols.wording import written
 from inquiry_eval.steps import Note, Observation, Set, Step, Unusable, Verdict
 
 _STEP_WIDTH = 56

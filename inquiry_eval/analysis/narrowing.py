@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from math import log2
 
-from inquiry_eval.episode.record import Record
+from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.candidates import Candidates, TooManyCandidates, probes
 from inquiry_eval.equations.evaluation import evaluate
 from inquiry_eval.equations.numbers import rounded

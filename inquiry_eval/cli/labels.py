@@ -22,7 +22,7 @@ def command() -> None:
 def export(logs: tuple[str, ...], out: Path, count: int, seed: int) -> None:
     """Write a blind sample of the Thoughts in LOGS (files or folders), to label in a spreadsheet."""
     from inquiry_eval.analysis.thoughts.judging import RUBRIC
-    from inquiry_eval.labels.sample import export_sample, key_path
+    from inquiry_eval.spot_check.sample import export_sample, key_path
 
     written = export_sample(logs, out, count, seed)
     click.echo(f"Wrote {written} Thoughts to {out}. Keep {key_path(out)} from whoever labels them.")
@@ -39,8 +39,8 @@ def export(logs: tuple[str, ...], out: Path, count: int, seed: int) -> None:
 )
 def agree(sheet: Path, key: Path | None) -> None:
     """Give Cohen's kappa and the confusion table for a filled-in SHEET (CSV or xlsx)."""
-    from inquiry_eval.labels.agreement import confusion_table, kappa, paired_labels
-    from inquiry_eval.labels.sample import key_path
+    from inquiry_eval.spot_check.agreement import confusion_table, kappa, paired_labels
+    from inquiry_eval.spot_check.sample import key_path
 
     pairs_by_field, total = paired_labels(sheet, key or key_path(sheet))
     for field, pairs in pairs_by_field.items():

@@ -27,7 +27,7 @@ def command(
     if templates:
         return _print_templates()
 
-    from inquiry_eval.evals.assembly import build_lab
+    from inquiry_eval.inspect_ext.assembly import build_lab
     from inquiry_eval.learners import players
 
     lab, player = build_lab(guide, arguments), players.learner(learner)
@@ -56,8 +56,8 @@ def _print(role: str, text: str) -> None:
 def _print_templates() -> None:
     import yaml
 
+    from inquiry_eval.chat.examples import BUILT_IN_FILE
     from inquiry_eval.prompts import DEFAULTS
-    from inquiry_eval.protocols.examples import BUILT_IN_FILE
 
     click.echo("# Keep only what you change.")
     click.echo(yaml.safe_dump(DEFAULTS, sort_keys=False, width=100))

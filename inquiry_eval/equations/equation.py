@@ -9,7 +9,7 @@ from typing import Any
 from inquiry_eval import limits
 from inquiry_eval.equations.answers import unwrap
 from inquiry_eval.equations.equivalence import Ranges, sample_points
-from inquiry_eval.equations.evaluation import evaluate
+from inquiry_eval.equations.evaluation import Point, evaluate
 from inquiry_eval.equations.families import Family
 from inquiry_eval.equations.grading import Grade, grade_against
 from inquiry_eval.equations.names import Names
@@ -22,6 +22,7 @@ from inquiry_eval.equations.tree import Expression, plain, rename, variables
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 _NAME = re.compile(rf"[A-Za-z][A-Za-z0-9_]{{0,{limits.NAME_CHARACTERS - 1}}}")
+_OPTIONAL = ("level", "digits", "enforce_ranges")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,12 @@ class Equation:
     descriptions: Mapping[str, str] = field(default_factory=dict, hash=False)
     ranges: Ranges = field(default_factory=dict, hash=False)
     family: Family | None = None
+    level: int | None = None
+    """Its rung on the ladder, if it is from there."""
+    digits: int | None = None
+    """The significant digits that its output shows, if not the usual precision."""
+    enforce_ranges: bool = False
+    """Whether an experiment outside the ranges is refused."""
 
     @classmethod
     def parse(
@@ -78,11 +85,12 @@ class Equation:
     def structure(self) -> str:
         return structure(self.expression)
 
-    def grade(self, answer: str) -> Grade:
-        return self.grade_with_reason(answer)[0]
+    def grade(self, answer: str, observed: Sequence[Point] = ()) -> Grade:
+        """Whether `answer` is this equation. It must also agree at the `observed` points, in range or not."""
+        return self.grade_with_reason(answer, observed)[0]
 
-    def grade_with_reason(self, answer: str) -> tuple[Grade, str]:
-        return grade_against(answer, self.expression, self.inputs, self.output, self.ranges)
+    def grade_with_reason(self, answer: str, observed: Sequence[Point] = ()) -> tuple[Grade, str]:
+        return grade_against(answer, self.expression, self.inputs, self.output, self.ranges, observed)
 
     def renamed(self, names: Mapping[str, str]) -> "Equation":
         return replace(
@@ -103,7 +111,7 @@ class Equation:
             "descriptions": dict(self.descriptions),
             "ranges": {name: [show_exactly(bound) for bound in pair] for name, pair in self.ranges.items()},
             "family": asdict(self.family) if self.family else None,
-        }
+        } | {name: value for name in _OPTIONAL if (value := getattr(self, name))}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Equation":
@@ -115,6 +123,7 @@ class Equation:
             data["descriptions"],
             {name: (Fraction(low), Fraction(high)) for name, (low, high) in data["ranges"].items()},
             Family(**data["family"]) if data.get("family") else None,
+            **{name: data[name] for name in _OPTIONAL if name in data},
         )
 
     def _validate(self) -> None:

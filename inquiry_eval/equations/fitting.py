@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 from inquiry_eval.equations.algebra import from_terms, lowest_terms
 from inquiry_eval.equations.evaluation import Point, is_rational, measure
-from inquiry_eval.equations.numbers import rounded, shown_places
+from inquiry_eval.equations.numbers import rounded, shown_places, significant_place
 from inquiry_eval.equations.tree import Expression
 from inquiry_eval.seeding import seeded_unit
 
@@ -23,17 +23,21 @@ def with_noise(value: Fraction | None, noise: float, *key: object) -> Fraction |
     return value * (1 + Fraction(noise) * max(Fraction(-NOISE_SIGMAS), min(Fraction(NOISE_SIGMAS), sigmas)))
 
 
-def could_show(value: Fraction | None, shown: Fraction | None, noise: float) -> bool:
+def could_show(
+    value: Fraction | None, shown: Fraction | None, noise: float, digits: int | None = None
+) -> bool:
     if value is None or shown is None or not noise or not shown:
-        return rounded(value) == shown
-    return abs(shown - value) <= NOISE_SIGMAS * Fraction(noise) * abs(value) + rounding_of(shown)
+        return rounded(value, digits) == shown
+    return abs(shown - value) <= NOISE_SIGMAS * Fraction(noise) * abs(value) + rounding_of(shown, digits)
 
 
-def rounding_of(shown: Fraction) -> Fraction:
-    return Fraction(1, 2 * 10 ** shown_places(shown))
+def rounding_of(shown: Fraction, digits: int | None = None) -> Fraction:
+    return Fraction(10) ** -(significant_place(shown, digits) if digits else shown_places(shown)) / 2
 
 
-def fits(expression: Expression, point: Point, shown: Fraction | None, noise: float) -> bool:
+def fits(
+    expression: Expression, point: Point, shown: Fraction | None, noise: float, digits: int | None = None
+) -> bool:
     """A form such as A*B/B is not held against an answer where B is 0."""
     value = measure(expression, point)
     if value is None and shown is not None and is_rational(expression):
@@ -41,4 +45,4 @@ def fits(expression: Expression, point: Point, shown: Fraction | None, noise: fl
         if reduced := lowest_terms(expression, names):
             top, bottom = (measure(from_terms(terms, names), point) for terms in reduced)
             value = top / bottom if top is not None and bottom else None
-    return could_show(value, shown, noise)
+    return could_show(value, shown, noise, digits)

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from inquiry_eval.equations.answers import read_answer
 from inquiry_eval.equations.equivalence import Ranges, equivalent
+from inquiry_eval.equations.evaluation import Point, measure
+from inquiry_eval.equations.numbers import rounded
 from inquiry_eval.equations.tree import Expression
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
@@ -28,11 +30,20 @@ def grade(answer: str, truth: str, inputs: Sequence[str], output: str) -> Grade:
 
 
 def grade_against(
-    answer: str, truth: Expression, inputs: Sequence[str], output: str, ranges: Ranges | None = None
+    answer: str,
+    truth: Expression,
+    inputs: Sequence[str],
+    output: str,
+    ranges: Ranges | None = None,
+    observed: Sequence[Point] = (),
 ) -> tuple[Grade, str]:
     """The grade, and for an unreadable answer the reason."""
     try:
-        same = equivalent(read_answer(answer, inputs, output), truth, ranges)
+        expression = read_answer(answer, inputs, output)
+        shown = ((rounded(measure(expression, point)), rounded(measure(truth, point))) for point in observed)
+        same = equivalent(expression, truth, ranges) and all(
+            None in pair or pair[0] == pair[1] for pair in shown
+        )
     except Unreadable as problem:
         return Grade.UNREADABLE, str(problem)
     return Grade.CORRECT if same else Grade.INCORRECT, ""

@@ -23,9 +23,20 @@ def show_observed(inputs: Mapping[str, Fraction], output: str, result: Fraction 
     )
 
 
-def rounded(value: Fraction | None) -> Fraction | None:
-    """The number that `show` writes."""
+def rounded(value: Fraction | None, digits: int | None = None) -> Fraction | None:
+    """The number that `show` writes or, with `digits`, the value at that many significant digits."""
+    if value and digits:
+        return round(value, significant_place(value, digits))
     return value if value is None or value.denominator == 1 else round(value, shown_places(value))
+
+
+def significant_place(value: Fraction, digits: int) -> int:
+    """The decimal place of the last significant digit of a value other than 0; negative for tens and up."""
+    size = abs(value)
+    exponent = (size.numerator.bit_length() - size.denominator.bit_length()) * 30103 // 100000 - 2
+    while Fraction(10) ** (exponent + 1) <= size:
+        exponent += 1
+    return digits - 1 - exponent
 
 
 def shown_places(value: Fraction) -> int:

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from inquiry_eval.episode.engine import Episode
-from inquiry_eval.episode.rehearsal import rehearse
+from inquiry_eval.datasets.files import names_a_source
+from inquiry_eval.datasets.kinds import EquationSet
+from inquiry_eval.discovery.catalogue import Catalogue
+from inquiry_eval.environment.engine import Episode
+from inquiry_eval.environment.rehearsal import rehearse
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, excerpt, unknown
-from inquiry_eval.guidance import Guide, Move
+from inquiry_eval.guides.moves import Guide, Move
 from inquiry_eval.lab.lab import with_options
-from inquiry_eval.registry.catalogue import Catalogue
-from inquiry_eval.sets.files import names_a_source
-from inquiry_eval.sets.kinds import EquationSet
 from inquiry_eval.steps import Observation, Step
 
 _EQUATIONS = ("D = A*B - C", "y = m/v", "F = A + B*C - D/E")

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from inquiry_eval.datasets.files import to_row
 from inquiry_eval.lab.lab import Lab
-from inquiry_eval.sets.files import to_row
 
 if TYPE_CHECKING:
     from datasets import Dataset

@@ -8,25 +8,25 @@ from dataclasses import asdict, replace
 from functools import cached_property, partial
 from typing import Any
 
-from inquiry_eval.episode.engine import Episode, GuideError
-from inquiry_eval.episode.record import Record
-from inquiry_eval.episode.rehearsal import Manner, manner_of, rehearse, with_verdicts
+from inquiry_eval.chat.conversation import Conversation
+from inquiry_eval.chat.examples import Example, built_in_examples, read_prompt_file
+from inquiry_eval.chat.opening import facts_about
+from inquiry_eval.chat.wording import Wording
+from inquiry_eval.datasets.problems import Problem, problems_from
+from inquiry_eval.discovery.catalogue import Catalogue
+from inquiry_eval.environment.engine import Episode, GuideError
+from inquiry_eval.environment.record import Record
+from inquiry_eval.environment.rehearsal import Manner, manner_of, rehearse, with_verdicts
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point
 from inquiry_eval.equations.tree import Variable, add
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.guidance import Guide, Move
+from inquiry_eval.guides.moves import Guide, Move
 from inquiry_eval.lab.replay import replayable, replayed_points
 from inquiry_eval.lab.settings import NAMES, Settings
-from inquiry_eval.protocols.conversation import Conversation
-from inquiry_eval.protocols.examples import Example, built_in_examples, read_prompt_file
-from inquiry_eval.protocols.opening import facts_about
-from inquiry_eval.protocols.wording import Wording
-from inquiry_eval.registry.catalogue import Catalogue
 from inquiry_eval.seeding import shuffled
-from inquiry_eval.sets.problems import Problem, problems_from
 
-TASK_VERSION = 1
+TASK_VERSION = 2
 
 Wrapper = Callable[[Guide], Guide]
 _FILE_SETTINGS = ("equations", "prompts", "plugin")

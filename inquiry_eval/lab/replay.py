@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Mapping, Sequence
 
-from inquiry_eval.episode.record import Record
+from inquiry_eval.datasets.problems import Problem
+from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point
 from inquiry_eval.equations.tree import rename
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.sets.problems import Problem
 
 logger = logging.getLogger(__name__)
 

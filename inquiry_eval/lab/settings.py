@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, cast
 
 from inquiry_eval import limits
-from inquiry_eval.episode.counts import DEFAULT_SCHEDULE
-from inquiry_eval.episode.engine import VERIFIERS, Verifier
+from inquiry_eval.chat.conversation import PROTOCOLS, Protocol
+from inquiry_eval.datasets.problems import MOST_DISTRACTORS
+from inquiry_eval.environment.counts import DEFAULT_SCHEDULE
+from inquiry_eval.environment.engine import VERIFIERS, Verifier
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.protocols.conversation import PROTOCOLS, Protocol
-from inquiry_eval.sets.problems import MOST_DISTRACTORS
 
 _MOST_NOISE = 0.3  # three standard deviations stay below 100%, so noise never changes a sign
 

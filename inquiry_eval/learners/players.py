@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from inquiry_eval.chat.messages import Message
+from inquiry_eval.chat.tool_calls import call_for
+from inquiry_eval.chat.wording import written
 from inquiry_eval.equations.evaluation import Point, evaluate
 from inquiry_eval.equations.numbers import show
 from inquiry_eval.equations.tree import Number, Variable, add, multiply, plain
 from inquiry_eval.errors import unknown
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
-from inquiry_eval.protocols.messages import Message
-from inquiry_eval.protocols.tool_calls import call_for
-from inquiry_eval.protocols.wording import written
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.steps import Finish, Hypothesis, LearnerStep, Set, Thought
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from inquiry_eval.chat.messages import Message
+from inquiry_eval.chat.tool_calls import TOOLS
 from inquiry_eval.equations.numbers import UNDEFINED, rounded
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.prompts import DEFAULTS
-from inquiry_eval.protocols.messages import Message
-from inquiry_eval.protocols.tool_calls import TOOLS
 from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
 
 Seen = tuple[tuple[Fraction, ...], Fraction | None]

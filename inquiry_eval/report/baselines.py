@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.evals.tasks import METHODS
+from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.setups import listed
 
@@ -53,7 +53,7 @@ def _usual(condition: Condition, conditions: Sequence[Condition]) -> list[str]:
     guide = condition.name.guide
     if guide == _FULL_GUIDANCE:
         return [_PAPERS_BASELINE, _VERIFIED_BASELINE]
-    if guide not in METHODS and _nearest(condition, _FULL_GUIDANCE, conditions):
+    if guide not in PAPER_GUIDES and _nearest(condition, _FULL_GUIDANCE, conditions):
         return [_FULL_GUIDANCE]
     return [_PAPERS_BASELINE]
 

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.report.episodes import STATUSES
+from inquiry_eval.report.logs import Logs
 from inquiry_eval.report.results import Condition, read_results
-from inquiry_eval.report.runs import Logs
 from inquiry_eval.report.statistics import Estimate, difference, mcnemar, proportion
 from inquiry_eval.report.text import counted, one_line
 

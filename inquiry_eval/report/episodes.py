@@ -10,8 +10,8 @@ from typing import Any
 from inspect_ai.log import EvalSample, EvalSampleSummary, read_eval_log_sample, read_eval_log_sample_summaries
 from inspect_ai.scorer import CORRECT, INCORRECT, Score
 
-from inquiry_eval.evals.logs import STORE_KEY, episode_record
-from inquiry_eval.report.runs import Run
+from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
+from inquiry_eval.report.logs import LogFile
 
 Row = dict[str, Any]
 Sample = EvalSample | EvalSampleSummary
@@ -22,7 +22,7 @@ _EPISODES_WORTH_A_PROCESS = 3000  # as long to read as a process takes to start
 _CORRECTNESS = {CORRECT: 1.0, INCORRECT: 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
 
 
-def episode_rows(run: Run) -> list[Row]:
+def episode_rows(run: LogFile) -> list[Row]:
     spec = run.header.eval
     rows = {
         (str(name), epoch): {"status": "unfinished"}
@@ -38,7 +38,7 @@ def episode_rows(run: Run) -> list[Row]:
     ]
 
 
-def read_ahead(runs: Sequence[Run], workers: int) -> Iterator[list[Row] | None]:
+def read_ahead(runs: Sequence[LogFile], workers: int) -> Iterator[list[Row] | None]:
     """Each run's rows, read in other processes. None leaves a run, and any error in it, to the caller."""
     episodes = sum(len(run.header.eval.dataset.sample_ids or []) for run in runs)
     workers = min(workers, len(runs), episodes // _EPISODES_WORTH_A_PROCESS)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from inquiry_eval.report.episodes import Row, score_of, whole_sample
+from inquiry_eval.report.logs import unreadable
 from inquiry_eval.report.results import Condition
-from inquiry_eval.report.runs import unreadable
 from inquiry_eval.report.sections.failures import FAILURES
 from inquiry_eval.report.step_rows import step_rows
 from inquiry_eval.seeding import shuffled

@@ -7,8 +7,8 @@ import pandas as pd
 from inspect_ai.log import read_eval_log_samples
 
 from inquiry_eval.report.episodes import BULKY_FIELDS
+from inquiry_eval.report.logs import Logs
 from inquiry_eval.report.results import Condition, read_results
-from inquiry_eval.report.runs import Logs
 from inquiry_eval.report.step_rows import COLUMNS, step_rows
 
 logger = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from inquiry_eval.evals.tasks import METHODS
+from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
 from inquiry_eval.report.episodes import Row, episode_rows, read_ahead
-from inquiry_eval.report.runs import Logs, Run, find_runs, nothing_to_read, unreadable
+from inquiry_eval.report.logs import LogFile, Logs, find_runs, nothing_to_read, unreadable
 from inquiry_eval.report.setups import Name, Setup, names_for, setup_of
 from inquiry_eval.report.statistics import Estimate, proportion
 from inquiry_eval.report.text import one_line
@@ -33,7 +33,7 @@ class Condition:
 
     name: Name
     setup: Setup
-    runs: list[Run]
+    runs: list[LogFile]
     episodes: pd.DataFrame
 
     @cached_property
@@ -80,7 +80,7 @@ class Results:
 def read_results(logs: Logs, workers: int = 1) -> Results:
     """More than one worker means more processes, which a script without a main guard cannot have."""
     runs, notes = find_runs(logs)
-    pooled: dict[object, list[tuple[Setup, Run, pd.DataFrame]]] = defaultdict(list)
+    pooled: dict[object, list[tuple[Setup, LogFile, pd.DataFrame]]] = defaultdict(list)
     for run, rows in zip(runs, read_ahead(runs, workers), strict=True):
         try:
             episodes = _frame(episode_rows(run) if rows is None else rows)
@@ -111,7 +111,7 @@ def in_order(guides: Iterable[str]) -> list[str]:
 
 
 def _guide_place(guide: str) -> tuple[int, str]:
-    return METHODS.index(guide) if guide in METHODS else len(METHODS), guide
+    return PAPER_GUIDES.index(guide) if guide in PAPER_GUIDES else len(PAPER_GUIDES), guide
 
 
 def _place(condition: Condition) -> tuple[object, ...]:
@@ -129,7 +129,7 @@ def _frame(rows: list[Row]) -> pd.DataFrame:
     )
 
 
-def _remarks(run: Run, episodes: pd.DataFrame) -> list[str]:
+def _remarks(run: LogFile, episodes: pd.DataFrame) -> list[str]:
     header, remarks = run.header, []
     if header.status != "success":
         remarks.append(f"did not finish: its status is {header.status}")

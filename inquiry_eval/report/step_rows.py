@@ -4,9 +4,9 @@ from math import nan
 
 from inspect_ai.log import EvalSample
 
+from inquiry_eval.chat.wording import written
 from inquiry_eval.equations.numbers import show_observed
-from inquiry_eval.evals.logs import STORE_KEY, episode_record
-from inquiry_eval.protocols.wording import written
+from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
 from inquiry_eval.report.episodes import Row, metadata_of
 from inquiry_eval.steps import (
     Calculate,

@@ -48,7 +48,7 @@ def tally(cell: Cell, attempt: Attempt) -> Tally:
 
 def widened(cell: Cell, attempt: Attempt) -> Cell:
     """The cell, grown to cover what is finished. A smaller attempt would leave those episodes behind."""
-    places = {name: place for place, name in enumerate(cell.condition.equations, 1)}
+    places = {name: place for place, name in enumerate(cell.variant.equations, 1)}
     limit = cell.limit and max([cell.limit, *(places.get(name, 0) for name, _ in attempt.finished)])
     return replace(cell, limit=limit, epochs=max([cell.epochs, *(epoch for _, epoch in attempt.finished)]))
 

@@ -1,4 +1,4 @@
-"""A cell is one model under one condition. It has a folder of its own, which holds its log."""
+"""A cell is one model under one variant. It has a folder of its own, which holds its log."""
 
 import hashlib
 import json
@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from inquiry_eval.study.conditions import Condition
 from inquiry_eval.study.models import ModelSpec
+from inquiry_eval.study.variants import Variant
 
 SUPERSEDED = "superseded"
 
@@ -22,7 +22,7 @@ class Cell:
     log_dir: Path
     model: ModelSpec
     judge: ModelSpec | None
-    condition: Condition
+    variant: Variant
     epochs: int
     limit: int | None
 
@@ -30,20 +30,20 @@ class Cell:
     def key(self) -> str:
         """Changes with anything that could change an episode. More epochs or equations only add episodes."""
         judge = self.judge and self.judge.identity
-        return _digest([self.model.label, self.model.identity, judge, self.condition.fingerprint])
+        return _digest([self.model.label, self.model.identity, judge, self.variant.fingerprint])
 
     @property
     def name(self) -> str:
-        return " ".join([self.model.label, self.condition.guide, *self.condition.terms])
+        return " ".join([self.model.label, self.variant.guide, *self.variant.terms])
 
     @property
     def folder(self) -> Path:
-        about = file_name(" ".join([self.condition.guide, *self.condition.terms]))
+        about = file_name(" ".join([self.variant.guide, *self.variant.terms]))
         return self.log_dir / file_name(self.model.label) / f"{about}_{self.key}"
 
     @property
     def equations(self) -> list[str]:
-        return list(self.condition.equations)[: self.limit]
+        return list(self.variant.equations)[: self.limit]
 
     @property
     def episodes(self) -> int:
@@ -53,7 +53,7 @@ class Cell:
     def calls_per_episode(self) -> float:
         """For ordering the work and estimating its time."""
         names = self.equations
-        return max(1, sum(self.condition.equations[name].whole_budget.calls for name in names) / len(names))
+        return max(1, sum(self.variant.equations[name].whole_budget.calls for name in names) / len(names))
 
 
 def file_name(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.study.outcomes import Outcome
+from inquiry_eval.study.endings import Ending
 from inquiry_eval.study.pool import TICK_SECONDS, Batch, Report, Tick, run_batch
 
 _CONNECT_SECONDS = 10
@@ -52,15 +52,15 @@ def run_on_cluster(
         for future in [future for future in running if future.done()]:
             part = running.pop(future)
             try:
-                outcomes = future.result()
+                endings = future.result()
             except Exception as error:
                 cause = excerpt(f"The cluster failed to run it. {type(error).__name__}: {error}", 400)
-                outcomes = [Outcome(cell.key, error=cause) for cell in part.cells]
-            for outcome in outcomes:
-                report(outcome)
+                endings = [Ending(cell.key, error=cause) for cell in part.cells]
+            for ending in endings:
+                report(ending)
 
 
-def _run_here(batch: Batch, workers: int) -> list[Outcome]:
+def _run_here(batch: Batch, workers: int) -> list[Ending]:
     """On a Dask worker. The cells still run in child processes: a process holds one eval at a time."""
     from distributed import get_worker
 
@@ -75,6 +75,6 @@ def _run_here(batch: Batch, workers: int) -> list[Outcome]:
         if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
             raise InquiryError("The study was stopped.")
 
-    outcomes: list[Outcome] = []
-    run_batch(batch, workers, outcomes.append, stop_if_unwanted)
-    return outcomes
+    endings: list[Ending] = []
+    run_batch(batch, workers, endings.append, stop_if_unwanted)
+    return endings

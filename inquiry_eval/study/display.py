@@ -12,7 +12,7 @@ from rich.text import Text
 
 from inquiry_eval.study.attempts import Tally
 from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.outcomes import Outcome, read_progress
+from inquiry_eval.study.endings import Ending, read_progress
 
 _MOST_ROWS = 12
 
@@ -61,11 +61,11 @@ class Display:
         if self._console.is_terminal:
             self._live.update(self._picture(), refresh=True)
 
-    def finish(self, outcome: Outcome) -> None:
-        if outcome.tally:
-            self._advance(outcome.key, outcome.tally.finished)
-        name = self._pending.pop(outcome.key).name
-        if outcome.error:
+    def finish(self, ending: Ending) -> None:
+        if ending.tally:
+            self._advance(ending.key, ending.tally.finished)
+        name = self._pending.pop(ending.key).name
+        if ending.error:
             self.say(f"Failed: {name}", "red")
         elif not self._console.is_terminal:
             self.say(f"Finished: {name} ({self._status()})")

@@ -13,12 +13,12 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.model import GenerateConfig, Model, get_model
 
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.evals import tasks
+from inquiry_eval.inspect_ext import tasks
 from inquiry_eval.study.attempts import Attempt, keep_best, tally, widened
 from inquiry_eval.study.cells import Cell
+from inquiry_eval.study.endings import Ending, clear_progress, write_progress
 from inquiry_eval.study.ledger import cell_lock
 from inquiry_eval.study.models import OPERATIONAL_ARGS, ModelSpec
-from inquiry_eval.study.outcomes import Outcome, clear_progress, write_progress
 
 _ATTEMPTS = 2
 _ERRORS_THAT_END_AN_ATTEMPT = 5
@@ -43,7 +43,7 @@ class _Warnings(logging.Handler):
         self.messages.setdefault(record.msg, record.getMessage())
 
 
-def run_cell(cell: Cell) -> Outcome:
+def run_cell(cell: Cell) -> Ending:
     """Safe to call again at any point: it goes on from what the cell's folder holds."""
     logger, warnings = logging.getLogger("inquiry_eval"), _Warnings()
     logger.addHandler(warnings)
@@ -52,11 +52,11 @@ def run_cell(cell: Cell) -> Outcome:
             attempt, error, model_is_down = _attempt_until_done(cell)
             clear_progress(cell.folder)
     except Exception as failure:
-        return Outcome(cell.key, error=_cause(failure))
+        return Ending(cell.key, error=_cause(failure))
     finally:
         logger.removeHandler(warnings)
         _Progress.on_finished = None
-    return Outcome(cell.key, tally(cell, attempt), error, model_is_down, tuple(warnings.messages.values()))
+    return Ending(cell.key, tally(cell, attempt), error, model_is_down, tuple(warnings.messages.values()))
 
 
 def _attempt_until_done(cell: Cell) -> tuple[Attempt, str | None, bool]:
@@ -142,13 +142,13 @@ def _evaluate(cell: Cell, model: Model, judge: Model | None, earlier: Attempt) -
 
 def _task(cell: Cell) -> tuple[Task, dict[str, Any]]:
     """The task, and the arguments that it was given."""
-    guide, arguments = cell.condition.guide, cell.condition.arguments
-    if guide in tasks.METHODS:
+    guide, arguments = cell.variant.guide, cell.variant.arguments
+    if guide in tasks.PAPER_GUIDES:
         task: Task = getattr(tasks, guide)(**arguments)
     else:
         arguments = {"guide": guide, **arguments}
         task = tasks.inquiry(**arguments)
-    if (task.metadata or {})["inquiry"]["fingerprint"] != cell.condition.fingerprint:
+    if (task.metadata or {})["inquiry"]["fingerprint"] != cell.variant.fingerprint:
         raise InquiryError(
             "Its prompts, guide or equations changed after the study began, or differ on this worker."
         )

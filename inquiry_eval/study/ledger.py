@@ -58,14 +58,13 @@ def folders_by_key(log_dir: Path) -> dict[str, Path]:
 def settle(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
     """Gives each cell its folder. Returns how many folders were set aside, and how many brought back."""
     wanted = {cell.key: _record(cell) for cell in cells}
-    by_condition: dict[str, list[dict[str, Any]]] = {}
+    by_variant: dict[str, list[dict[str, Any]]] = {}
     for record in wanted.values():
-        by_condition.setdefault(_condition(record), []).append(record)
+        by_variant.setdefault(_variant(record), []).append(record)
     stale = [
         folder
         for folder, old in _records(log_dir)
-        if old["key"] not in wanted
-        and any(_replaces(new, old) for new in by_condition.get(_condition(old), []))
+        if old["key"] not in wanted and any(_replaces(new, old) for new in by_variant.get(_variant(old), []))
     ]
     for folder in stale:
         _move(folder, _unused(log_dir / SUPERSEDED / folder.relative_to(log_dir)))
@@ -95,24 +94,24 @@ def write_atomically(path: Path, text: str) -> None:
 
 
 def _replaces(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    """Both are of one condition. An edited file also outdates the cells of models not in this run."""
+    """Both are of one variant. An edited file also outdates the cells of models not in this run."""
     edited = new["study"] == old["study"] and new["fingerprint"] != old["fingerprint"]
     return bool(edited or new["label"] == old["label"])
 
 
-def _condition(record: dict[str, Any]) -> str:
+def _variant(record: dict[str, Any]) -> str:
     return json.dumps([record["guide"], record["settings"]], sort_keys=True)
 
 
 def _record(cell: Cell) -> dict[str, Any]:
-    condition = cell.condition
+    variant = cell.variant
     values = (
         cell.key,
         cell.study,
         cell.model.label,
-        condition.guide,
-        condition.settings,
-        condition.fingerprint,
+        variant.guide,
+        variant.settings,
+        variant.fingerprint,
     )
     return {"format": FORMAT, **dict(zip(_FIELDS, values, strict=True))}
 

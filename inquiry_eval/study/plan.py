@@ -50,7 +50,7 @@ def print_plan(console: Console, study: Study, log_dir: Path, reply_tokens: int)
         console.print(plain(f"In every cell: {common}"))
     table = new_table(["Model", "Guide", "Settings" * any(settings)], ["To run", "Calls"])
     for one, own in zip(estimates, settings, strict=True):
-        names = map(plain, (one.cell.model.label, one.cell.condition.guide, own))
+        names = map(plain, (one.cell.model.label, one.cell.variant.guide, own))
         calls = f"{one.cases[0].calls:,} to {one.cases[-1].calls:,}"
         table.add_row(*names, f"{one.episodes:,}/{one.cell.episodes:,}", calls)
     console.print(table)
@@ -63,9 +63,9 @@ def _estimate(cell: Cell, attempt: Attempt, reply_tokens: int) -> Estimate:
     finished = Counter(name for name, epoch in attempt.finished if epoch <= cell.epochs)
     left = {name: cell.epochs - finished[name] for name in cell.equations}
     longest = cell.model.generation.get("max_tokens") or reply_tokens
-    alike = Counter(dict.fromkeys(cell.condition.equations.values(), 0))
+    alike = Counter(dict.fromkeys(cell.variant.equations.values(), 0))
     for name, count in left.items():
-        alike[cell.condition.equations[name]] += count
+        alike[cell.variant.equations[name]] += count
     cases = (
         _sum((one.shortest, count) for one, count in alike.items()),
         _sum(

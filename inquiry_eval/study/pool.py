@@ -13,11 +13,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.outcomes import Outcome
+from inquiry_eval.study.endings import Ending
 from inquiry_eval.study.vllm_server import ServerFailure, VllmServer, last_words
 
 TICK_SECONDS = 0.5
-Report = Callable[[Outcome], None]
+Report = Callable[[Ending], None]
 Tick = Callable[[], None]
 
 
@@ -32,9 +32,9 @@ def run_batch(batch: Batch, workers: int, report: Report, tick: Tick) -> None:
     """Reports each cell once. `tick` is called often, and may raise to stop every process at once."""
     waiting = {cell.key: cell for cell in batch.cells}
 
-    def report_once(outcome: Outcome) -> None:
-        del waiting[outcome.key]
-        report(outcome)
+    def report_once(ending: Ending) -> None:
+        del waiting[ending.key]
+        report(ending)
 
     try:
         with ExitStack() as stack:
@@ -48,11 +48,11 @@ def run_batch(batch: Batch, workers: int, report: Report, tick: Tick) -> None:
                 tick()
                 if server:
                     server.raise_if_dead()
-                for outcome in pool.advance():
-                    report_once(outcome)
+                for ending in pool.advance():
+                    report_once(ending)
     except ServerFailure as failure:
         for key in waiting:
-            report(Outcome(key, error=str(failure)))
+            report(Ending(key, error=str(failure)))
 
 
 class _Worker:
@@ -83,18 +83,18 @@ class _Worker:
     def give(self, cell: Cell) -> None:
         self.cell = cell
         self._addresses.update([_address(cell)])
-        with suppress(BrokenPipeError):  # `outcome` finds that it died
+        with suppress(BrokenPipeError):  # `ending` finds that it died
             # Wrapped twice, so that the worker's listening thread imports nothing.
             pickle.dump(pickle.dumps(cell), self._requests)
             self._requests.flush()
 
-    def outcome(self) -> Outcome | None:
+    def ending(self) -> Ending | None:
         """None if the worker died."""
         try:
-            outcome: Outcome = pickle.load(self._answers)
+            ending: Ending = pickle.load(self._answers)
         except (EOFError, pickle.UnpicklingError):
             return None
-        return outcome
+        return ending
 
     def close(self) -> str:
         """Returns how it ended."""
@@ -121,8 +121,8 @@ class _Pool:
         self._idle: list[_Worker] = []
         self._crashed: set[str] = set()
 
-    def advance(self) -> list[Outcome]:
-        """Hands out work, and waits a moment for outcomes."""
+    def advance(self) -> list[Ending]:
+        """Hands out work, and waits a moment for endings."""
         while self._queue and len(self._busy) < self._size:
             cell = self._queue.popleft()
             if self._idle and not self._idle[-1].can_take(cell):
@@ -132,27 +132,25 @@ class _Pool:
             )
             self._busy[-1].give(cell)
         ready = select.select(self._busy, [], [], TICK_SECONDS)[0]
-        return [outcome for worker in ready for outcome in self._collect(worker)]
+        return [ending for worker in ready for ending in self._collect(worker)]
 
     def close(self) -> None:
         for worker in self._busy + self._idle:
             worker.close()
 
-    def _collect(self, worker: _Worker) -> list[Outcome]:
-        cell, outcome = worker.cell, worker.outcome()
+    def _collect(self, worker: _Worker) -> list[Ending]:
+        cell, ending = worker.cell, worker.ending()
         self._busy.remove(worker)
-        if outcome is None:
+        if ending is None:
             ending = worker.close()
             if cell.key in self._crashed:
-                return [
-                    Outcome(cell.key, error=f"Its worker process died twice, the last time with {ending}")
-                ]
+                return [Ending(cell.key, error=f"Its worker process died twice, the last time with {ending}")]
             self._crashed.add(cell.key)
             self._queue.appendleft(cell)
             return []
         self._idle.append(worker)
-        if not outcome.model_is_down:
-            return [outcome]
+        if not ending.model_is_down:
+            return [ending]
         doomed = [one for one in self._queue if one.model.label == cell.model.label]
         self._queue = deque(one for one in self._queue if one.model.label != cell.model.label)
-        return [outcome, *(Outcome(one.key, error=outcome.error) for one in doomed)]
+        return [ending, *(Ending(one.key, error=ending.error) for one in doomed)]

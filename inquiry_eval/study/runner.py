@@ -11,12 +11,12 @@ from rich.console import Console
 from inquiry_eval.study.attempts import Tally, best_attempt, tally
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.cluster import connected, run_on_cluster
-from inquiry_eval.study.conditions import conditions_of
 from inquiry_eval.study.display import Display, counted
+from inquiry_eval.study.endings import Ending, clear_progress
 from inquiry_eval.study.ledger import settle, study_lock
-from inquiry_eval.study.outcomes import Outcome, clear_progress
 from inquiry_eval.study.pool import Batch, run_batch
 from inquiry_eval.study.study_file import Study
+from inquiry_eval.study.variants import variants_of
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Result:
 
 
 def cells_of(study: Study, log_dir: Path) -> list[Cell]:
-    conditions = conditions_of(study)
+    variants = variants_of(study)
     return [
         Cell(
             study.name,
@@ -41,7 +41,7 @@ def cells_of(study: Study, log_dir: Path) -> list[Cell]:
             study.limit,
         )
         for model in study.models
-        for one in conditions
+        for one in variants
     ]
 
 
@@ -50,7 +50,7 @@ def run_study(
 ) -> tuple[list[Result], bool]:
     """Each cell's result, and whether the run was interrupted."""
     cells = cells_of(study, log_dir)
-    outcomes: dict[str, Outcome] = {}
+    endings: dict[str, Ending] = {}
     interrupted = False
     with ExitStack() as stack:
         stack.enter_context(study_lock(log_dir))
@@ -67,9 +67,9 @@ def run_study(
                 display.say(f"Brought back {counted(restored, 'cell')} from {log_dir / 'superseded'}.")
             display.say(f"{study.name}: {counted(len(cells), 'cell')}, {len(pending):,} to run.")
 
-            def report(outcome: Outcome) -> None:
-                outcomes[outcome.key] = outcome
-                display.finish(outcome)
+            def report(ending: Ending) -> None:
+                endings[ending.key] = ending
+                display.finish(ending)
 
             try:
                 batches = _batches(pending, before)
@@ -81,16 +81,16 @@ def run_study(
                     run_batch(batch, workers, report, display.tick)
             except KeyboardInterrupt:
                 interrupted = True
-        return [_result(cell, before[cell.key], outcomes.get(cell.key)) for cell in cells], interrupted
+        return [_result(cell, before[cell.key], endings.get(cell.key)) for cell in cells], interrupted
 
 
 def _count(cell: Cell) -> Tally:
     return tally(cell, best_attempt(cell.folder))
 
 
-def _result(cell: Cell, before: Tally, outcome: Outcome | None) -> Result:
-    outcome = outcome or Outcome(cell.key, before if before.is_complete else None)
-    return Result(cell, outcome.tally or _count(cell), outcome.error, outcome.warnings)
+def _result(cell: Cell, before: Tally, ending: Ending | None) -> Result:
+    ending = ending or Ending(cell.key, before if before.is_complete else None)
+    return Result(cell, ending.tally or _count(cell), ending.error, ending.warnings)
 
 
 def _batches(cells: Sequence[Cell], before: Mapping[str, Tally]) -> list[Batch]:

@@ -19,7 +19,7 @@ def new_table(names: Iterable[str], numbers: Iterable[str]) -> Table:
 
 def settings_that_vary(cells: Sequence[Cell]) -> tuple[list[str], str]:
     """For each cell, the settings that tell it from the others; and the settings common to all."""
-    terms = [cell.condition.terms for cell in cells]
+    terms = [cell.variant.terms for cell in cells]
     common = [term for term in terms[0] if all(term in others for others in terms)]
     return [" ".join(term for term in own if term not in common) for own in terms], " ".join(common)
 
@@ -30,7 +30,7 @@ def print_summary(console: Console, results: Sequence[Result]) -> None:
     for result, own in zip(results, settings, strict=True):
         cell, tally = result.cell, result.tally
         table.add_row(
-            *map(plain, (cell.model.label, cell.condition.guide, own)),
+            *map(plain, (cell.model.label, cell.variant.guide, own)),
             f"{tally.finished:,}/{cell.episodes:,}",
             f"{tally.correct / tally.finished:.1%}" if tally.finished else "-",
             "[red]failed" if result.error else "" if tally.is_complete else "[yellow]unfinished",

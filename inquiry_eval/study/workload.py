@@ -6,11 +6,11 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from inquiry_eval.guidance import Ask
+from inquiry_eval.chat.conversation import Conversation
+from inquiry_eval.chat.wording import written
+from inquiry_eval.datasets.problems import Problem
+from inquiry_eval.guides.moves import Ask
 from inquiry_eval.lab.lab import Lab
-from inquiry_eval.protocols.conversation import Conversation
-from inquiry_eval.protocols.wording import written
-from inquiry_eval.sets.problems import Problem
 from inquiry_eval.steps import Finish, Hypothesis, LearnerStep, Set, Thought
 
 CHARACTERS_PER_TOKEN = 4

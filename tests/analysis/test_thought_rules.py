@@ -8,7 +8,7 @@ from playing import cases
 
 from inquiry_eval import Observation
 from inquiry_eval.analysis.thoughts.rules import KINDS, Setting, label_thought
-from inquiry_eval.labels.agreement import kappa
+from inquiry_eval.spot_check.agreement import kappa
 
 
 def labelled(case):

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from inspect_ai.log import list_eval_logs, read_eval_log
 from installing import command
-from playing import METHODS, PROTOCOLS, evaluate
+from playing import PAPER_GUIDES, PROTOCOLS, evaluate
 
 from inquiry_eval import Lab
 from inquiry_eval.cli import main
@@ -28,9 +28,9 @@ def test_list_gives_a_line_for_each_guide_and_set():
         for line in inquiry("list").output.splitlines()
         if line.startswith("  ")
     }
-    assert {*METHODS, "core", "science", "wide"} <= set(lines)
+    assert {*PAPER_GUIDES, "core", "science", "wide"} <= set(lines)
     assert all(
-        words[0] == "inquiry-eval" and len(words) > 4 for name, words in lines.items() if name in METHODS
+        words[0] == "inquiry-eval" and len(words) > 4 for name, words in lines.items() if name in PAPER_GUIDES
     )
 
 

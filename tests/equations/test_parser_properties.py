@@ -8,6 +8,7 @@ from hypothesis import given, strategies as st
 from playing import cases
 
 from inquiry_eval import Ask, Finish, Grade, Hypothesis, Set, Thought, grade
+from inquiry_eval.chat.replies import read_reply
 from inquiry_eval.equations.algebra import _to_sympy
 from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.evaluation import evaluate, measure
@@ -15,7 +16,6 @@ from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.numbers import rounded, show, show_exactly
 from inquiry_eval.equations.parser import parse_expression
 from inquiry_eval.equations.tree import Number, Power, Variable, add, multiply, plain
-from inquiry_eval.protocols.replies import read_reply
 
 NAMES = Names("ABC")
 POINT = {"A": Fraction(17, 7), "B": Fraction(-101, 13), "C": Fraction(29, 31)}

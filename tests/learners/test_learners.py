@@ -1,5 +1,5 @@
 import pytest
-from playing import METHODS, play_out
+from playing import PAPER_GUIDES, play_out
 
 from inquiry_eval import Equation, Lab
 from inquiry_eval.analysis.behaviour import behaviour_of
@@ -19,7 +19,7 @@ def solved(played):
     return sum(record.outcome == "correct" for record in played)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", PAPER_GUIDES)
 def test_ideal_solves_all_of_core(method):
     assert solved(records("ideal", method)) == 174
 

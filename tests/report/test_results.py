@@ -14,7 +14,7 @@ from inspect_ai.log import (
 from inspect_ai.solver import solver
 
 from inquiry_eval import InquiryError, episode_solver, episodes_frame, steps_frame
-from inquiry_eval.evals.scorers import behaviour
+from inquiry_eval.inspect_ext.scorers import behaviour
 from inquiry_eval.report import episodes
 from inquiry_eval.report.results import read_results
 

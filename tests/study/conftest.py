@@ -60,9 +60,9 @@ class Bench:
         return {s.uuid for path in self.logs() for s in read_eval_log_sample_summaries(path) if not s.error}
 
     @staticmethod
-    def wait_for(condition):
+    def wait_for(variant):
         deadline = time.monotonic() + 120  # only so that a fault cannot hang the suite
-        while not (result := condition()):
+        while not (result := variant()):
             assert time.monotonic() < deadline, "gave up waiting"
             time.sleep(0.05)
         return result

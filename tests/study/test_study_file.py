@@ -81,7 +81,7 @@ def test_a_log_folder_that_cannot_be_used_is_refused(bench):
 )
 def test_a_list_is_an_axis(bench, written, expected):
     found = cells(bench, f"models: inquiry/ideal\nguides: il\nvariables: {written}")
-    assert [cell.condition.arguments["variables"] for cell in found] == expected
+    assert [cell.variant.arguments["variables"] for cell in found] == expected
 
 
 def test_grids_inherit_from_the_top_and_share_common_cells(bench):

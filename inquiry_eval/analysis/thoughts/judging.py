@@ -6,10 +6,10 @@ import re
 from inquiry_eval.analysis.behaviour import thoughts_of
 from inquiry_eval.analysis.thoughts.cleaning import MOST_CHARACTERS
 from inquiry_eval.analysis.thoughts.rules import KINDS, ThoughtLabel, label_thought
-from inquiry_eval.episode.record import Record
+from inquiry_eval.chat.replies import without_reasoning
+from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.numbers import show_observed
 from inquiry_eval.errors import Unreadable
-from inquiry_eval.protocols.replies import without_reasoning
 from inquiry_eval.steps import Hypothesis, Observation
 
 RUBRIC = """\

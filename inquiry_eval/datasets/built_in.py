@@ -1,0 +1,35 @@
+"""The sets that ship with the benchmark."""
+
+from inquiry_eval.datasets.kinds import EquationSet, FamilySet, ListedSet
+from inquiry_eval.datasets.science import science
+from inquiry_eval.equations.families import Family
+
+SETS: dict[str, EquationSet] = {
+    "core": FamilySet(
+        "174 equations without brackets: 58 each with 3, 4 and 5 inputs.", "eq", Family(), (3, 4, 5), 174
+    ),
+    "full": FamilySet(
+        "All 3,822 equations without brackets that have 3 to 5 inputs.", "eq", Family(), (3, 4, 5), None
+    ),
+    "wide": FamilySet(
+        "174 equations without brackets: 58 each with 6, 7 and 8 inputs.", "eq", Family(), (6, 7, 8), 174
+    ),
+    "nested": FamilySet(
+        "174 equations that need brackets, with 3 to 5 inputs.",
+        "nested",
+        Family(brackets=True),
+        (3, 4, 5),
+        174,
+    ),
+    "intercept": FamilySet(
+        "The 58 three-input equations, each plus a constant.", "intercept", Family(intercept=True), (3,), 58
+    ),
+    "coefficients": FamilySet(
+        "The 58 three-input equations, with a coefficient on each term and a constant.",
+        "coefficients",
+        Family(intercept=True, coefficients=True),
+        (3,),
+        58,
+    ),
+    "science": ListedSet("26 laws of physics and chemistry, with their symbols and meanings.", science),
+}

@@ -1,0 +1,1 @@
+"""What a guide is, and the nine guides of the paper."""

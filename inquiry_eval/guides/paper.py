@@ -1,0 +1,110 @@
+"""The paper's nine methods. They use nothing that a plugin cannot."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count, islice
+
+from inquiry_eval.guides.moves import Ask, Move, Notebook, Run, Verify
+from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
+
+
+def il(notebook: Notebook) -> Iterator[Move]:
+    """Free inquiry: the learner experiments, thinks and hypothesises as it likes."""
+    return _free(notebook, {Thought, Hypothesis})
+
+
+def aot(notebook: Notebook) -> Iterator[Move]:
+    """Free inquiry with Thoughts but no Hypotheses."""
+    return _free(notebook, {Thought})
+
+
+def ao(notebook: Notebook) -> Iterator[Move]:
+    """Free inquiry with actions and observations alone."""
+    return _free(notebook, set())
+
+
+def il_ver(notebook: Notebook) -> Iterator[Move]:
+    """Free inquiry with a verdict after every Hypothesis."""
+    return _free(notebook, {Thought, Hypothesis}, verified=True)
+
+
+def aot_control(notebook: Notebook) -> Iterator[Move]:
+    """Given experiments that change one input at a time, with a Thought after each."""
+    total = 1 + 2 * len(notebook.inputs) if notebook.budget is None else notebook.budget
+    for values in islice(_one_at_a_time(notebook), total):
+        yield Run(values)
+        yield Ask({Thought}, notebook.prompt("thought"))
+    yield Ask({Finish}, notebook.prompt("free_finish"))
+
+
+def gil(notebook: Notebook) -> Iterator[Move]:
+    """Guided inquiry: cycles of experiments and a verified Hypothesis, with both hints."""
+    return _guided(notebook, exploration_hint=True, reasoning_hint=True)
+
+
+def gil_step(notebook: Notebook) -> Iterator[Move]:
+    """Guided inquiry with no hints."""
+    return _guided(notebook, exploration_hint=False, reasoning_hint=False)
+
+
+def gil_strategy(notebook: Notebook) -> Iterator[Move]:
+    """Guided inquiry with the exploration hint only."""
+    return _guided(notebook, exploration_hint=True, reasoning_hint=False)
+
+
+def gil_reasoning(notebook: Notebook) -> Iterator[Move]:
+    """Guided inquiry with the reasoning hint only."""
+    return _guided(notebook, exploration_hint=False, reasoning_hint=True)
+
+
+def _free(notebook: Notebook, kinds: set[type], verified: bool = False) -> Iterator[Move]:
+    total = 1 + 6 * len(notebook.inputs) if notebook.budget is None else notebook.budget
+    while True:  # the engine leaves a guide when the learner finishes
+        stated = len(notebook.hypotheses)
+        if (left := total - len(notebook.observations)) > 0:
+            yield Ask({Set, Finish, *kinds}, notebook.prompt("free", left=left))
+        else:
+            yield Ask({Finish, *kinds}, notebook.prompt("free_finish"))
+        if notebook.planned:
+            yield Run()
+        elif verified and len(notebook.hypotheses) > stated:
+            yield Verify()
+
+
+def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) -> Iterator[Move]:
+    exploring = notebook.prompt("exploration_hint") if exploration_hint else ""
+    reasoning = notebook.prompt("reasoning_hint") if reasoning_hint else ""
+    for experiments in notebook.schedule:
+        for _ in range(experiments):
+            if not notebook.observations_left:
+                break
+            if notebook.observations:
+                yield Ask({Set}, notebook.prompt("experiment"), hint=exploring)
+            else:
+                yield Ask({Set}, notebook.prompt("first_experiment"))
+            yield Run()
+            yield Ask({Thought}, notebook.prompt("thought"), hint=reasoning)
+        yield Ask({Hypothesis}, notebook.prompt("hypothesis"))
+        yield Verify()
+        if notebook.solved:
+            break
+    yield Ask({Finish}, notebook.prompt("finish"))
+
+
+def _one_at_a_time(notebook: Notebook) -> Iterator[dict[str, Fraction]]:
+    """Distinct primes, then each input in turn moves to the next unused prime."""
+    primes = (
+        number for number in count(2) if all(number % smaller for smaller in range(2, int(number**0.5) + 1))
+    )
+
+    def next_value(name: str) -> Fraction:
+        prime = next(primes)
+        if name not in notebook.ranges:
+            return Fraction(prime)
+        low, high = notebook.ranges[name]
+        return low + (high - low) * Fraction(prime * 37 % 99 + 1, 100)
+
+    yield {name: next_value(name) for name in notebook.inputs}
+    while True:
+        for name in notebook.inputs:
+            yield {name: next_value(name)}

@@ -1,0 +1,120 @@
+"""Reads a filled-in sheet back, and measures its agreement with the key."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import nan
+from pathlib import Path
+
+from inquiry_eval import limits
+from inquiry_eval.analysis.thoughts.rules import KINDS
+from inquiry_eval.datasets.files.workbooks import sheet_rows
+from inquiry_eval.errors import InquiryError, excerpt, unknown
+from inquiry_eval.spot_check.sample import FIELDS, KEY_FORMAT
+from inquiry_eval.yaml_files import read_bytes, read_text
+
+Pairs = list[tuple[str, str]]  # the sheet's label, then the key's
+
+_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "x"), "yes") | dict.fromkeys(
+    ("no", "n", "false", "0", "0.0"), "no"
+)
+
+
+def kappa(pairs: Sequence[tuple[object, object]]) -> float:
+    """Cohen's kappa; NaN if both sides always give one and the same label."""
+    left, right = Counter(pair[0] for pair in pairs), Counter(pair[1] for pair in pairs)
+    by_chance = sum(count * right[label] for label, count in left.items())
+    possible = len(pairs) ** 2 - by_chance
+    return (len(pairs) * sum(a == b for a, b in pairs) - by_chance) / possible if possible else nan
+
+
+def paired_labels(sheet: Path, key_file: Path) -> tuple[dict[str, Pairs], int]:
+    """For each field, the rows that both sides labelled; and how many Thoughts the key holds."""
+    key = _read_key(key_file)
+    pairs: dict[str, Pairs] = {field: [] for field in FIELDS}
+    seen = set()
+    for place, row in _records(sheet):
+        if row["id"] not in key or row["id"] in seen:
+            fault = "appears twice" if row["id"] in seen else f"is not in {key_file}"
+            raise InquiryError(f"{place}: the id {excerpt(row['id'])!r} {fault}.")
+        seen.add(row["id"])
+        for field, stored in _stored(key[row["id"]]).items():
+            if row.get(field):
+                label = _label(field, row[field], place)
+                pairs[field] += [(label, stored)] if stored else []
+    if not any(pairs.values()):
+        raise InquiryError(f"{sheet} has no labels yet. Fill in its columns {', '.join(FIELDS)}.")
+    return pairs, len(key)
+
+
+def confusion_table(pairs: Pairs) -> str:
+    counts = Counter(pairs)
+    labels = [label for label in (*KINDS, "yes", "no") if any(label in pair for pair in counts)]
+    rows = [["sheet \\ stored", *labels], *([a, *(str(counts[a, b]) for b in labels)] for a in labels)]
+    return "\n".join(f"  {row[0]:<15}" + "".join(f"{cell:>14}" for cell in row[1:]) for row in rows)
+
+
+def _stored(words: list[str]) -> dict[str, str]:
+    flags = {field: "yes" if field in words else "no" for field in ("verification", "calculation")}
+    correct = "yes" if "calculation_correct" in words else "no" if "calculation_wrong" in words else ""
+    return {"label": words[0], **flags, "correct": correct}
+
+
+def _label(field: str, written: str, place: str) -> str:
+    if field != "label" and written in _FLAGS:
+        return _FLAGS[written]
+    if field == "label" and written in KINDS:
+        return written
+    raise InquiryError(
+        f"{place}: {unknown(field, excerpt(written), KINDS if field == 'label' else ('yes', 'no'))}"
+    )
+
+
+def _read_key(path: Path) -> dict[str, list[str]]:
+    text = read_text(path, limits.EQUATION_FILE_BYTES)
+    try:
+        data = json.loads(text)
+        if data["format"] == KEY_FORMAT:
+            return {name: list(thought["labels"]) for name, thought in data["thoughts"].items()}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise InquiryError(f"{path} is not a key that `inquiry labels export` wrote.")
+
+
+def _records(sheet: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """The rows under the header, wherever it is and however the spreadsheet saved the file."""
+    for rows in _readings(sheet):
+        header: list[str] = []
+        for place, cells in rows:
+            texts = ["" if cell is None else str(cell).strip().lower() for cell in cells]
+            if {"id", "label"} <= set(texts):
+                header = texts
+            elif header and any(texts):
+                if any(texts[len(header) :]) or len(texts) <= header.index("id"):
+                    raise InquiryError(f"{place}: the row does not have the header's columns.")
+                yield place, dict(zip(header, texts, strict=False))
+        if header:
+            return
+    raise InquiryError(f"{sheet} has no header row with the columns id and label.")
+
+
+def _readings(sheet: Path) -> Iterator[Iterator[tuple[str, Sequence[object]]]]:
+    if sheet.suffix.lower() == ".xlsx":
+        yield from map(iter, sheet_rows(read_bytes(sheet, limits.EQUATION_FILE_BYTES), str(sheet)))
+        return
+    text = read_text(sheet, limits.EQUATION_FILE_BYTES)
+    for separator in ",;\t|":
+        yield _delimited(text, separator, sheet)
+
+
+def _delimited(text: str, separator: str, sheet: Path) -> Iterator[tuple[str, Sequence[object]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield f"{sheet}, line {line}", cells
+            line = reader.line_num + 1
+    except csv.Error as problem:
+        raise InquiryError(f"{sheet}, line {line}: {problem}.") from None

@@ -1,0 +1,87 @@
+"""Draws Thoughts from logs, and writes them as a sheet with no labels and a key with them."""
+
+import csv
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from inspect_ai.log import list_eval_logs, read_eval_log, read_eval_log_samples
+
+from inquiry_eval.analysis.behaviour import behaviour_of, thoughts_of
+from inquiry_eval.equations.numbers import show_observed
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record, one_log
+from inquiry_eval.seeding import seeded_below
+
+KEY_FORMAT = 1
+FIELDS = ("label", "verification", "calculation", "correct")
+_LONGEST_CELL = 30_000  # a spreadsheet's cell holds 32,767 characters
+
+
+def key_path(sheet: Path) -> Path:
+    return sheet.with_name(sheet.stem + ".key.json")
+
+
+def export_sample(locations: Sequence[str], sheet: Path, count: int, seed: int) -> int:
+    """Returns how many Thoughts were written."""
+    if sheet.suffix.lower() != ".csv":
+        raise InquiryError(f"The sheet is written as CSV, so {sheet} must end in .csv.")
+    if taken := [path for path in (sheet, key_path(sheet)) if path.exists()]:
+        raise InquiryError(f"{taken[0]} exists, and may hold someone's work. Choose another --out.")
+    drawn: list[dict[str, Any]] = []
+    for location in _logs(locations):
+        drawn = sorted([*drawn, *_thoughts(location, seed)], key=lambda one: one["id"])[:count]
+    if not drawn:
+        raise InquiryError("The logs hold no labelled Thoughts.")
+    sheet.parent.mkdir(parents=True, exist_ok=True)
+    with sheet.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "observations", "hypothesis", "thought", *FIELDS])
+        writer.writerows([one["id"], *map(_as_text, one["shown"]), "", "", "", ""] for one in drawn)
+    key = {"format": KEY_FORMAT, "thoughts": {one["id"]: one["key"] for one in drawn}}
+    key_path(sheet).write_text(json.dumps(key, indent=1), encoding="utf-8")
+    return len(drawn)
+
+
+def _logs(locations: Sequence[str]) -> Iterator[str]:
+    for location in locations:
+        if not Path(location).is_dir():
+            yield one_log(location)
+            continue
+        for log in list_eval_logs(location):
+            is_ours = "inquiry" in (read_eval_log(log.name, header_only=True).eval.metadata or {})
+            if is_ours and "superseded" not in log.name.split("/"):
+                yield log.name
+
+
+def _thoughts(location: str, seed: int) -> Iterator[dict[str, Any]]:
+    for sample in read_eval_log_samples(
+        location, all_samples_required=False, exclude_fields={"events", "messages"}
+    ):
+        if sample.error or STORE_KEY not in sample.store:
+            continue
+        record, score = episode_record(sample), (sample.scores or {}).get("behaviour")
+        labels = score.metadata["labels"] if score and score.metadata else behaviour_of(record).labels
+        for position, text, setting in thoughts_of(record):
+            if labels[position]:
+                seen = "\n".join(
+                    show_observed(one.values, setting.output, one.result) for one in setting.seen
+                )
+                origin = {
+                    "log": Path(location).name,
+                    "sample": sample.id,
+                    "epoch": sample.epoch,
+                    "step": position,
+                }
+                yield {
+                    # Sorting by this id draws the sample, and hides which model or episode a row is from.
+                    "id": f"t{seeded_below(16**12, seed, sample.uuid, position):012x}",
+                    "shown": [seen[-_LONGEST_CELL:], setting.hypothesis or "", text],
+                    "key": origin | {"labels": labels[position].split()},
+                }
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return ("'" if cell.lstrip().startswith(("=", "+", "-", "@")) else "") + cell[:_LONGEST_CELL]

@@ -1,0 +1,163 @@
+import datetime
+from fractions import Fraction
+
+import pytest
+
+from inquiry_eval.datasets.files import equation_from, to_row
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.errors import InquiryError
+
+RANGES = {"m": (1, 5), "a": (Fraction(-1, 2), 2)}
+
+
+def newton(**columns):
+    return equation_from({"equation": "F = m*a", **columns})
+
+
+def test_only_the_equation_is_required():
+    equation = equation_from("m*a")
+    assert (equation.name, equation.text, equation.inputs) == ("", "y = m*a", ("a", "m"))
+    assert equation_from(equation) is equation
+
+
+@pytest.mark.parametrize(
+    "ranges",
+    [
+        "m=1..5; a=-0.5..2",
+        "m=1..5, a=-0,5..2",
+        "m=1..5 a=-1/2..2",
+        "m: 1-5\na: −0.5 to 2",
+        "m in [1,5], a ∈ (-0.5, 2)",
+        "m [1; 5]; a [-0,5; 2]",
+        "1 < m < 5, -0.5 ≤ a ≤ 2",
+        '{"m": [1, 5], "a": [-0.5, 2]}',
+        "{'m': (1, 5), 'a': (-0.5, 2)}",
+        "{m: [1, 5], a: [-0.5, 2]}",
+        ["m=1..5", "a=-0.5..2"],
+        {"m": "1:5", "a": {"Min": -0.5, "Max": 2}, "of_another_row": None},
+        [{"name": "m", "low": 1, "high": 5}, {"name": "a", "range": [-0.5, 2]}],
+        [("m", [1, 5]), ("a", [-0.5, 2])],
+        [[1, 5], [-0.5, 2]],
+        [(1, 5), (-0.5, 2)],
+    ],
+)
+def test_ranges(ranges):
+    assert newton(inputs="m, a", ranges=ranges).ranges == RANGES
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"inputs": "m=1..5; a=-0.5..2"},
+        {"inputs": {"m": [1, 5], "a": "-0.5..2"}},
+        {"Variables": {"F": "force", "m": {"range": [1, 5], "unit": "kg"}, "a": {"low": -0.5, "high": 2}}},
+        {"inputs": "['m' 'a']", "m_low": 1, "m max": 5, "range_a": "-0.5..2"},
+        {"inputs": ["m", "a"], "low": [1, -0.5], "high": [5, 2]},
+        {"inputs": "m a", "ranges": "1..5", "a_range": [-0.5, 2]},
+        {"Var 2": "a", "var2_min": "-0,5", "var2_max": 2, "Var 1": "m", "Var 1 Range": "1..5"},
+    ],
+)
+def test_layouts_keep_the_listed_order(columns):
+    equation = newton(**columns)
+    assert (equation.inputs, equation.ranges) == (("m", "a"), RANGES)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"descriptions": "F: force; m: mass, in kg"},
+        {"Description": "F = force, m = mass, in kg"},
+        {"descriptions": "F (force), m (mass, in kg)"},
+        {"descriptions": ["F: force", "m: mass, in kg"]},
+        {"descriptions": {"F": "force", "m": "mass, in kg", "a": None}},
+        {"output description": "force", "m_description": "mass, in kg"},
+        {"output": {"name": "F", "description": "force"}, "inputs": [{"m": "mass, in kg"}, "a"]},
+    ],
+)
+def test_descriptions(columns):
+    assert newton(**columns).descriptions == {"F": "force", "m": "mass, in kg"}
+
+
+def test_an_unused_input_stays_and_the_output_is_no_input():
+    assert newton(inputs="z; m; a").inputs == ("z", "m", "a")
+    assert newton(symbols=["F", "m", "a"]).inputs == ("m", "a")
+    assert equation_from({"equation": "m*a = F", "variables": "F m a"}).inputs == ("m", "a")
+
+
+def test_notes_counts_and_marks_for_blank_change_nothing():
+    extras = {"description": "Newton: law 2", "variables": 7, "n_inputs": 2, "ranges": "N/A", "output": "NA"}
+    assert newton(**extras, source="book", inputs=float("nan")) == newton()
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("E = ½·m·v²", "E = (1/2)*m*v^2"),
+        ("y = 0,5*x1 + 1,25", "y = 0.5*x1 + 1.25"),
+        ("y = max(1,2*x)", "y = max(1, 2*x)"),
+        ("=-m*g", "-m*g"),
+        ("'-m*g", "-m*g"),
+        ("=2*PI()*SQRT(r)", "2*pi*sqrt(r)"),
+        ("sin x", "sin(x)"),
+    ],
+)
+def test_formulas_as_typed(typed, clean):
+    assert equation_from(typed) == Equation.parse(clean)
+
+
+@pytest.mark.parametrize(
+    ("item", "message"),
+    [
+        (3, "not the int 3"),
+        ({"name": "a"}, "no 'equation'.* among: name"),
+        ("My equations", "is not an equation"),
+        ("#NAME?", "a spreadsheet tried to compute it"),
+        ("y = 1,000*x", "decimals or thousands"),
+        ("y = __import__('os')", "cannot read the equation"),
+    ],
+)
+def test_bad_items(item, message):
+    with pytest.raises(InquiryError, match=message):
+        equation_from(item)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"formula": "V = I*R"}, "both 'equation' and 'formula'"),
+        ({"rnages": "m=1..5"}, "did you mean 'ranges'"),
+        ({"ranges": "m=5"}, "range of m must have a low and a high"),
+        ({"ranges": "m=1..5; m=2..3"}, "m has two different ranges"),
+        ({"ranges": "q=1..5"}, "range for q"),
+        ({"ranges": datetime.datetime(2024, 1, 5)}, "into a date"),
+        ({"ranges": [[1, 5], [1, 5]]}, "needs a list of inputs"),
+        ({"m_low": "(1.5)", "m_high": 3}, "may mean a negative number"),
+        ({"inputs": "m"}, "'a' is not one of the variables"),
+        ({"inputs": {"m": {"rnge": [1, 2]}}}, "unknown key 'rnge'"),
+        ({"descriptions": "the second law"}, "write descriptions as"),
+        ({"v1_name": "", "v1_low": 1, "v1_high": 2}, "v1 columns has no name"),
+    ],
+)
+def test_bad_cells(columns, message):
+    with pytest.raises(InquiryError, match=message):
+        newton(**columns)
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        Equation.parse("y = -A/(B - C) + 2.5"),
+        Equation.parse("NA = max(n, 1.5)*sin(pi)", inputs=["pi", "unused", "n"], name="a, b"),
+        Equation.parse(
+            "y = low*high + name",
+            descriptions={"y": 'a "b"; c: é', "low": "none"},
+            ranges={"low": ("1/3", "2*pi"), "high": ("1e-30", "1.125"), "name": (1, 2)},
+        ),
+    ],
+)
+def test_rows_read_back(equation):
+    assert equation_from(to_row(equation) | {"id": "7", "structure": "a*b", "variables": 3}) == equation
+
+
+def test_listed_inputs_split_a_word():
+    assert equation_from({"equation": "mgh", "inputs": "m g h"}).text == "y = m*g*h"

@@ -1,0 +1,146 @@
+import json
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from inquiry_eval import limits
+from inquiry_eval.datasets.files import load_equations, names_a_source
+from inquiry_eval.equations.grading import Grade
+from inquiry_eval.errors import InquiryError
+
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs/equation-files.md").read_text(encoding="utf-8")
+EXAMPLES = dict(re.findall(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", MANUAL, re.DOTALL))
+NAMED = [("a", "F = m*g"), ("b", "y = 0.5*x")]
+ROWS = [{"name": name, "equation": text} for name, text in NAMED]
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def save_and_load(name, text, encoding="utf-8"):
+        Path(name).write_bytes(text.encode(encoding))
+        return load_equations(name)
+
+    return save_and_load
+
+
+def test_every_example_in_the_manual(load):
+    assert len(EXAMPLES) == 6
+    for name, text in EXAMPLES.items():
+        newton, pendulum = load(name, text)
+        assert (newton.name, newton.text) == ("newton", "F = m*a")
+        assert newton.ranges == {"m": (1, 5), "a": (Fraction(1, 2), 2)}
+        assert (pendulum.name, pendulum.text) == ("pendulum", "T = 2*pi*sqrt(L/g)")
+
+
+def test_numbered_columns():
+    heat, angle, work = load_equations(ROOT / "tests/data/equation_files/numbered_columns.csv")
+    assert (heat.name, heat.output, heat.inputs) == ("A.1", "Q", ("m", "dT", "cp"))
+    assert heat.ranges["dT"] == (Fraction(1, 2), 20)
+    assert angle.grade("phi = pi/2 - atan(I/gamma)") is Grade.CORRECT
+    assert work.grade("W = k_*log(1/r)/pi") is Grade.CORRECT
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("f.csv", "Equations\r\n\r\n NAME ;Formula (plain):;\r\na;F = m×g;\r\n;;\r\nb;y = 0,5·x;\r\n"),
+        ("f.csv", 'sep=|\nname|equation\n# note\n"a" |F = m*g\nname|equation\nb|y = 0.5*x'),
+        ("f.csv", ",name,equation\n0,a,F = m*g\n1,b,y = 0.5*x\n"),
+        ("f.csv", "name,equation\na,F = m*g\n\nformula,name\ny = 0.5*x,b\n"),
+        ("f.csv", "a;F = m*g\nb;y = 0,5*x\n"),
+        ("f.csv", "```csv\nequation,name\nF = m*g,a\ny = 0.5*x,b\n```\n"),
+        ("f.TXT", "name\tequation\na\tF = m*g\nb\ty = 0.5*x\n"),
+        ("f.txt", "# name, equation\nEquations:\n1. a: F = m*g  # weight\n\n- b: y = 0,5*x\n"),
+        ("f.json", json.dumps({"title": "Mine", "data": ROWS})),
+        ("f.json", json.dumps({"name": ["a", "b"], "equation": ["F = m*g", "y = 0.5*x"]})),
+        ("f.json", json.dumps({"name": {"0": "a", "1": "b"}, "formula": {"0": "F = m*g", "1": "y = 0.5*x"}})),
+        ("f.json", json.dumps([["name", "equation"], *NAMED])),
+        ("f.json", "\n".join(map(json.dumps, ROWS))),
+        ("f.json", '{"a": "F = m*g", // note\n "b": "y = 0.5*x",\n}'),
+        ("f.jsonl", json.dumps(ROWS, indent=1)),
+        ("f.yml", "mechanics:\n  a: F = m*g\nother:\n  - b: {formula: y = 0.5*x}\n"),
+    ],
+)
+def test_files_as_people_save_them(load, name, text):
+    assert [(equation.name, equation.text) for equation in load(name, text)] == NAMED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(load, encoding):
+    [equation] = load("f.csv", "name;equation\r\nAmpère;y = a×b²\r\n", encoding)
+    assert (equation.name, equation.text) == ("Ampère", "y = a*b**2")
+
+
+@pytest.mark.parametrize("header", ["", "equation\n", "My laws\nEquation\n"])
+def test_commas_in_a_single_column_belong_to_the_formula(load, header):
+    equations = load("f.csv", header + "y = x + 0,5\ny = max(a,b)\n")
+    assert [equation.text for equation in equations] == ["y = x + 0.5", "y = max(a, b)"]
+
+
+def test_a_name_that_is_also_a_column_loses_no_equation(load):
+    assert [equation.name for equation in load("f.yaml", "law: y = 2*x\nother: y = 3*x")] == ["law", "other"]
+    assert [equation.name for equation in load("f.yaml", "ohm: y = 2*x\nrange: R = v*t")] == ["ohm", "range"]
+    nested = "laws:\n  ohm: y = 2*x\n  range: R = v*t"
+    assert [equation.name for equation in load("f.yaml", nested)] == ["ohm", "range"]
+    assert [equation.name for equation in load("f.csv", "id,formula\n#1,2*x\nlaw,a+b")] == ["#1", "law"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("f.txt", "y = x\n\nMy laws\ny = x +\n", r"line 3: 'My laws' is not.*\nf.txt, line 4: cannot read"),
+        ("f.csv", 'name,equation\n"two\nlines",y = x\nb,\n', "line 4: the equation is missing"),
+        ("f.csv", "equation,inputs\ny = a*b,a,b\n", "line 2: 'b' is in column 3, which has no heading"),
+        ("f.csv", 'equation,name\ny = x,"a\ny = 2*x,b\n', "line 2: a quote is not closed"),
+        ("f.csv", "a,y = x\nname,equation\nb,y = x\n", "line 1: this equation is above the header"),
+        ("f.csv", "equation,equation\ny = x,y = 2*x\n", "line 1: there are two columns called 'equation'"),
+        ("f.csv", "name,maths,unit\na,y = x,m\n", "line 1: there is no header .* name, maths, unit"),
+        ("f.csv", "formula;low;high\nx;0,5;2\nx;1;12.000\n", "line 3: the point in 12.000 may mark"),
+        ("f.csv", "formula;ranges\nx;x=0,5..12.000\n", "line 2: the point in 12.000 may mark"),
+        ("f.json", '[\n"y = x",\n{"name": "b"},\nnull]', r"line 3: there is no.*\nf.json, line 4: expected"),
+        ("f.json", '{"a": "y = x",\n"a": "y = 2*x"}', "line 2: .*the key 'a' is repeated"),
+        pytest.param("f.json", "[" * 5000, "line 1: .*nested more than", id="deep"),
+        ("f.jsonl", '"y = x"\n{"equation": \n"y = ("\n', r"line 2: .*valid JSON.*\nf.jsonl, line 3: cannot"),
+        ("f.yaml", "equations:\n  - y = x\n  - y = x +\n", "line 3: cannot read"),
+        ("f.yaml", "equations: [y = x]\nmore: [y = 2*x]\n", "line 2: 'more' is outside 'equations'"),
+        ("f.yaml", "equations: [y = x]\nranges: {x: [1, 2]}\n", "line 2: 'ranges' is outside"),
+    ],
+)
+def test_bad_rows_have_file_line_and_cause(load, name, text, message):
+    with pytest.raises(InquiryError, match=f"^{name}, {message}"):
+        load(name, text)
+
+
+def test_the_list_of_bad_rows_ends(load):
+    with pytest.raises(InquiryError) as error:
+        load("f.txt", "y = (\n" * 50)
+    assert str(error.value).splitlines()[20:] == ["There are more bad rows, from f.txt, line 21 on."]
+
+
+def test_sources_that_are_refused(load, monkeypatch):
+    monkeypatch.setattr(limits, "EQUATIONS", 3)
+    monkeypatch.setattr(limits, "EQUATION_FILE_BYTES", 100)
+    for name, text, message in [
+        ("f.txt", "y = x\n" * 4, "limit of 3 equations"),
+        ("f.csv", "y = x\n" * 20, "limit of 100 bytes"),
+        ("f.json", "[1, 2, 3, 4]", "limit of 3 equations"),
+        ("f.yaml", "# nothing", "no equations"),
+        ("f.ods", "", "save it as"),
+    ]:
+        with pytest.raises(InquiryError, match=message):
+            load(name, text)
+    Path("data").mkdir()
+    for absent in ("absent.csv", "other/absent.csv", "data/absent", "./absent"):
+        with pytest.raises(InquiryError, match=r"no such file or folder$"):
+            load_equations(absent)
+
+
+def test_names_a_source(load):
+    load("mine", "y = x")
+    assert all(map(names_a_source, ["mine", "a.CSV", "a/b", "hf:name", "org/name:config@test", "a.xls"]))
+    assert not any(map(names_a_source, ["science", "set.v2", "", "x" * 5000]))

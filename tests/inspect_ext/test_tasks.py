@@ -1,0 +1,221 @@
+import gc
+import json
+import math
+from pathlib import Path
+
+import inspect_ai
+import pytest
+from inspect_ai.log import read_eval_log
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from playing import PAPER_GUIDES, PROTOCOLS, evaluate, metrics
+
+from inquiry_eval import InquiryError, Lab, episode_record
+from inquiry_eval.inspect_ext import tasks
+
+
+def saying(*replies):
+    """A model that gives these replies in turn, and then the last for ever."""
+    waiting = list(replies)
+
+    def generate(input, tools, tool_choice, config):
+        output = ModelOutput.from_content("mock", waiting.pop(0) if len(waiting) > 1 else waiting[0])
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        return output
+
+    return get_model("mockllm/model", custom_outputs=generate, memoize=False)
+
+
+@pytest.mark.parametrize("method", PAPER_GUIDES)
+def test_each_method_is_a_task(tmp_path, method):
+    log = evaluate(tmp_path, method, limit=1)
+    assert (log.status, log.eval.task, log.eval.task_version) == ("success", f"inquiry_eval/{method}", 1)
+    assert log.eval.metadata["inquiry"]["guide"] == method and log.plan.config.temperature == 0
+    assert log.eval.viewer.trust_content is False
+    (sample,) = log.samples
+    assert (sample.scores["exact_match"].value, sample.scores["exact_match"].answer) == ("C", sample.target)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_the_log_reads_like_a_lab_notebook(tmp_path, protocol):
+    args = {"guide": "gil", "protocol": protocol, "schedule": "2-1"}
+    (sample,) = evaluate(tmp_path, "inquiry", "inquiry/novice", args, limit=1).samples
+    spans = {event.id: event for event in sample.events if event.event == "span_begin"}
+
+    def path(span_id):
+        span = spans.get(span_id)
+        return [*path(span.parent_id), *[span.name] * (span.type in ("cycle", "experiment"))] if span else []
+
+    assert [(*path(event.span_id), event.function) for event in sample.events if event.event == "tool"] == [
+        ("Cycle 1", "Experiment 1", "experiment"),
+        ("Cycle 1", "Experiment 2", "experiment"),
+        ("Cycle 1", "verify"),
+        ("Cycle 2", "Experiment 3", "experiment"),
+        ("Cycle 2", "verify"),
+    ]
+    first = next(event for event in sample.events if event.event == "tool")
+    assert first.error is None and first.arguments == dict(episode_record(sample).observations[0].values)
+    assert first.result.startswith("Observation: {A: ")
+    explanation = sample.scores["exact_match"].explanation
+    assert (
+        sample.target in explanation
+        and sample.scores["exact_match"].answer in explanation
+        and "\n    3  " in explanation
+    )
+
+
+def test_unreadable_and_missing_are_counted_over_every_epoch(tmp_path):
+    truth = Lab().problems[0].equation.text
+    replies = [f"Action: finish({truth})", *["Action: finish(D = A or B)"] * 3, "Action: finish(D = 1)", "?"]
+    log = evaluate(tmp_path, "il", saying(*replies), limit=1, epochs=4, max_samples=1)
+    assert metrics(log) == {
+        "accuracy": 0.25,
+        "stderr": 0,
+        "accuracy_3_inputs": 0.25,
+        "unreadable": 0.25,
+        "missing": 0.25,
+    }
+
+
+def test_means_leave_out_the_episodes_to_which_a_key_does_not_apply(tmp_path):
+    replies = ["set(A=1)", "set(A=1)", "finish(1)"]  # only the first of four episodes experiments
+    log = evaluate(tmp_path, "ao", saying(*replies), limit=2, epochs=2, max_samples=1)
+    (means,) = (score.metrics for score in log.results.scores if score.name == "behaviour")
+    assert means.keys() == log.samples[0].scores["behaviour"].value.keys()
+    assert (means["experiments"].value, means["repeated_point"].value) == (0.5, 0.5)
+    assert math.isnan(means["calculation"].value)
+
+
+def test_the_cycle_collector_is_left_as_it_was(tmp_path):
+    usual = gc.get_threshold()
+    gc.set_threshold(701, 11, 12)
+    try:
+        evaluate(tmp_path, "ao", limit=3)
+        assert gc.get_threshold() == (701, 11, 12)
+    finally:
+        gc.set_threshold(*usual)
+
+
+def test_accuracy_by_number_of_inputs(tmp_path):
+    truth = Lab().problems[1].equation.text
+    found = metrics(
+        evaluate(tmp_path, "il", saying("finish(1)", f"finish({truth})", "finish(1)"), limit=3, max_samples=1)
+    )
+    assert [found[f"accuracy_{size}_inputs"] for size in (3, 4, 5)] == [0, 1, 0]
+    assert (found["accuracy"], found["stderr"]) == pytest.approx((1 / 3, 1 / 3))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"guide": "gil_stratgy"}, "Did you mean 'gil_strategy'"),
+        ({"equations": "cor"}, "Did you mean 'core'"),
+        ({"equations": "missing.csv"}, "no such file"),
+        ({"equations": Path("x.csv")}, "as a str"),
+        ({"protocol": "tool"}, "Did you mean 'tools'"),
+        ({"verifier": False}, "Choose from: truth, data, none"),
+        ({"naming": "symbol"}, "Did you mean 'symbols'"),
+        ({"shot": 1}, "Did you mean 'shots'"),
+        ({"shots": 2}, "0, 1 or 3"),
+        ({"shots": True}, "whole number"),
+        ({"variables": ["3", "6"]}, "no equation with 6"),
+        ({"variables": "three"}, "whole number"),
+        ({"seed": 1.5}, "whole number"),
+        ({"schedule": "7-x"}, "7-3-3"),
+        ({"budget": 0}, "budget"),
+        ({"noise": 5}, "relative error"),
+        ({"noise": float("nan")}, "relative error"),
+        ({"count": 0}, "count"),
+        ({"calculator": "maybe"}, "true or false"),
+        ({"context": True}, "descriptions"),
+        ({"plugin": "nowhere.py"}, "no Python file"),
+        ({"replay": "nowhere.eval"}, "cannot be read"),
+    ],
+    ids=str,
+)
+def test_a_bad_argument_fails_before_any_call(arguments, message):
+    with pytest.raises(InquiryError, match=message):
+        tasks.inquiry(**arguments)
+
+
+def test_arguments_as_the_command_line_gives_them():
+    task = tasks.gil(variables=["3", "4"], schedule=["2n+1", "n"], shots="1", noise="1e-2", calculator="no")
+    settings = task.metadata["inquiry"]["settings"]
+    assert (settings["variables"], settings["schedule"], settings["noise"]) == ([3, 4], "2n+1,n", 0.01)
+    assert len(task.dataset) == 116 and task.metadata["inquiry"]["observations"] == {"3": 10, "4": 13}
+
+
+def test_an_explicit_verifier_reaches_a_guide_that_has_none():
+    assert [Lab("il", verifier=v).provenance["verifier"] for v in (None, "truth", "data")] == [
+        "none",
+        "truth",
+        "data",
+    ]
+    assert [Lab(guide, verifier="none").provenance["verifier"] for guide in ("gil", "il_ver")] == [
+        "none",
+        "none",
+    ]
+
+
+def test_eval_set_does_not_return_the_results_of_an_edited_file(tmp_path):
+    file = tmp_path / "mine.txt"
+    targets = []
+    for text in ("y = a*b", "y = a/b"):
+        file.write_text(text)
+        _, (log,) = inspect_ai.eval_set(
+            tasks.ao(equations=str(file)),
+            model="inquiry/ideal",
+            log_dir=str(tmp_path / "logs"),
+            log_dir_allow_dirty=True,
+        )
+        targets.append(read_eval_log(log.location).samples[0].target)
+    assert targets == ["y = a*b", "y = a/b"]
+
+
+@pytest.mark.parametrize("method", ["gil", "il", "aot_control"])
+def test_replay_gives_a_model_the_experiments_of_another_run(tmp_path, method):
+    source = evaluate(tmp_path / "a", "il", "inquiry/novice")
+    log = evaluate(tmp_path / "b", method, args={"replay": str(tmp_path / "a")}, limit=None)
+    assert metrics(log)["accuracy"] == 1 and len(log.samples) == 2
+    for before, after in zip(source.samples, log.samples, strict=True):
+        seen, again = (
+            [(one.values, one.result) for one in episode_record(s).observations] for s in (before, after)
+        )
+        assert seen == again and {one.chosen_by for one in episode_record(after).observations} == {"replay"}
+    with pytest.raises(InquiryError, match="another equation"):
+        tasks.gil(replay=source.location, distractors=1)
+    with pytest.raises(InquiryError, match="none of this run's"):
+        tasks.gil(replay=source.location, equations="science")
+
+
+def judged(tmp_path, *replies):
+    judge = saying(*replies)
+    log = evaluate(tmp_path, "gil", args={"schedule": 2}, limit=1, model_roles={"judge": judge})
+    log = read_eval_log(log.location, resolve_attachments=True)
+    calls = [event for event in log.samples[0].events if event.event == "model" and event.role == "judge"]
+    return log.samples[0], calls
+
+
+def test_a_judge_labels_an_episode_in_one_call(tmp_path):
+    labels = [{"thought": n, "label": "qualitative", "verification": n == 1} for n in (1, 2)]
+    sample, (call,) = judged(tmp_path, f"```json\n{json.dumps(labels)}\n```")
+    values = sample.scores["behaviour"].value
+    assert (values["qualitative"], values["verification"], values["calculation"]) == (1, 0.5, 0)
+    assert (
+        "qualitative, verification" in sample.scores["diagnosis"].explanation
+        and "Thought 2:" in call.input[0].text
+    )
+
+
+@pytest.mark.parametrize(
+    "reply", ["No.", '[{"thought": 1, "label": "other", "verification": false}]', "[1, 2]"]
+)
+def test_a_judges_failure_gives_missing_labels(tmp_path, reply):
+    sample, _ = judged(tmp_path, reply)
+    values = sample.scores["behaviour"].value
+    assert str(values["statement"]) == str(values["verification"]) == "nan"
+    assert (values["thoughts"], values["random"], sample.scores["exact_match"].value) == (2, 1, "C")
+
+
+def test_with_no_judge_scoring_calls_no_model(tmp_path):
+    (sample,) = evaluate(tmp_path, limit=1).samples
+    assert sum(event.event == "model" for event in sample.events) == episode_record(sample).calls
