@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     item: object  # what `equation_from` takes, or the InquiryError that the reader found there
 
 
-def equations_of(entries: Iterable[Entry], source: str) -> list[Equation]:
+def equations_of(entries: Iterable[Entry], source: str, skipped: list[str] | None) -> list[Equation]:
     found = list(islice(entries, limits.EQUATIONS + 1))
     if len(found) > limits.EQUATIONS:
         raise too_many(source)
@@ -41,12 +41,14 @@ def equations_of(entries: Iterable[Entry], source: str) -> list[Equation]:
                 )
             equations.append(equation_from(item))
         except InquiryError as problem:
-            if len(problems) == MOST_PROBLEMS:
+            if skipped is None and len(problems) == MOST_PROBLEMS:
                 problems.append(f"There are more bad rows, from {place} on.")
                 break
             problems.append(f"{place}: {problem}")
-    if problems:
-        raise InquiryError("\n".join(problems))
+    if skipped is not None and equations:
+        skipped.extend(problems)
+    elif problems:
+        raise InquiryError("\n".join(problems[: MOST_PROBLEMS + 1]))
     return equations
 
 

@@ -44,10 +44,16 @@ def names_a_source(text: str) -> bool:
     )
 
 
-def load_equations(source: str | os.PathLike[str]) -> list[Equation]:
-    """Every equation of a file, folder or dataset, in order. Raises one `InquiryError` for all bad rows."""
+def load_equations(source: str | os.PathLike[str], skipped: list[str] | None = None) -> list[Equation]:
+    """Every equation of a file, folder or dataset, in order. Raises one `InquiryError` for all bad rows.
+
+    Args:
+        source: A path, or `hf:NAME[:CONFIG][@SPLIT]`.
+        skipped: With a list, a bad row is no error while a good one is left: a line that names the row
+            and its fault is appended here.
+    """
     source = os.fspath(source)
-    return equations_of(_entries(source), source)
+    return equations_of(_entries(source), source, skipped)
 
 
 def _entries(source: str) -> Iterator[Entry]:
