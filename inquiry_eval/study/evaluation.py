@@ -14,11 +14,12 @@ from inspect_ai.model import GenerateConfig, Model, get_model
 
 from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.inspect_ext import tasks
+from inquiry_eval.inspect_ext.same_run import OPERATIONAL_ARGS
 from inquiry_eval.study.attempts import Attempt, keep_best, tally, widened
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.endings import Ending, clear_progress, write_progress
 from inquiry_eval.study.ledger import cell_lock
-from inquiry_eval.study.models import OPERATIONAL_ARGS, ModelSpec
+from inquiry_eval.study.models import ModelSpec
 
 _ATTEMPTS = 2
 _ERRORS_THAT_END_AN_ATTEMPT = 5

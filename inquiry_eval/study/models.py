@@ -1,25 +1,11 @@
-"""A model with its settings, and which of those settings can change a result."""
+"""A model with its settings."""
 
 import os
 from dataclasses import dataclass, field
 from typing import Any
 
-# Where and how fast a model runs. Changing one of these keeps the finished work.
-OPERATIONAL_ARGS = frozenset(
-    {
-        *("host", "port", "timeout", "client_timeout", "retry_delay", "lazy_init", "configure_logging"),
-        *("device", "devices", "tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size"),
-        *("gpu_memory_utilization", "max_num_seqs", "batch_size", "enforce_eager", "download_dir"),
-        *("enable_prefix_caching", "enable_prompt_tokens_details"),
-    }
-)
-_OPERATIONAL_SETTINGS = frozenset(
-    {
-        *("max_connections", "adaptive_connections", "max_retries", "batch", "cache", "cache_prompt"),
-        *("timeout", "attempt_timeout", "stream_idle_timeout"),
-    }
-)
-_HEADERS = frozenset({"default_headers", "extra_headers"})  # these carry keys
+from inquiry_eval.inspect_ext.same_run import decisive_args, decisive_settings
+
 _IN_PROCESS = ("hf", "transformer_lens", "nnterp")
 
 
@@ -52,12 +38,4 @@ class ModelSpec:
 
     @property
     def identity(self) -> list[object]:
-        return [
-            self.name,
-            _without(self.args, OPERATIONAL_ARGS | _HEADERS),
-            _without(self.generation, _OPERATIONAL_SETTINGS | _HEADERS),
-        ]
-
-
-def _without(values: dict[str, Any], names: frozenset[str]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if name not in names}
+        return [self.name, decisive_args(self.args), decisive_settings(self.generation)]
