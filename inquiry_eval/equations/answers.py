@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.notation import normalise
+from inquiry_eval.equations.notation import normalise, without_special_tokens
 from inquiry_eval.equations.parser import parse_normalised
 from inquiry_eval.equations.size import check_length
 from inquiry_eval.equations.tree import Expression, variables
@@ -72,7 +72,7 @@ def _read_once(text: str, inputs: tuple[str, ...], output: str) -> Expression | 
 
 
 def _read(text: str, names: Names, output: str) -> Expression:
-    text = unwrap(_BOLD_OUTPUT.sub(r"\1", normalise(_FENCE.sub("```", text))))
+    text = unwrap(_BOLD_OUTPUT.sub(r"\1", normalise(_FENCE.sub("```", without_special_tokens(text)))))
     text = unwrap(_without_lead_in(text, names))
     text = unwrap(_without_remark(text, names, output))
     if _HEDGE.search(text) and not any(_HEDGE.fullmatch(name) for name in names.all):

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from inquiry_eval import limits
-from inquiry_eval.equations.evaluation import FUNCTIONS, INVERSES
+from inquiry_eval.equations.functions import BUILT_IN as BUILT_IN
 from inquiry_eval.errors import Unreadable, excerpt
 
-BUILT_IN = {name: name for name in (*FUNCTIONS, "pi", "pow", "log10", "log2")}
-BUILT_IN |= {"ln": "log"} | {"arc" + name: inverse for name, inverse in INVERSES.items()}
 _NEVER_PRODUCTS = frozenset({"or", "and", "if", "is", "for", "not", "nan", "inf", "maybe", "else"})
 
 Piece = tuple[bool, str]  # whether it is a variable, and its proper name

@@ -25,6 +25,25 @@ _FONT = re.compile(r"\\(?:text|textrm|textbf|textit|math(?:rm|it|bf|sf|tt)|opera
 _FRACTION = re.compile(r"\\[dtc]?frac(?![a-z])\s*(?:(\w)\s*(\w)?)?")
 FRACTION = "\ue000"
 
+_MARKUP_TAGS = "answer|final|final_answer|solution|result|response|output|equation|formula|code|math|b|strong"
+_SPECIAL_TOKEN = re.compile(
+    r"<[|｜][\w▁:./ -]{1,40}[|｜]>|<[|｜][a-z_]{3,40}>|<[a-z_]{3,40}[|｜]>"
+    r"|</?(?:s|eos|bos|pad|eot|seed:[be]os|(?:start|end)_of_\w{1,20})>|\[/?INST\]|\[e~\["
+    rf"|</(?i:{_MARKUP_TAGS})>|<(?i:answer|final|final_answer|solution)>"
+)
+_CLOSED_TAG = re.compile(rf"</({_MARKUP_TAGS})>", re.IGNORECASE)
+
+
+def without_special_tokens(text: str) -> str:
+    """The text with a space for each token of a chat template, such as `<|im_end|>`, and each answer tag.
+
+    What stands between them stays, so take out reasoning first. `<formula>` with no closing tag also stays:
+    it is a placeholder that the model copied.
+    """
+    for tag in set(_CLOSED_TAG.findall(text)):
+        text = text.replace(f"<{tag}>", " ")
+    return _SPECIAL_TOKEN.sub(" ", text)
+
 
 def normalise(text: str) -> str:
     if FRACTION in text:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from inquiry_eval import limits
-from inquiry_eval.equations.evaluation import INVERSES, evaluate
+from inquiry_eval.equations.functions import INVERSES, apply
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.notation import FRACTION, normalise
 from inquiry_eval.equations.size import check_length, check_size
@@ -160,7 +160,7 @@ class _Parser:
         exponent = add([(self._signs(), self._braced())]) if self._take("^") else None
         if exponent == add([(-1, _ONE)]) and name in INVERSES:
             name, exponent = INVERSES[name], None
-        call = self._apply(name, self._arguments(name))
+        call = apply(name, self._arguments(name))
         return call if exponent is None else Power(call, exponent)
 
     def _arguments(self, name: str) -> list[Expression]:
@@ -170,21 +170,3 @@ class _Parser:
         if self._starts_operand() and self._next.kind != "function":
             raise Unreadable(f"the argument of {name} needs brackets")
         return [argument]
-
-    def _apply(self, name: str, arguments: list[Expression]) -> Expression:
-        if name in ("log10", "log2"):
-            name, arguments = "log", [self._one(arguments), Number(Fraction(name[3:]))]
-        if len(arguments) == 2 and name == "pow":
-            return Power(*arguments)
-        if len(arguments) == 2 and name == "log":
-            return multiply([(1, Call("log", (arguments[0],))), (-1, Call("log", (arguments[1],)))])
-        if name in ("max", "min") and len(arguments) > 1:
-            return Call(name, tuple(arguments))
-        if name in ("max", "min", "pow"):
-            raise Unreadable(f"{name} takes two arguments")
-        return Call(name, (self._one(arguments),))
-
-
-def parse_constant(text: str) -> Fraction | None:
-    """The value of an expression of numbers alone, or None where it is undefined."""
-    return evaluate(parse_expression(text, Names(())), {})

@@ -5,7 +5,8 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from inquiry_eval import limits
-from inquiry_eval.equations.names import BUILT_IN, Names
+from inquiry_eval.equations.functions import BUILT_IN, LIBRARY_FUNCTIONS
+from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.notation import FRACTION
 from inquiry_eval.errors import Unreadable, excerpt
 
@@ -84,6 +85,8 @@ def _word(match: re.Match[str], names: Names | None) -> list[Token]:
         and (_RAISED.match(text, match.end()) or (names and "^" in text[match.end() :][:2]))
     ):
         return [Token("function", "e")]
+    if word.lower() in LIBRARY_FUNCTIONS and not is_variable and text.startswith("(", match.end()):
+        return [Token("function", word.lower())]
     if names is None:
         return [_own_word(word, text[match.end() : match.end() + 1])]
     if word == "x" and not is_variable and text[match.start("word") - 1 : match.end() + 1] == " x ":
