@@ -8,7 +8,7 @@ from inquiry_eval.analysis.experiments import label_experiments
 from inquiry_eval.analysis.hypotheses import label_hypotheses
 from inquiry_eval.analysis.thoughts.rules import Setting, ThoughtLabel, label_thought
 from inquiry_eval.environment.record import Record
-from inquiry_eval.steps import Hypothesis, Observation, Thought, Unusable, Verdict
+from inquiry_eval.steps import Hypothesis, Observation, Thought, ToolUse, Unusable, Verdict, is_learners
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,17 @@ def behaviour_of(record: Record, judged: Mapping[int, ThoughtLabel] | None = Non
         "experiments": len(record.observations),
         "thoughts": len(said),
         "hypotheses": sum(
-            isinstance(step, Hypothesis) and bool(step.equation) and not step.tag for step in steps
+            isinstance(step, Hypothesis) and bool(step.equation) and not step.tag and is_learners(step)
+            for step in steps
         ),
         "verdicts": sum(isinstance(step, Verdict) for step in steps),
         "unusable_replies": sum(isinstance(step, Unusable) for step in steps),
+        "tool_calls": sum(isinstance(step, ToolUse) for step in steps),
     }
     labels: dict[int, str] = {at: " ".join(label.words) for at, label in thoughts.items()}
-    labels |= {at: one.kind + " controlled" * one.controlled for at, one in experiments.items()}
+    labels |= {
+        at: f"{one.kind} controlled" if one.controlled else one.kind for at, one in experiments.items()
+    }
     labels |= hypotheses
     return Behaviour(values, [labels.get(position, "") for position in range(len(steps))])
 

@@ -4,26 +4,43 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import nan
 from statistics import fmean
+from typing import NamedTuple
 
 from inquiry_eval.analysis.behaviour import share
 from inquiry_eval.analysis.hypotheses import same_claim
 from inquiry_eval.analysis.narrowing import Narrowing, narrowing_of
+from inquiry_eval.analysis.prediction import prediction
+from inquiry_eval.analysis.terms import Terms, compare_terms, terms_of
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.answers import read_answer, readable
+from inquiry_eval.equations.answers import readable
 from inquiry_eval.equations.evaluation import measure
 from inquiry_eval.equations.fitting import fits
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.numbers import show, show_observed
+from inquiry_eval.equations.numbers import rounded, show, show_observed
 from inquiry_eval.equations.tree import Expression, plain
-from inquiry_eval.steps import Finish, Hypothesis, Observation, Verdict
+from inquiry_eval.errors import excerpt
+from inquiry_eval.steps import Finish, Hypothesis, Observation, Unusable, Verdict, is_learners
 
-OUTCOMES = ("solved", "no_answer", "abandoned", "contradicts_data", "underdetermined", "outside_family")
-FITS_DATA = "fits_data"  # stands for the last two where no family is known
+OUTCOMES = (
+    "solved",
+    "no_answer",
+    "abandoned",
+    "contradicts_data",
+    "underdetermined",
+    "outside_family",
+    "fits_data",  # stands for the two before it where no family is known
+)
 
-_WHY_NO_ANSWER = {
-    "format": "no reply gave a readable final equation",
-    "cut_off": "its replies were cut off at the token limit",
-    "limit": "it ran into a limit",
+# For each way to end without an answer: the `reason` in the metadata, and its words.
+_WITHOUT_ANSWER = {
+    "finished": ("format", "the final equation could not be read"),
+    "format": ("format", "no reply gave a readable final equation"),
+    "cut_off": ("cut_off", "the replies were cut off at the token limit"),
+    "context": ("limit", "the model's context was full"),
+    "limit": ("limit", "a limit was reached"),
+    "stopped": ("stopped", "the agent stopped without finishing"),
+    "error": ("error", "there was an error"),
+    None: ("limit", "the episode did not end"),
 }
 
 
@@ -31,14 +48,15 @@ _WHY_NO_ANSWER = {
 class Diagnosis:
     outcome: str
     reason: str
-    """For no_answer: format, cut_off or limit."""
+    """For no_answer: format, cut_off, limit, stopped or error."""
     account: str
-    """The outcome in a sentence. It holds no text of the model's."""
+    """The outcome in a sentence or two. It holds no text of the model's, and stays under 1 KB."""
     turning_point: int | None
     """The position of the step at which things went wrong."""
     narrowing: Narrowing | None
     misfits: set[int]
     """The positions of the hypotheses that did not fit the data when stated."""
+    terms: Terms
     values: dict[str, float]
 
 
@@ -52,31 +70,72 @@ class _Claim:
     refuted_at: int | None
     """The position of the first observation in the whole episode that it fails on."""
     is_final: bool
+    is_learners: bool
+
+    def refuted_before(self, position: int) -> bool:
+        return self.refuted_at is not None and self.refuted_at < position
+
+
+class _Cause(NamedTuple):
+    outcome: str
+    account: str
+    turning_point: int | None = None
+    reason: str = ""
 
 
 def diagnose(record: Record) -> Diagnosis:
     claims, narrowing = _claims(record), narrowing_of(record)
+    final = claims[-1] if claims and claims[-1].is_final else None
     hypotheses = [claim for claim in claims if not claim.is_final]
-    misfits = {
-        one.position for one in hypotheses if one.refuted_at is not None and one.refuted_at < one.position
-    }
-    outcome, reason, account, turning_point = _outcome(record, claims, narrowing)
+    misfits = {one.position for one in hypotheses if one.refuted_before(one.position)}
 
-    values: dict[str, float] = {key: int(key == outcome) for key in OUTCOMES}
-    if narrowing is None:
-        values |= {"underdetermined": nan, "outside_family": nan}
-    values |= _information(narrowing)
-    values |= {
-        "hypotheses_fit": share(one.position not in misfits for one in hypotheses),
+    solved_cycle = solved_early = nan
+    if final is None:
+        cause, terms = _no_answer(record), Terms([], terms_of(record.equation))
+    elif final.is_true:
+        before = record.steps[: next(claim.position for claim in claims if claim.is_true)]
+        solved_cycle = 1 + sum(isinstance(step, Hypothesis) and not step.tag for step in before)
+        account = "The answer is the true equation."
+        if narrowing:
+            left = narrowing.counts[sum(isinstance(step, Observation) for step in before)]
+            solved_early = int(left > 1)
+            if solved_early:
+                account += (
+                    f" It was first stated before the data had singled it out: {left:,} members of the "
+                    "family still fitted."
+                )
+        cause, terms = _Cause("solved", account), Terms(terms_of(record.equation), [])
+    else:
+        cause = _wrong_answer(record, claims, narrowing)
+        terms = compare_terms(record.equation, final.expression)
+
+    causes: dict[str, float] = {key: int(key == cause.outcome) for key in OUTCOMES}
+    causes |= dict.fromkeys(["fits_data"] if narrowing else ["underdetermined", "outside_family"], nan)
+    values = {
+        **causes,
+        **_information(narrowing),
+        "hypotheses_fit": share(one.position not in misfits for one in hypotheses if one.is_learners),
         "kept_refuted": share(_kept_when_refuted(record, claims)),
-        "solved_cycle": _solved_cycle(record, claims) if outcome == "solved" else nan,
+        "solved_cycle": solved_cycle,
+        "solved_early": solved_early,
+        "prediction": prediction(record.equation, record.answer),
+        "terms_found": terms.share,
     }
-    return Diagnosis(outcome, reason, account, turning_point, narrowing, misfits, values)
+    return Diagnosis(
+        cause.outcome, cause.reason, cause.account, cause.turning_point, narrowing, misfits, terms, values
+    )
+
+
+def why_no_answer(record: Record) -> str:
+    """A sentence on an episode that ended without a readable answer."""
+    words = _WITHOUT_ANSWER[record.end][1]
+    if record.end == "limit" and record.limit:
+        words = f"the {record.limit.removesuffix('s')} limit was reached"
+    return f"There is no answer, because {words}."
 
 
 def _claims(record: Record) -> list[_Claim]:
     equation = record.equation
-    seen = [(at, step) for at, step in enumerate(record.steps) if isinstance(step, Observation)]
     known: dict[Expression, tuple[Grade, int | None]] = {}
     claims = []
     for position, step in enumerate(record.steps):
@@ -86,90 +145,93 @@ def _claims(record: Record) -> list[_Claim]:
         if expression is None:
             continue
         if expression not in known:
-            grade = equation.grade(step.equation)
-            misfits = (at for at, one in seen if not fits(expression, one.values, one.result, record.noise))
-            known[expression] = grade, next(misfits, None) if grade is Grade.INCORRECT else None
+            grade = record.grade(step.equation)
+            known[expression] = grade, _first_misfit(record, expression) if grade is Grade.INCORRECT else None
         grade, refuted_at = known[expression]
         if grade is not Grade.UNREADABLE:
-            claims.append(
-                _Claim(position, expression, grade is Grade.CORRECT, refuted_at, isinstance(step, Finish))
-            )
+            is_true, is_final = grade is Grade.CORRECT, isinstance(step, Finish)
+            claims.append(_Claim(position, expression, is_true, refuted_at, is_final, is_learners(step)))
     return claims
 
 
-def _outcome(
-    record: Record, claims: list[_Claim], narrowing: Narrowing | None
-) -> tuple[str, str, str, int | None]:
-    if not claims or not claims[-1].is_final:
-        reason = {"finished": "format", "format": "format", "cut_off": "cut_off"}.get(
-            record.end or "", "limit"
-        )
-        detail = "the context was full" if record.end == "context" else _WHY_NO_ANSWER[reason]
-        return "no_answer", reason, f"There is no answer ({reason}): {detail}.", len(record.steps) - 1
+def _first_misfit(record: Record, expression: Expression) -> int | None:
+    for position, step in enumerate(record.steps):
+        if isinstance(step, Observation) and not fits(
+            expression, step.values, step.result, record.noise, record.equation.digits
+        ):
+            return position
+    return None
+
+
+def _no_answer(record: Record) -> _Cause:
+    """Things went wrong at the first of the failed tries that end the episode, or else at its last step."""
+    first_failure = len(record.steps)
+    while first_failure and isinstance(record.steps[first_failure - 1], Unusable | Finish):
+        first_failure -= 1
+    turning_point = min(first_failure, len(record.steps) - 1) if record.steps else None
+    return _Cause("no_answer", why_no_answer(record), turning_point, _WITHOUT_ANSWER[record.end][0])
+
+
+def _wrong_answer(record: Record, claims: list[_Claim], narrowing: Narrowing | None) -> _Cause:
     final, equation = claims[-1], record.equation
-    if final.is_true:
-        return "solved", "", "The answer is the true equation.", None
     if truths := [index for index, claim in enumerate(claims) if claim.is_true]:
         account = "It stated the true equation, and then finished with another."
-        return "abandoned", "", account, claims[truths[-1] + 1].position
+        return _Cause("abandoned", account, claims[truths[-1] + 1].position)
+
     if final.refuted_at is not None:
         seen = record.steps[final.refuted_at]
         assert isinstance(seen, Observation)
-        predicted = show(
-            measure(read_answer(record.answer or "", equation.inputs, equation.output), seen.values)
-        )
-        quoted = show_observed(seen.values, equation.output, seen.result)
+        predicted = excerpt(show(rounded(measure(final.expression, seen.values), equation.digits)))
+        quoted = excerpt(show_observed(seen.values, equation.output, seen.result), 300)
         account = f"The answer gives {predicted} where it had observed `{quoted}`."
         stated = next(claim.position for claim in claims if same_claim(claim.expression, final.expression))
-        return "contradicts_data", "", account, max(stated, final.refuted_at)
+        return _Cause("contradicts_data", account, max(stated, final.refuted_at))
+
+    if not record.observations:
+        outcome = "underdetermined" if narrowing else "fits_data"
+        return _Cause(outcome, "The answer is a guess: no experiment was run.", final.position)
     if narrowing is None:
-        return (
-            FITS_DATA,
-            "",
-            "The answer fits every observation. With no family to search, no more is known.",
-            final.position,
-        )
-    if narrowing.counts[-1] > 1:
-        rival = next(plain(member) for member in narrowing.rivals if member != equation.expression)
+        account = "The answer fits every observation, but is not the true equation."
+        return _Cause("fits_data", account, final.position)
+    if narrowing.counts[-1] == 1:
         account = (
-            f"The answer fits, but so do {narrowing.counts[-1]} members of the family, such as `{rival}`."
+            "The answer fits, but lies outside the family, within which the data had singled out the truth."
         )
-        return "underdetermined", "", account, final.position
-    account = "The answer fits, but lies outside the family, within which the data had singled out the truth."
-    return "outside_family", "", account, final.position
+        return _Cause("outside_family", account, final.position)
+    others = [member for member in narrowing.rivals if not same_claim(member, final.expression)]
+    rival = next((member for member in others if member != equation.expression), equation.expression)
+    account = (
+        f"The answer fits, but the data left {narrowing.counts[-1]:,} members of the family, "
+        f"such as `{excerpt(plain(rival), 300)}`."
+    )
+    return _Cause("underdetermined", account, final.position)
 
 
 def _information(narrowing: Narrowing | None) -> dict[str, float]:
     values = dict.fromkeys(
         ("knowable_after", "candidates_left", "bits_gained", "bits_available", "bits_ratio"), nan
     )
-    if narrowing:
-        counts = narrowing.counts
-        values |= {"knowable_after": counts.index(1) if 1 in counts else nan, "candidates_left": counts[-1]}
-        # Once one candidate is left there is nothing to gain, so later experiments do not count.
-        if useful := [
-            pair
-            for pair, left in zip(zip(narrowing.bits, narrowing.best_bits, strict=True), counts, strict=False)
-            if left > 1
-        ]:
-            gained, available = (fmean(column) for column in zip(*useful, strict=True))
-            values |= {"bits_gained": gained, "bits_available": available}
-            values["bits_ratio"] = gained / available if available else nan
+    if narrowing is None:
+        return values
+    counts = narrowing.counts
+    values["candidates_left"] = counts[-1]
+    if 1 in counts:
+        values["knowable_after"] = counts.index(1)
+    # Once one candidate is left there is nothing to gain, so later experiments do not count.
+    if useful := sum(left > 1 for left in counts[:-1]):
+        gained, available = fmean(narrowing.bits[:useful]), fmean(narrowing.best_bits[:useful])
+        values |= {"bits_gained": gained, "bits_available": available}
+        values["bits_ratio"] = gained / available if available else nan
     return values
 
 
 def _kept_when_refuted(record: Record, claims: list[_Claim]) -> list[bool]:
-    """For each claim that follows a hypothesis refuted by then, whether it is that hypothesis again."""
+    """For each claim of the learner's that follows a hypothesis refuted by then, whether it is that again."""
     kept = []
     for earlier, later in pairwise(claims):
         between = record.steps[earlier.position + 1 : later.position]
         verdict = next((step for step in between if isinstance(step, Verdict | Hypothesis)), None)
         rejected = isinstance(verdict, Verdict) and not verdict.correct
-        if rejected or (earlier.refuted_at is not None and earlier.refuted_at < later.position):
+        if later.is_learners and (rejected or earlier.refuted_before(later.position)):
             kept.append(same_claim(later.expression, earlier.expression))
     return kept
-
-
-def _solved_cycle(record: Record, claims: list[_Claim]) -> int:
-    first = next(claim.position for claim in claims if claim.is_true)
-    return 1 + sum(isinstance(step, Hypothesis) and not step.tag for step in record.steps[:first])

@@ -12,7 +12,7 @@ from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.evaluation import is_rational, whole_exponent
 from inquiry_eval.equations.tree import Call, Expression, Power, Product, Sum, Variable, add, multiply
 from inquiry_eval.errors import Unreadable
-from inquiry_eval.steps import Hypothesis, Step
+from inquiry_eval.steps import Hypothesis, Step, is_learners
 
 HypothesisLabel = Literal["repeated_hypothesis", "numerical_modification", "term_modification", "new"]
 _BY_PRECEDENCE: tuple[HypothesisLabel, ...] = (
@@ -25,11 +25,11 @@ _COMPARED = 30  # earlier hypotheses searched for a modification; repeats are so
 
 
 def label_hypotheses(steps: Sequence[Step], equation: Equation) -> Iterator[tuple[int, HypothesisLabel]]:
-    """The position and label of each readable, untagged hypothesis."""
+    """The position and label of each readable, untagged hypothesis of the learner's."""
     earlier: list[_Form] = []
     atoms: dict[Expression, Variable] = {}
     for position, step in enumerate(steps):
-        if isinstance(step, Hypothesis) and not step.tag:
+        if isinstance(step, Hypothesis) and not step.tag and is_learners(step):
             expression = readable(step.equation, equation.inputs, equation.output)
             if expression is not None:
                 form = _Form(expression, equation.inputs, atoms)

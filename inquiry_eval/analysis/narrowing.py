@@ -30,9 +30,10 @@ class Narrowing:
 
 
 def narrowing_of(record: Record) -> Narrowing | None:
-    """None where no family is known, or where it is too large to go through."""
+    """None where no family is known, or where it cannot be gone through."""
     equation = record.equation
-    if equation.family is None:
+    # Candidates are sifted at the usual precision, which would rule out too many at fewer digits.
+    if equation.family is None or equation.digits:
         return None
     try:
         left = Candidates.of(equation.family, equation.inputs, record.noise)

@@ -17,6 +17,7 @@ def register_bare_names(command_line: Sequence[str]) -> None:
         _register("exact_match", scorers.exact_match, scorers.GRADE_METRICS)
         _register("behaviour", scorers.behaviour, [scorers.means()])
         _register("diagnosis", scorers.diagnosis, [scorers.means()])
+        _register("overview", scorers.overview, [])
 
 
 def _is_our_log(argument: str) -> bool:

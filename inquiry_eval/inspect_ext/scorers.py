@@ -1,6 +1,10 @@
-"""The three scorers. Each reads the stored steps, so each works with `inspect score` on an existing log."""
+"""The scorers. They read the stored steps, so they work with `inspect score` on an existing log.
+
+Inspect loads this module for every eval, so each scorer imports the analysis only when it is made.
+"""
 
 import math
+import re
 from collections import defaultdict
 
 from inspect_ai.scorer import (
@@ -19,12 +23,21 @@ from inspect_ai.scorer import (
 )
 from inspect_ai.solver import TaskState
 
+# The viewer's columns after the outcome, each with the scorer that it comes from.
+OVERVIEW_KEYS = {
+    "prediction": "diagnosis",
+    "terms_found": "diagnosis",
+    "experiments": "behaviour",
+    "strategic": "behaviour",
+    "cause_effect": "behaviour",
+    "claims_true": "behaviour",
+}
+
 
 def _share_of(outcome: str) -> Metric:
     def share(scores: list[SampleScore]) -> float:
-        return sum((one.score.metadata or {}).get("outcome") == outcome for one in scores) / max(
-            len(scores), 1
-        )
+        matching = sum((one.score.metadata or {}).get("outcome") == outcome for one in scores)
+        return matching / len(scores) if scores else 0.0
 
     return share
 
@@ -51,7 +64,9 @@ def means() -> Metric:
         known: dict[str, list[float]] = defaultdict(list)
         for one in scores:
             for key, value in one.score.as_dict().items():
-                known[key] += [value] if isinstance(value, int | float) and not math.isnan(value) else []
+                values = known[key]
+                if isinstance(value, int | float) and not math.isnan(value):
+                    values.append(value)
         return {key: math.fsum(values) / len(values) if values else math.nan for key, values in known.items()}
 
     return by_key
@@ -71,6 +86,7 @@ def exact_match() -> Scorer:
     """C if the finished equation is the true one, else I."""
     from inquiry_eval.analysis.explanations import grade_explanation
     from inquiry_eval.inspect_ext.logs import episode_record
+    from inquiry_eval.steps import Finish
 
     async def score(state: TaskState, target: Target) -> Score:
         record = episode_record(state)
@@ -78,13 +94,16 @@ def exact_match() -> Scorer:
         return Score(
             value=CORRECT if outcome == "correct" else INCORRECT,
             answer=record.answer,
-            explanation=grade_explanation(record),
+            explanation=grade_explanation(record, outcome),
             metadata={
                 "outcome": outcome,
                 "end": record.end,
                 "closed_by": record.closed_by,
                 "calls": record.calls,
                 "cut_off": record.cut_off,
+                "limit": record.limit,
+                "decoding": dict(record.decoding),
+                "answered_by": next((one.chosen_by for one in record.steps if isinstance(one, Finish)), None),
             },
         )
 
@@ -119,20 +138,56 @@ def diagnosis() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         record = episode_record(state)
         found = diagnose(record)
-        labelled = (state.scores or {}).get("behaviour")
-        labels = (labelled and (labelled.metadata or {}).get("labels")) or behaviour_of(record).labels
+        # A judge's labels are only to be had from the score that holds them.
+        labelled = _latest(state, "behaviour")
+        labels = (labelled.metadata or {}).get("labels") if labelled else None
         narrowing = found.narrowing
         return Score(
             value=found.values,
             answer=found.outcome,
-            explanation=timeline(record, found, labels),
+            explanation=timeline(record, found, labels or behaviour_of(record).labels),
             metadata={
                 "outcome": found.outcome,
                 "reason": found.reason,
+                "account": found.account,
                 "turning_point": found.turning_point,
-                "candidates": narrowing and narrowing.counts,
-                "best_candidates": narrowing and narrowing.best_counts,
+                "candidates": narrowing.counts if narrowing else None,
+                "best_candidates": narrowing.best_counts if narrowing else None,
             },
         )
 
     return score
+
+
+@scorer(metrics=[])
+def overview() -> Scorer:
+    """The viewer's columns: the outcome in words, and a few keys of the scores before this one, rounded.
+
+    The viewer shows only the values of scores, with all their digits, and the other scores must stay exact.
+    """
+
+    async def score(state: TaskState, target: Target) -> Score:
+        diagnosed = _latest(state, "diagnosis")
+        outcome = diagnosed.answer if diagnosed else None
+        shown: dict[str, str | float | None] = {"outcome": (outcome or "").replace("_", " ")}
+        for key, name in OVERVIEW_KEYS.items():
+            source = _latest(state, name)
+            value = source.as_dict().get(key) if source else None
+            if isinstance(value, int | float) and not math.isnan(value):
+                shown[key] = round(value, 2)
+        return Score(value=shown)
+
+    return score
+
+
+def all_scorers() -> list[Scorer]:
+    """The scorers of every task, in the order that they need."""
+    return [exact_match(), behaviour(), diagnosis(), overview()]
+
+
+def _latest(state: TaskState, name: str) -> Score | None:
+    """Scoring a log again may add `behaviour1` beside `behaviour`."""
+    for key, found in reversed((state.scores or {}).items()):
+        if re.fullmatch(rf"(?:inquiry_eval/)?{name}\d*", key):
+            return found
+    return None

@@ -43,7 +43,14 @@ def test_labels_of_experiments():
 
 def test_what_does_not_apply_is_missing_and_not_zero():
     values = behaviour_of(record_of(TRUTH, Hypothesis("D = A"), Finish("D = A"))).values
-    counts = {"experiments": 0, "thoughts": 0, "hypotheses": 1, "verdicts": 0, "unusable_replies": 0}
+    counts = {
+        "experiments": 0,
+        "thoughts": 0,
+        "hypotheses": 1,
+        "verdicts": 0,
+        "unusable_replies": 0,
+        "tool_calls": 0,
+    }
     assert {key: value for key, value in values.items() if not isnan(value)} == counts
 
 

@@ -30,7 +30,8 @@ ONES, TELLING = Set({"A": 1, "B": 1, "C": 1}), Set({"A": 2, "B": 3, "C": 5})
 )
 def test_exactly_one_outcome(steps, outcome):
     values = diagnose(record_of(TRUTH, *steps)).values
-    assert [values[key] for key in OUTCOMES] == [int(key == outcome) for key in OUTCOMES]
+    assert [key for key in OUTCOMES if values[key] == 1] == [outcome]
+    assert [key for key in OUTCOMES if isnan(values[key])] == ["fits_data"]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,8 @@ def test_with_no_family_the_data_are_still_checked_and_the_rest_is_missing():
     truth = Equation.parse(TRUTH)
     assert diagnose(record_of(truth, TELLING, Finish("D = A"))).outcome == "contradicts_data"
     values = diagnose(record_of(truth, TELLING, Hypothesis("11"), Finish("D = 11"))).values
-    known = {"solved": 0, "no_answer": 0, "abandoned": 0, "contradicts_data": 0, "hypotheses_fit": 1}
+    known = {"solved": 0, "no_answer": 0, "abandoned": 0, "contradicts_data": 0, "fits_data": 1}
+    known |= {"hypotheses_fit": 1, "terms_found": 0}
     assert {key: value for key, value in values.items() if not isnan(value)} == known
 
 
@@ -121,6 +123,9 @@ def test_a_family_too_large_is_missing_and_not_guessed():
 def test_model_text_stays_text_in_explanations():
     hostile = "`![x](http://127.0.0.1/x) | <script>\n# big"
     record = record_of(TRUTH, Thought(hostile), TELLING, *[Finish(hostile)] * 3)
-    for text in (grade_explanation(record), timeline(record, diagnose(record), behaviour_of(record).labels)):
+    for text in (
+        grade_explanation(record, record.outcome),
+        timeline(record, diagnose(record), behaviour_of(record).labels),
+    ):
         unindented = "".join(line for line in text.splitlines() if not line.startswith("    "))
         assert "<script>" in text and not any(mark in unindented for mark in ("<script>", "![", "# big"))

@@ -1,0 +1,29 @@
+"""How Inspect's viewer shows our logs."""
+
+from inspect_ai.viewer import SampleScoreView, TaskSamplesColumn, TaskSamplesView, ViewerConfig
+
+from inquiry_eval.analysis.diagnosis import OUTCOMES
+from inquiry_eval.inspect_ext.scorers import OVERVIEW_KEYS
+
+_COLUMNS = [
+    *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch", "target", "answer")),
+    TaskSamplesColumn.score("exact_match"),
+    *(TaskSamplesColumn.score("overview", key) for key in ("outcome", *OVERVIEW_KEYS)),
+    *(TaskSamplesColumn(id=name) for name in ("tokens", "error", "limit")),
+    TaskSamplesColumn(id="input", visible=False),
+]
+
+VIEWER = ViewerConfig(
+    trust_content=False,  # Markdown would show A*B + C*D as AB + CD, in italics
+    sample_score_view=SampleScoreView(default="grid"),
+    task_samples_view=TaskSamplesView(
+        name="Episodes",
+        columns=_COLUMNS,
+        multiline=False,
+        score_color_scales={
+            "outcome": {
+                outcome.replace("_", " "): "good" if outcome == "solved" else "warn" for outcome in OUTCOMES
+            }
+        },
+    ),
+)
