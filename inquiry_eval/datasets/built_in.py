@@ -1,6 +1,7 @@
 """The sets that ship with the benchmark."""
 
-from inquiry_eval.datasets.kinds import EquationSet, FamilySet, ListedSet
+from inquiry_eval.datasets.kinds import EquationSet, FamilySet, LadderSet, ListedSet
+from inquiry_eval.datasets.ladder.grammar import Grammar
 from inquiry_eval.datasets.science import science
 from inquiry_eval.equations.families import Family
 
@@ -32,4 +33,12 @@ SETS: dict[str, EquationSet] = {
         58,
     ),
     "science": ListedSet("26 laws of physics and chemistry, with their symbols and meanings.", science),
+    "ladder": LadderSet(
+        "Rational equations of any level from 1 to 64: the number of times that inputs occur.",
+        Grammar("ladder", 2, 9),
+    ),
+    "ladder_functions": LadderSet(
+        "The ladder with sqrt, log, exp, sin and cos.",
+        Grammar("ladder_functions", 1, 5, ("sqrt", "log", "exp", "sin", "cos")),
+    ),
 }

@@ -1,4 +1,4 @@
-"""The two kinds of equation set: drawn from a family, or listed."""
+"""The kinds of equation set: drawn from a family, listed, or a ladder."""
 
 import re
 import unicodedata
@@ -12,6 +12,9 @@ from string import ascii_uppercase
 from typing import TypeVar
 
 from inquiry_eval import limits
+from inquiry_eval.datasets.ladder.drawing import expressions
+from inquiry_eval.datasets.ladder.grammar import DIGITS, Grammar, inputs_at
+from inquiry_eval.datasets.split import is_in
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.families import Family, members
 from inquiry_eval.equations.tree import (
@@ -30,6 +33,9 @@ from inquiry_eval.seeding import seeded_below, shuffled
 
 T = TypeVar("T")
 
+_USUAL_AT_EACH_LEVEL = 10
+_MOST_PASSED_OVER = 500  # level 1 repeats without end, and may have nothing on one side of the split
+
 
 @dataclass(frozen=True)
 class FamilySet:
@@ -46,15 +52,20 @@ class FamilySet:
         numbers = "It may hold whole numbers." if self.family.intercept else "It holds no numbers."
         return f"The equation uses no operators but +, -, * and /. {numbers}{brackets}"
 
-    def select(self, sizes: Sequence[int], count: int | None, seed: int) -> list[Equation]:
+    def select(
+        self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
+    ) -> list[Equation]:
         """The usual members are drawn with a fixed seed, and never change."""
-        if count is not None:
-            _check_count(count, sum(map(self._capacity, sizes)))
-            return list(islice(interleaved(self._draw(size, f"draw {seed}") for size in sizes), count))
+        if count is None:
+            return [one for one in self._usual() if len(one.inputs) in sizes and is_in(split, one)]
+        _check_count(count, sum(map(self._capacity, sizes)))
+        draws = ((one for one in self._draw(size, f"draw {seed}") if is_in(split, one)) for size in sizes)
+        return _first(count, interleaved(draws))
+
+    def _usual(self) -> Iterator[Equation]:
         if self.family.intercept:
-            return [self._with_constants(index) for index in range(members(Family(), _letters(3)).size)]
-        usual = islice(interleaved(self._draw(size, "usual") for size in self.sizes), self.usual_count)
-        return [equation for equation in usual if len(equation.inputs) in sizes]
+            return map(self._with_constants, range(members(Family(), _letters(3)).size))
+        return islice(interleaved(self._draw(size, "usual") for size in self.sizes), self.usual_count)
 
     def _capacity(self, size: int) -> int:
         plain_ones = members(Family(), _letters(size)).size if self.family.brackets else 0
@@ -108,20 +119,70 @@ class ListedSet:
         """True of the whole set, and so no hint at any one equation."""
         nodes = [node for equation in self.equations for node in walk(equation.expression)]
         extras = ["brackets"]
-        extras += ["numbers"] * any(isinstance(node, Number) for node in nodes)
-        extras += ["powers (**)"] * any(isinstance(node, Power) for node in nodes)
+        if any(isinstance(node, Number) for node in nodes):
+            extras.append("numbers")
+        if any(isinstance(node, Power) for node in nodes):
+            extras.append("powers (**)")
         extras += sorted({node.function for node in nodes if isinstance(node, Call)})
         return f"The equation may use +, -, *, /, {', '.join(extras)}, and nothing else."
 
-    def select(self, sizes: Sequence[int], count: int | None, seed: int) -> list[Equation]:
-        chosen = [equation for equation in self.equations if len(equation.inputs) in sizes]
-        if count is not None:
-            _check_count(count, len(chosen))
-            return shuffled(chosen, "draw", seed)[:count]
-        return chosen
+    def select(
+        self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
+    ) -> list[Equation]:
+        chosen = [one for one in self.equations if len(one.inputs) in sizes and is_in(split, one)]
+        return chosen if count is None else _first(count, shuffled(chosen, "draw", seed))
 
 
-EquationSet = FamilySet | ListedSet
+@dataclass(frozen=True)
+class LadderSet:
+    """Its sizes are levels, not numbers of inputs."""
+
+    description: str
+    grammar: Grammar
+    sizes: tuple[int, ...] = (1, 2, 4, 8, 16, 32)
+
+    @property
+    def operators(self) -> str:
+        parts = "+, -, *, /, brackets, whole factors from 2 to 5, and the powers **2 and **3"
+        functions = ", ".join(self.grammar.functions)
+        calls = f" It also uses one or more of {functions}; log is natural, and angles are in radians."
+        return (
+            f"The equation may use {parts}.{calls if functions else ''} "
+            "It holds no other numbers. An input may occur more than once."
+        )
+
+    def select(
+        self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
+    ) -> list[Equation]:
+        """The levels take turns, and a larger count only adds to the end."""
+        draws = interleaved(self.at_level(level, seed, split) for level in sizes)
+        if count is None:
+            return list(islice(draws, _USUAL_AT_EACH_LEVEL * len(sizes)))
+        return _first(count, draws)
+
+    def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Equation]:
+        """One level's equations, in their fixed order."""
+        grammar, inputs = self.grammar, inputs_at(level)
+        passed_over = 0
+        for index, expression in enumerate(expressions(grammar, level, seed)):
+            equation = Equation(
+                inputs,
+                ascii_uppercase[len(inputs)],
+                expression,
+                f"{grammar.name}{level}-seed{seed}-{index:03}",
+                ranges=dict.fromkeys(inputs, (Fraction(grammar.low), Fraction(grammar.high))),
+                level=level,
+                digits=DIGITS,
+                enforce_ranges=True,
+            )
+            if is_in(split, equation):
+                passed_over = 0
+                yield equation
+            elif (passed_over := passed_over + 1) > _MOST_PASSED_OVER:
+                return
+
+
+EquationSet = FamilySet | ListedSet | LadderSet
 
 
 def interleaved(groups: Iterable[Iterable[T]]) -> Iterator[T]:
@@ -135,6 +196,12 @@ def _letters(size: int) -> tuple[str, ...]:
 
 def _seeded_number(low: int, *key: object) -> Number:
     return Number(Fraction(low + seeded_below(10 - low, *key)))
+
+
+def _first(count: int, equations: Iterable[Equation]) -> list[Equation]:
+    chosen = list(islice(equations, count))
+    _check_count(count, len(chosen))
+    return chosen
 
 
 def _check_count(count: int, available: int) -> None:

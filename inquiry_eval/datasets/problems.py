@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
-from inquiry_eval.datasets.kinds import EquationSet, interleaved
+from inquiry_eval.datasets.kinds import EquationSet, LadderSet, interleaved
+from inquiry_eval.datasets.ladder.grammar import TOP_LEVEL
+from inquiry_eval.datasets.split import SPLITS
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.errors import InquiryError
+from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.seeding import shuffled
 
 _BYSTANDERS = {
@@ -38,6 +40,12 @@ class Problem:
     def id(self) -> str:
         return self.equation.name
 
+    @property
+    def size(self) -> str:
+        """What its budget goes by: its level on the ladder, and elsewhere its number of inputs."""
+        level = self.equation.level
+        return f"level {level}" if level else str(len(self.equation.inputs))
+
 
 def problems_from(
     equation_set: EquationSet,
@@ -47,27 +55,70 @@ def problems_from(
     seed: int,
     abstract: bool,
     distractors: int,
+    levels: Sequence[int] | None = None,
+    split: str | None = None,
+    enforce_ranges: bool = False,
+    digits: int | None = None,
 ) -> list[Problem]:
-    """The sizes take turns, so that the first few problems are a fair taste of all."""
+    """The sizes or levels take turns, so that the first few problems are a fair taste of all."""
+    if split is not None and split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    if isinstance(equation_set, LadderSet):
+        chosen = equation_set.select(_levels(equation_set, variables, levels), count, seed, split)
+    else:
+        sizes = _sizes(equation_set, variables, levels)
+        chosen = _mixed(equation_set.select(sizes, count, seed, split), sizes, seed)
+    if not chosen:
+        raise InquiryError(f"split={split} leaves no equations. Choose more of the set, or the other side.")
+    problems = []
+    for original in chosen:
+        equation = _measured(original, enforce_ranges, digits)
+        if distractors:
+            equation = _with_distractors(equation, distractors, seed)
+        # Where inputs are named A, B, C, a distractor's own name would give it away.
+        if abstract or (distractors and (original.family or original.level)):
+            equation = equation.renamed(
+                dict(zip((*equation.inputs, equation.output), ascii_uppercase, strict=False))
+            )
+        problems.append(Problem(equation, original.text))
+    return problems
+
+
+def _levels(ladder: LadderSet, variables: Sequence[int] | None, levels: Sequence[int] | None) -> list[int]:
+    if variables:
+        raise InquiryError("variables does not apply to a ladder, where the level sets them. Use levels.")
+    if stray := [level for level in levels or () if not 1 <= level <= TOP_LEVEL]:
+        raise InquiryError(f"levels go from 1 to {TOP_LEVEL}, so there is no level {stray[0]}.")
+    return sorted(set(levels or ladder.sizes))
+
+
+def _sizes(
+    equation_set: EquationSet, variables: Sequence[int] | None, levels: Sequence[int] | None
+) -> list[int]:
+    if levels:
+        raise InquiryError("levels applies only to equations=ladder and equations=ladder_functions.")
     sizes = sorted(variables or equation_set.sizes)
     if missing := [size for size in sizes if size not in equation_set.sizes]:
         offered = ", ".join(map(str, equation_set.sizes))
         raise InquiryError(
             f"variables: the set has no equation with {missing[0]} inputs. Choose from: {offered}."
         )
-    chosen = equation_set.select(sizes, count, seed)
+    return sizes
+
+
+def _mixed(chosen: Sequence[Equation], sizes: Sequence[int], seed: int) -> list[Equation]:
     groups = (
         shuffled((one for one in chosen if len(one.inputs) == size), "order", seed, size) for size in sizes
     )
-    problems = []
-    for original in interleaved(groups):
-        equation = _with_distractors(original, distractors, seed) if distractors else original
-        if abstract or (distractors and original.family):
-            equation = equation.renamed(
-                dict(zip((*equation.inputs, equation.output), ascii_uppercase, strict=False))
-            )
-        problems.append(Problem(equation, original.text))
-    return problems
+    return list(interleaved(groups))
+
+
+def _measured(equation: Equation, enforce_ranges: bool, digits: int | None) -> Equation:
+    if enforce_ranges and not equation.ranges:
+        raise InquiryError(f"enforce_ranges=true needs ranges for the inputs, and {equation.name} has none.")
+    return replace(
+        equation, enforce_ranges=enforce_ranges or equation.enforce_ranges, digits=digits or equation.digits
+    )
 
 
 def _with_distractors(equation: Equation, count: int, seed: int) -> Equation:

@@ -1,0 +1,1 @@
+"""Equations whose difficulty is a parameter. docs/ladder.md states the rules."""

@@ -1,0 +1,15 @@
+"""The split into training and test equations."""
+
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.seeding import seeded_below
+
+SPLITS = ("train", "test")
+
+
+def side_of(structure: str) -> str:
+    """Never change this: a model trained on one release must be safe to test on the next."""
+    return "test" if seeded_below(5, "split", 0, structure) == 0 else "train"
+
+
+def is_in(split: str | None, equation: Equation) -> bool:
+    return split is None or side_of(equation.structure) == split
