@@ -23,7 +23,9 @@ def action(reply):
 
 
 @pytest.mark.parametrize(
-    "case", cases("replies.jsonl") + cases("more_replies.jsonl"), ids=lambda case: case["kind"]
+    "case",
+    cases("replies.jsonl") + cases("more_replies.jsonl") + cases("vendor_replies.jsonl"),
+    ids=lambda case: case["kind"],
 )
 def test_labelled_replies(case):
     found, expected = action(case["reply"]), case["action"]
@@ -83,7 +85,7 @@ def test_forms_of_an_action(reply):
         "Action: set(A=1 or 2)",
         "Action: set(A=1e999)",
         "Action: set(A=9**9**9)",
-        "Action: set(A=<number>)\nAction: set(A=1)",
+        "Action: set(A=x)\nAction: set(A=1)",
         "Action: reset(A=1)",
         "set(A=1) gave 2, as I recall",
         "Thought: later I will finish(D = A).",

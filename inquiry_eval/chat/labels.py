@@ -1,0 +1,27 @@
+"""The patterns of a step's label and of a call, with the Markdown that models put round them."""
+
+import re
+
+LINE_START = r"^[ \t>#*_`+•-]{0,20}(?:(?:step ?)?\d{1,3} ?[.):][ \t*_`]{0,6})?"
+LABELS = "thought|hypothesis|action|observation|verdict"
+_ADJECTIVES = "(?:(?:my|final|next|new|first|revised|updated|current) ){0,2}"
+_LABEL_END = r"(?: ?#?\d{1,3})?(?: \([\w ]{1,30}\))?[*_`]{0,3} ?[:：](?:[*_]{2,3}|[*_](?=\s))?"
+_AFTER_A_WORD = r"(?<=[^\"'`“‘\s] )[*_]{0,2}"
+_HEADING_START = r"^#{1,6} [*_]{0,2}"
+_HEADING_END = r"(?: \d{1,3})?[*_ ]{0,4}$"
+
+# The name of the group says where the label stands.
+LABEL = re.compile(
+    rf"(?:{LINE_START}{_ADJECTIVES}(?P<line>{LABELS})"
+    rf"|(?<=[.!?;)] )[*_]{{0,2}}(?P<sentence>(?-i:{LABELS.title()}))"
+    rf"|{_AFTER_A_WORD}(?P<inline>action)){_LABEL_END}"
+    rf"|{_HEADING_START}(?P<heading>{LABELS}){_HEADING_END}",
+    re.IGNORECASE | re.MULTILINE,
+)
+ACTION_LABEL = rf"(?:(?:{LINE_START}{_ADJECTIVES}|{_AFTER_A_WORD})action{_LABEL_END}|{_HEADING_START}action{_HEADING_END})"
+INPUT_LABEL = r"[*_`]{0,3}(?:(?:action|tool)[ _]?)?(?:input|arguments|args|parameters)[*_]{0,3} ?:[*_]{0,3}"
+
+CALL = re.compile(r"(?<![A-Za-z])(set|finish|calculate)[*`}]{0,2} ?(?=[(\[])", re.IGNORECASE)
+CALL_STARTING_A_LINE = re.compile(
+    rf"{LINE_START}\$?(?:functions\.)?(set|finish|calculate) ?(?=\()", re.IGNORECASE | re.MULTILINE
+)
