@@ -2,7 +2,6 @@ import copy
 import pickle
 
 import pytest
-import yaml
 
 from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError
@@ -22,20 +21,31 @@ def saved(tmp_path):
 def test_plain_data_with_lines(saved):
     data = read_yaml(saved("# note\nname: a\nmodels:\n  - one\n\n  - {id: 2}\n"))
     assert data == {"name": "a", "models": ["one", {"id": 2}]}
-    assert [data.line_of("models"), data["models"].line_of(1), data.line_of("absent")] == [3, 6, 2]
+    assert [line_of(data, "models"), line_of(data["models"], 1), line_of(data, "absent")] == [3, 6, 2]
     assert (line_of(data, "name"), line_of({"name": 1}, "name")) == (2, None)
 
 
-def test_data_can_be_copied_and_written_again(saved):
+def test_data_can_be_copied(saved):
     data = read_yaml(saved("a: [1]\nb: 2\n"))
-    assert copy.deepcopy(data).line_of("b") == pickle.loads(pickle.dumps(data)).line_of("b") == 2
-    assert yaml.safe_dump(data) == "a:\n- 1\nb: 2\n"
+    assert line_of(copy.deepcopy(data), "b") == line_of(pickle.loads(pickle.dumps(data)), "b") == 2
 
 
 def test_scalars_mean_what_they_look_like(saved):
     data = read_yaml(saved("a: [no, on, 1:5, 2024-01-02, 010, 1e3, -2, 0.5, true, null, '1', 1_000]\nb:"))
     assert data["a"] == ["no", "on", "1:5", "2024-01-02", "010", 1000.0, -2, 0.5, True, None, "1", 1000]
     assert data["b"] is None
+
+
+def test_only_decimal_numbers_are_numbers(saved):
+    data = read_yaml(saved("[7-3-3, 0x1F, .nan, =, 1e-2, 3, 1.0, &yes true]"))
+    assert data == ["7-3-3", "0x1F", ".nan", "=", 0.01, 3, 1.0, True]
+    assert list(map(type, data[4:])) == [float, int, float, bool]
+
+
+@pytest.mark.parametrize("text", ["a: !!bool x", "a: !!float 1.2.3", "a: !!map [b]", "a: !!int [1]", "<<: 1"])
+def test_a_value_that_does_not_fit_its_tag(saved, text):
+    with pytest.raises(InquiryError, match=r"file\.yaml"):
+        read_yaml(saved(text))
 
 
 def test_an_empty_file_is_none(saved):
@@ -58,8 +68,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("a:\n\t- 1\n", "line 2: YAML does not allow a tab"),
         ("a: 1\nb: \x07\n", "line 2: .*control character"),
         ("a:\xa01\nb: 2\n", "line 2: .*line 1 has a no-break space"),
-        ("a: !!python/name:len\n", "line 1: the tag .* is not allowed"),
-        ("a: !!int x\n", "line 1: 'x' is not a valid int"),
+        ("a: !!python/name:len\n", "line 1: .*the tag .*python/name"),
         ("a: {{ x }}\n", "line 1: a key must be plain text"),
         ("a: 1\n---\nb: 2\n", "line 2: .*another document"),
         ("a: &a [*a]\n", "line 1: .*an alias holds itself"),
@@ -78,13 +87,15 @@ def test_errors_name_file_line_and_cause(saved, monkeypatch, text, message):
 )
 def test_encodings_and_line_ends(saved, encoding):
     assert read_text(saved("a: é×\r\nb: 2\r".encode(encoding)), 100) == "a: é×\nb: 2\n"
+    for short in ("", "y=x", "y=a×b²", "E = ½·m·v²\n", "F = µ·N\n"):
+        assert read_text(saved(short.encode(encoding)), 100) == short
 
 
 def test_files_that_cannot_be_read(saved, tmp_path):
     for content, message in [
         (b"x" * 101, "larger than the limit of 100 bytes"),
         (b"ab\0cdefgh", "not a text file"),
-        ("é\n".encode() + b"\xff", "line 2: this is not utf-8 text"),
+        ("é\n".encode() + b"\xff", "damaged; save it as UTF-8"),
     ]:
         with pytest.raises(InquiryError, match=message):
             read_text(saved(content), 100)

@@ -38,7 +38,7 @@ def export(logs: tuple[str, ...], out: Path, count: int, seed: int) -> None:
     "--key", type=click.Path(path_type=Path), help="The key. The default is NAME.key.json beside SHEET."
 )
 def agree(sheet: Path, key: Path | None) -> None:
-    """Give Cohen's kappa and the confusion table for a filled-in SHEET (CSV or xlsx)."""
+    """Give Cohen's kappa and the confusion table for a filled-in SHEET (CSV, xlsx, xls or ods)."""
     from inquiry_eval.spot_check.agreement import confusion_table, kappa, paired_labels
     from inquiry_eval.spot_check.sample import key_path
 

@@ -1,7 +1,5 @@
 """Reads a filled-in sheet back, and measures its agreement with the key."""
 
-import csv
-import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,10 +8,11 @@ from pathlib import Path
 
 from inquiry_eval import limits
 from inquiry_eval.analysis.thoughts.rules import KINDS
-from inquiry_eval.datasets.files.workbooks import sheet_rows
+from inquiry_eval.datasets.files import workbooks
+from inquiry_eval.datasets.files.tables import by_heading, delimited_rows
 from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.spot_check.sample import FIELDS, KEY_FORMAT
-from inquiry_eval.yaml_files import read_bytes, read_text
+from inquiry_eval.yaml_files import read_text
 
 Pairs = list[tuple[str, str]]  # the sheet's label, then the key's
 
@@ -43,7 +42,8 @@ def paired_labels(sheet: Path, key_file: Path) -> tuple[dict[str, Pairs], int]:
         for field, stored in _stored(key[row["id"]]).items():
             if row.get(field):
                 label = _label(field, row[field], place)
-                pairs[field] += [(label, stored)] if stored else []
+                if stored:
+                    pairs[field].append((label, stored))
     if not any(pairs.values()):
         raise InquiryError(f"{sheet} has no labels yet. Fill in its columns {', '.join(FIELDS)}.")
     return pairs, len(key)
@@ -58,7 +58,8 @@ def confusion_table(pairs: Pairs) -> str:
 
 def _stored(words: list[str]) -> dict[str, str]:
     flags = {field: "yes" if field in words else "no" for field in ("verification", "calculation")}
-    correct = "yes" if "calculation_correct" in words else "no" if "calculation_wrong" in words else ""
+    verdicts = {"calculation_correct": "yes", "calculation_wrong": "no"}
+    correct = next((verdicts[word] for word in words if word in verdicts), "")
     return {"label": words[0], **flags, "correct": correct}
 
 
@@ -84,37 +85,28 @@ def _read_key(path: Path) -> dict[str, list[str]]:
 
 
 def _records(sheet: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """The rows under the header, wherever it is and however the spreadsheet saved the file."""
-    for rows in _readings(sheet):
-        header: list[str] = []
-        for place, cells in rows:
-            texts = ["" if cell is None else str(cell).strip().lower() for cell in cells]
-            if {"id", "label"} <= set(texts):
-                header = texts
-            elif header and any(texts):
-                if any(texts[len(header) :]) or len(texts) <= header.index("id"):
-                    raise InquiryError(f"{place}: the row does not have the header's columns.")
-                yield place, dict(zip(header, texts, strict=False))
-        if header:
-            return
-    raise InquiryError(f"{sheet} has no header row with the columns id and label.")
+    """The rows under the header, in lower case, however the spreadsheet saved the file."""
+    if sheet.suffix.lower() in workbooks.SUFFIXES:
+        tables = workbooks.sheet_rows(str(sheet))
+    else:
+        tables = [list(delimited_rows(read_text(sheet, limits.EQUATION_FILE_BYTES), str(sheet), _is_header))]
+    rows = next((rows for rows in tables if any(_is_header(cells) for _, cells in rows)), None)
+    if rows is None:
+        raise InquiryError(f"{sheet} has no header row with the columns id and label.")
+    header: list[str] = []
+    for place, cells in rows:
+        if _is_header(cells):
+            header = [_plain(cell) for cell in cells]
+        elif header:
+            row = by_heading(header, cells)
+            if isinstance(row, InquiryError):
+                raise InquiryError(f"{place}: {row}.")
+            yield place, {heading: _plain(cell) for heading, cell in row.items()}
 
 
-def _readings(sheet: Path) -> Iterator[Iterator[tuple[str, Sequence[object]]]]:
-    if sheet.suffix.lower() == ".xlsx":
-        yield from map(iter, sheet_rows(read_bytes(sheet, limits.EQUATION_FILE_BYTES), str(sheet)))
-        return
-    text = read_text(sheet, limits.EQUATION_FILE_BYTES)
-    for separator in ",;\t|":
-        yield _delimited(text, separator, sheet)
+def _is_header(cells: Sequence[object]) -> bool:
+    return {"id", "label"} <= set(map(_plain, cells))
 
 
-def _delimited(text: str, separator: str, sheet: Path) -> Iterator[tuple[str, Sequence[object]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield f"{sheet}, line {line}", cells
-            line = reader.line_num + 1
-    except csv.Error as problem:
-        raise InquiryError(f"{sheet}, line {line}: {problem}.") from None
+def _plain(cell: object) -> str:
+    return "" if cell is None else str(cell).strip().lower()

@@ -13,6 +13,7 @@ from inquiry_eval.datasets.files import load_equations, to_row
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 
+DATA = Path(__file__).parents[1] / "data/equation_files"
 EQUATIONS = [
     Equation.parse(
         "F = m*a", name="n", inputs=["m", "a"], descriptions={"m": "mass"}, ranges={"a": (0.5, 2)}
@@ -86,6 +87,25 @@ def test_a_bad_cell_has_sheet_and_row():
         load_equations(path)
 
 
+def test_an_error_in_a_cell_is_not_a_blank():
+    with pytest.raises(InquiryError, match=r"row 2: the equation is #NAME\?"):
+        load_equations(workbook(laws=[["y = x"], ["#NAME?"]]))
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built():
+    workbook(laws=[["y = x"], ["stray"]])
+    rewrite_workbook(b'<row r="2"><c r="A2"', b'<row r="9000"><c r="XFD9000"')
+    with pytest.raises(InquiryError, match="spans more than the limit"):
+        load_equations("f.xlsx")
+
+
+@pytest.mark.parametrize("name", ["laws.xls", "laws.ods"])
+def test_other_workbooks(name):
+    newton, drag = load_equations(DATA / name)
+    assert (newton.name, newton.text, newton.ranges) == ("Ampère", "F = m*a", {"m": (0.5, 12000)})
+    assert (drag.name, drag.text, drag.ranges) == ("2", "y = -m*g", {"m": (1, 2)})
+
+
 def test_what_unpacks_to_too_much_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "EQUATION_FILE_BYTES", 100_000)
     workbook(laws=[["y = x"]])
@@ -96,7 +116,7 @@ def test_what_unpacks_to_too_much_is_refused(monkeypatch):
             load_equations(path)
 
 
-@pytest.mark.parametrize("name", ["f.xlsx", "f.parquet"])
+@pytest.mark.parametrize("name", ["f.xlsx", "f.xls", "f.ods", "f.parquet"])
 def test_damaged_files(name):
     Path(name).write_text("y = x")
     with pytest.raises(InquiryError, match=f"{name}: this is not (a )?readable"):

@@ -1,4 +1,6 @@
 import datetime
+import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -52,6 +54,7 @@ def test_ranges(ranges):
         {"inputs": {"m": [1, 5], "a": "-0.5..2"}},
         {"Variables": {"F": "force", "m": {"range": [1, 5], "unit": "kg"}, "a": {"low": -0.5, "high": 2}}},
         {"inputs": "['m' 'a']", "m_low": 1, "m max": 5, "range_a": "-0.5..2"},
+        {"INPUTS": "m a", "M_LOW": 1, "M_HIGH": 5, "aMin": -0.5, "aMax": 2},
         {"inputs": ["m", "a"], "low": [1, -0.5], "high": [5, 2]},
         {"inputs": "m a", "ranges": "1..5", "a_range": [-0.5, 2]},
         {"Var 2": "a", "var2_min": "-0,5", "var2_max": 2, "Var 1": "m", "Var 1 Range": "1..5"},
@@ -69,6 +72,7 @@ def test_layouts_keep_the_listed_order(columns):
         {"Description": "F = force, m = mass, in kg"},
         {"descriptions": "F (force), m (mass, in kg)"},
         {"descriptions": ["F: force", "m: mass, in kg"]},
+        {"inputs": "m a", "descriptions": ["mass, in kg", ""], "F_DESCRIPTION": "force"},
         {"descriptions": {"F": "force", "m": "mass, in kg", "a": None}},
         {"output description": "force", "m_description": "mass, in kg"},
         {"output": {"name": "F", "description": "force"}, "inputs": [{"m": "mass, in kg"}, "a"]},
@@ -99,6 +103,12 @@ def test_notes_counts_and_marks_for_blank_change_nothing():
         ("'-m*g", "-m*g"),
         ("=2*PI()*SQRT(r)", "2*pi*sqrt(r)"),
         ("sin x", "sin(x)"),
+        ("y = div(1,2*x)", "y = 1/(2*x)"),
+        ("y = 1.250*x", "y = 1.25*x"),
+        ("y = |a| - |b - c|", "y = abs(a) - abs(b - c)"),
+        ("y = a*| b |*c", "y = a*abs(b)*c"),
+        ("y = 2|x| + k", "y = 2*abs(x) + k"),
+        (r"y = k\left|x\right| - 1", "y = k*abs(x) - 1"),
     ],
 )
 def test_formulas_as_typed(typed, clean):
@@ -113,6 +123,7 @@ def test_formulas_as_typed(typed, clean):
         ("My equations", "is not an equation"),
         ("#NAME?", "a spreadsheet tried to compute it"),
         ("y = 1,000*x", "decimals or thousands"),
+        ("y = 12.000*x", "decimals or thousands"),
         ("y = __import__('os')", "cannot read the equation"),
     ],
 )
@@ -129,6 +140,11 @@ def test_bad_items(item, message):
         ({"ranges": "m=5"}, "range of m must have a low and a high"),
         ({"ranges": "m=1..5; m=2..3"}, "m has two different ranges"),
         ({"ranges": "q=1..5"}, "range for q"),
+        ({"q_low": 1, "q_high": 5}, "range for q"),
+        ({"ranges": "m=1..12.000"}, "write 12000 for thousands, or 12.0000 for decimals"),
+        ({"inputs": {"a": None, "m": {"range": "1..2.500"}}}, "decimals or thousands"),
+        ({"digits": 7}, "digits cannot be .*7.* 6"),
+        ({"enforce ranges": "perhaps"}, "enforce_ranges cannot be"),
         ({"ranges": datetime.datetime(2024, 1, 5)}, "into a date"),
         ({"ranges": [[1, 5], [1, 5]]}, "needs a list of inputs"),
         ({"m_low": "(1.5)", "m_high": 3}, "may mean a negative number"),
@@ -147,6 +163,7 @@ def test_bad_cells(columns, message):
     "equation",
     [
         Equation.parse("y = -A/(B - C) + 2.5"),
+        replace(Equation.parse("y = 2*x", ranges={"x": (1, 2)}), digits=4, enforce_ranges=True),
         Equation.parse("NA = max(n, 1.5)*sin(pi)", inputs=["pi", "unused", "n"], name="a, b"),
         Equation.parse(
             "y = low*high + name",
@@ -157,6 +174,26 @@ def test_bad_cells(columns, message):
 )
 def test_rows_read_back(equation):
     assert equation_from(to_row(equation) | {"id": "7", "structure": "a*b", "variables": 3}) == equation
+
+
+def test_a_heading_in_the_exact_case_wins():
+    equation = equation_from({"equation": "F = M*m", "M_range": "1..2", "m_range": "3..4"})
+    assert equation.ranges == {"M": (1, 2), "m": (3, 4)}
+
+
+def test_columns_about_something_that_is_no_variable_are_notes():
+    notes = {"eq_description": "Law 2", "Source Desc": "m: a book", "valid_range": "slow bodies"}
+    assert newton(**notes) == newton()
+
+
+def test_a_system_split_by_bars_is_never_one_formula():
+    chance = random.Random(0)
+    parts = ["-a*u", "- b * v", "u", "2", "(a - b)", "sin(u)", "u^2", "0.5*v", "|u|*a", "x_0 + 1"]
+    for _ in range(300):
+        system = chance.choice(["|", " | ", "| ", " |"]).join(chance.choices(parts, k=chance.randint(2, 5)))
+        if "|u|" not in system or " | " in system:
+            with pytest.raises(InquiryError, match="system of equations"):
+                equation_from(system)
 
 
 def test_listed_inputs_split_a_word():

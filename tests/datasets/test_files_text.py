@@ -13,6 +13,7 @@ from inquiry_eval.errors import InquiryError
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/equation-files.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", MANUAL, re.DOTALL))
+PUBLIC_KINDS = json.loads((ROOT / "tests/data/equation_files/expected.json").read_text())
 NAMED = [("a", "F = m*g"), ("b", "y = 0.5*x")]
 ROWS = [{"name": name, "equation": text} for name, text in NAMED]
 
@@ -102,9 +103,12 @@ def test_a_name_that_is_also_a_column_loses_no_equation(load):
         ("f.csv", "name,maths,unit\na,y = x,m\n", "line 1: there is no header .* name, maths, unit"),
         ("f.csv", "formula;low;high\nx;0,5;2\nx;1;12.000\n", "line 3: the point in 12.000 may mark"),
         ("f.csv", "formula;ranges\nx;x=0,5..12.000\n", "line 2: the point in 12.000 may mark"),
-        ("f.json", '[\n"y = x",\n{"name": "b"},\nnull]', r"line 3: there is no.*\nf.json, line 4: expected"),
-        ("f.json", '{"a": "y = x",\n"a": "y = 2*x"}', "line 2: .*the key 'a' is repeated"),
-        pytest.param("f.json", "[" * 5000, "line 1: .*nested more than", id="deep"),
+        ("f.json", '[\n"y = x",\n{"name": "b"},\nnull]', r"item 2: there is no.*\nf.json, item 3: expected"),
+        ("f.json", '{"laws": {"a": "y = x", "b": "y = ("}}', "'laws', 'b': cannot read"),
+        ("f.json", '[\n"y = x"\n"y = 2*x"]', "line 3: this is not valid JSON"),
+        ("f.yaml", "name: k\nequaton: y = x\n", "line 1: there is no 'equation'"),
+        ("f.csv", "formula;low;high\nx;1;12.000\n", "line 2: the point in 12.000 may mark"),
+        ("f.csv", "formula;low;high\nx;0,5;2\nx;1;1.234\n", "line 3: the point in 1.234 may mark"),
         ("f.jsonl", '"y = x"\n{"equation": \n"y = ("\n', r"line 2: .*valid JSON.*\nf.jsonl, line 3: cannot"),
         ("f.yaml", "equations:\n  - y = x\n  - y = x +\n", "line 3: cannot read"),
         ("f.yaml", "equations: [y = x]\nmore: [y = 2*x]\n", "line 2: 'more' is outside 'equations'"),
@@ -119,7 +123,41 @@ def test_bad_rows_have_file_line_and_cause(load, name, text, message):
 def test_the_list_of_bad_rows_ends(load):
     with pytest.raises(InquiryError) as error:
         load("f.txt", "y = (\n" * 50)
-    assert str(error.value).splitlines()[20:] == ["There are more bad rows, from f.txt, line 21 on."]
+    assert str(error.value).splitlines()[20:] == ["There are more bad rows after these."]
+
+
+def test_json_that_is_nested_too_deep(load):
+    for text in ("[" * 50_000, '{"a":' * 900 + "1" + "}" * 900):
+        with pytest.raises(InquiryError, match=r"^f\.json: this is nested more than"):
+            load("f.json", text)
+
+
+def test_skipping_names_every_bad_row(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("f.jsonl").write_text('{"equation": \n"y = 2*x"\n' + '"y = ("\n' * 30)
+    skipped = []
+    assert [equation.text for equation in load_equations("f.jsonl", skipped)] == ["y = 2*x"]
+    assert [line.split(":")[0] for line in skipped] == [f"f.jsonl, line {n}" for n in (1, *range(3, 33))]
+    assert "not valid JSON" in skipped[0] and "cannot read the equation" in skipped[1]
+
+
+def test_skipping_every_row_is_an_error(tmp_path):
+    (tmp_path / "f.txt").write_text("y = (")
+    with pytest.raises(InquiryError, match="line 1: cannot read"):
+        load_equations(tmp_path / "f.txt", [])
+
+
+@pytest.mark.parametrize("name", PUBLIC_KINDS)
+def test_the_kinds_of_file_that_are_published(name):
+    path, expected = ROOT / "tests/data/equation_files" / name, PUBLIC_KINDS[name]
+    if "equations" not in expected:
+        with pytest.raises(InquiryError, match="may separate a system of equations"):
+            load_equations(path)
+        return
+    for equation, row in zip(load_equations(path), expected["equations"], strict=True):
+        assert (equation.name, list(equation.inputs)) == (row["name"], row["inputs"])
+        assert equation.grade(row["equation"]) is Grade.CORRECT
+        assert {name: list(ends) for name, ends in equation.ranges.items()} == row.get("ranges", {})
 
 
 def test_sources_that_are_refused(load, monkeypatch):
@@ -130,7 +168,8 @@ def test_sources_that_are_refused(load, monkeypatch):
         ("f.csv", "y = x\n" * 20, "limit of 100 bytes"),
         ("f.json", "[1, 2, 3, 4]", "limit of 3 equations"),
         ("f.yaml", "# nothing", "no equations"),
-        ("f.ods", "", "save it as"),
+        ("f.pdf", "", "save it as"),
+        ("f.json", '{"a": "y = x",\n"a": "y = 2*x"}', "f.json: the key 'a' is repeated"),
     ]:
         with pytest.raises(InquiryError, match=message):
             load(name, text)

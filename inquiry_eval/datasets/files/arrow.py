@@ -1,99 +1,86 @@
-"""Parquet files and Hugging Face datasets."""
+"""Parquet files and Hugging Face datasets, which both come as Arrow batches."""
 
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from inquiry_eval import limits
-from inquiry_eval.datasets.files.cells import is_blank
-from inquiry_eval.datasets.files.columns import column, field_of, misspelt
-from inquiry_eval.datasets.files.entries import Entry, too_large, too_many
+from inquiry_eval.datasets.files.cells import Entry, check_unpacked_size, filled
+from inquiry_eval.datasets.files.columns import column, misspelt, names_the_equation
 from inquiry_eval.errors import InquiryError, excerpt, unknown
+from inquiry_eval.yaml_files import read_bytes
 
 # Few rows at a time, because one stored value can stand for a copy in every row.
 _BATCH_ROWS = 16
 
 
-class DatasetName(NamedTuple):
-    path: str
-    config: str | None = None
-    split: str | None = None
-
-    @classmethod
-    def parse(cls, text: str) -> "DatasetName":
-        """`[hf:]NAME[:CONFIG][@SPLIT]`."""
-        match = re.fullmatch(r"(.*?)(?::([\w.-]+))?(?:@([\w.-]+))?", text.removeprefix("hf:"), re.DOTALL)
-        return cls(*match.groups()) if match else cls(text)
+def split_name(text: str) -> tuple[str, str | None, str | None]:
+    """The three parts of `[hf:]NAME[:CONFIG][@SPLIT]`."""
+    name, config, split = re.findall(r"(?s)\A(?:hf:)?(.*?)(?::([\w.-]+))?(?:@([\w.-]+))?\Z", text)[0]
+    return os.path.expanduser(name), config or None, split or None
 
 
 def is_saved_dataset(folder: Path) -> bool:
-    return (folder / "dataset_dict.json").is_file() or (
-        (folder / "state.json").is_file() and (folder / "dataset_info.json").is_file()
-    )
+    has_one_split = (folder / "state.json").is_file() and (folder / "dataset_info.json").is_file()
+    return has_one_split or (folder / "dataset_dict.json").is_file()
 
 
-def parquet_entries(data: bytes, source: str) -> Iterator[Entry]:
-    import pyarrow
+def parquet_entries(path: str) -> Iterator[Entry]:
     import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
-        if file.metadata.num_rows > limits.EQUATIONS:
-            raise too_many(source)
-        wanted = _wanted(file.schema_arrow.names, source)
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        chunks = (group.column(index) for group in groups for index in range(group.num_columns))
-        sizes = (
-            max(chunk.total_uncompressed_size, chunk.num_values)
-            for chunk in chunks
-            if chunk.path_in_schema in wanted or chunk.path_in_schema.split(".")[0] in wanted
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(read_bytes(path, limits.EQUATION_FILE_BYTES)))
+        wanted = _wanted(file.schema_arrow.names, path)
+        chunks = [chunk for group in file.metadata.to_dict()["row_groups"] for chunk in group["columns"]]
+        chunks = [chunk for chunk in chunks if chunk["path_in_schema"].split(".")[0] in wanted]
+        check_unpacked_size(
+            sum(max(one["total_uncompressed_size"], one["num_values"]) for one in chunks), path
         )
-        if sum(sizes) > limits.EQUATION_FILE_BYTES:
-            raise too_large(source)
-        yield from _entries(file.iter_batches(_BATCH_ROWS, columns=wanted), source)
+        yield from _entries(file.iter_batches(_BATCH_ROWS, columns=wanted), path)
     except (pyarrow.ArrowException, OSError, UnicodeError) as problem:
-        raise InquiryError(f"{source}: this is not readable Parquet ({excerpt(str(problem), 120)})") from None
+        raise InquiryError(f"{path}: this is not readable Parquet ({excerpt(str(problem), 120)})") from None
 
 
-def dataset_entries(name: DatasetName, source: str) -> Iterator[Entry]:
-    """Every split, unless one is named."""
+def dataset_entries(
+    source: str, name: str, config: str | None = None, split: str | None = None
+) -> Iterator[Entry]:
+    """The rows of every split, unless one is named."""
+    import datasets
+
     try:
-        splits = _splits(name)
-        if name.split and name.split not in splits:
-            raise InquiryError(f"{source}: {unknown('split', name.split, splits)}")
-        for split in [name.split] if name.split else splits:
-            place = f"{source}, split {split!r}" if split else source
-            yield from _entries(splits[split].with_format("arrow").iter(_BATCH_ROWS), place)
+        if not is_saved_dataset(Path(name)):
+            # Streaming stops a huge dataset at the limits, before it fills the disk. Before version 4, a
+            # dataset could bring a script to run.
+            no_scripts = {"trust_remote_code": False} if datasets.__version__.startswith("3.") else {}
+            found = datasets.load_dataset(name, config, streaming=True, **no_scripts)
+        elif config:
+            raise InquiryError(f"{source}: a saved dataset has no configs; name a split with @SPLIT")
+        else:
+            found = datasets.load_from_disk(name)
+        splits = found if isinstance(found, dict) else {"": found}
+        if split and split not in splits:
+            raise InquiryError(f"{source}: {unknown('split', split, splits)}")
+        for chosen in [split] if split else splits:
+            place = f"{source}, split {chosen!r}" if chosen else source
+            yield from _entries(splits[chosen].with_format("arrow").iter(_BATCH_ROWS), place)
     except InquiryError:
         raise
     except Exception as problem:  # from `datasets`, the hub, the network or any of their file readers
-        lead = "" if Path(name.path).exists() else "there is no such file or folder, and "
+        lead = "" if Path(name).exists() else "there is no such file or folder, and "
+        cause = excerpt(str(problem), 300)
         raise InquiryError(
-            f"{source}: {lead}it cannot be loaded as a Hugging Face dataset: {excerpt(str(problem), 300)}"
+            f"{source}: {lead}it cannot be loaded as a Hugging Face dataset: {cause}"
         ) from None
 
 
-def _splits(name: DatasetName) -> dict[str, Any]:
-    import datasets
-
-    if is_saved_dataset(Path(name.path)):
-        if name.config:
-            raise ValueError("a saved dataset has no configs; name a split with @SPLIT")
-        found = datasets.load_from_disk(name.path)
-        return dict(found) if isinstance(found, dict) else {"": found}
-    # Streaming stops a huge dataset at the limits, before it fills the disk. Before version 4, a dataset
-    # could bring a script to run.
-    no_scripts = {"trust_remote_code": False} if datasets.__version__.startswith("3.") else {}
-    return dict(datasets.load_dataset(name.path, name.config, streaming=True, **no_scripts))
-
-
 def _wanted(headings: list[str], source: str) -> list[str]:
-    if not any(field_of(heading) in ("equation", "equation_fallback") for heading in headings):
+    if not any(map(names_the_equation, headings)):
+        listed = excerpt(", ".join(headings), 120)
         raise InquiryError(
-            f"{source}: there is no column called equation, formula or expression among: "
-            + excerpt(", ".join(headings), 120)
+            f"{source}: there is no column called equation, formula or expression among: {listed}"
         )
     return [heading for heading in headings if column(heading) or misspelt(heading)]
 
@@ -102,12 +89,9 @@ def _entries(batches: Iterable[Any], source: str) -> Iterator[Entry]:
     number = size = 0
     for batch in batches:
         batch = batch.select(_wanted(batch.schema.names, source))
-        size += batch.nbytes
-        if size > limits.EQUATION_FILE_BYTES:
-            raise too_large(source)
+        size += max(batch.nbytes, batch.num_rows)
+        check_unpacked_size(size, source)
         for row in batch.to_pylist():
             number += 1
-            if number > limits.EQUATIONS:
-                raise too_many(source)
-            if not all(map(is_blank, row.values())):
-                yield Entry(f"{source}, row {number}", row)
+            if filled(row.values()):
+                yield f"{source}, row {number}", row

@@ -1,27 +1,33 @@
 """Single values as people type them and as spreadsheets change them."""
 
 import datetime
+import json
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
+from typing import Any
 
 from inquiry_eval import limits
-from inquiry_eval.equations.names import BUILT_IN
 from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.yaml_files import DEEPEST
+
+Row = tuple[str, Sequence[object]]
+"""A place in a file, and the cells there."""
+Entry = tuple[str, object]
+"""A place in a file, and what `equation_from` takes, or the `InquiryError` that was found there."""
 
 SPREADSHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[?!]|N/A)|Err:\d+")
 _PLACEHOLDERS = frozenset({"", "-", "--", "–", "—", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n"})
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
-_NUMBER_WITH_COMMA = re.compile(r"(?<![\w.])\d+(?:,\d+)+")
-_TAKES_COMMAS = re.compile(r"(?:max|min|pow|log)\s*(?:\\left)?[(\[{]", re.IGNORECASE)
 
 
 class SheetFormula(str):
     """A cell that a spreadsheet took for a formula, with the number that it computed, if any."""
 
-    value: object = None
+    result: object = None
 
 
 def is_blank(value: object) -> bool:
@@ -30,6 +36,10 @@ def is_blank(value: object) -> bool:
     if isinstance(value, Mapping | list | tuple):
         return not value
     return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def filled(cells: Iterable[object]) -> list[object]:
+    return [cell for cell in cells if not is_blank(cell)]
 
 
 def is_missing(value: object) -> bool:
@@ -55,9 +65,7 @@ def kind_of(value: object) -> str:
 
 def number_text(value: object) -> str:
     """One end of a range, for `Equation.parse` to read."""
-    if isinstance(value, SheetFormula) and value.value is not None:
-        value = value.value
-    text = _without_sheet_marks(text_of(value, "a range"))
+    text = without_sheet_marks(text_of(computed(value), "a range"))
     if re.fullmatch(r"\([\d.,\s]+\)", text):
         raise InquiryError(f"the brackets of {excerpt(text)} may mean a negative number; use a minus or none")
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text)
@@ -65,24 +73,45 @@ def number_text(value: object) -> str:
         return text.replace(",", "")
     if re.fullmatch(r"[-+−]?[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,})", text):
         return text.replace(".", "").replace(",", ".")
-    return _with_decimal_points(text)
+    refuse_thousands_point(text, ending="0")  # as decimals, 12.500 would need no last zero
+    return with_decimal_points(text)
 
 
-def formula_text(value: object) -> str:
-    text = text_of(value, "the equation")
-    if len(text) > limits.EXPRESSION_CHARACTERS:
-        raise InquiryError(f"the equation is longer than {limits.EXPRESSION_CHARACTERS:,} characters")
-    if SPREADSHEET_ERROR.fullmatch(text):
-        raise InquiryError(
-            f"the equation is {text}, because a spreadsheet tried to compute it; "
-            "write the output first, as in y = -x, or format the cell as text"
-        )
-    if isinstance(value, SheetFormula) and re.search(r'["&!$:]|^=[A-Z]+\d+$', text):
-        raise InquiryError(
-            f"the spreadsheet formula {excerpt(text)!r} has no saved text; paste it as a value"
-        )
-    text = _without_sheet_marks(text)
-    return text if _TAKES_COMMAS.search(text) else _with_decimal_points(text)
+def refuse_thousands_point(text: str, ending: str = "") -> None:
+    """Refuses a number such as 12.000, if it has this ending. In much of Europe that is twelve thousand."""
+    for number in re.findall(r"(?<![\w,])(?<!\d\.)[1-9]\d{0,2}\.\d{3}(?!\w|[.,]\d)", text):
+        if number.endswith(ending):
+            raise InquiryError(
+                f"the point in {number} may mark decimals or thousands; write {number.replace('.', '')} "
+                f"for thousands, or {number}0 for decimals"
+            )
+
+
+def with_decimal_points(text: str) -> str:
+    def with_point(number: re.Match[str]) -> str:
+        if number[0].count(",") > 1 or re.fullmatch(r"[1-9]\d{0,2},\d{3}", number[0]):
+            raise InquiryError(
+                f"the comma in {excerpt(number[0])} may mark decimals or thousands; "
+                "use a decimal point and no thousands separator"
+            )
+        return number[0].replace(",", ".")
+
+    return re.sub(r"(?<![\w.])\d+(?:,\d+)+", with_point, text)
+
+
+def computed(value: object) -> object:
+    return value.result if isinstance(value, SheetFormula) and value.result is not None else value
+
+
+def without_sheet_marks(text: str) -> str:
+    if text.startswith(("'=", "'-", "'+")) or re.fullmatch(r"'[^']+", text):
+        text = text[1:]
+    if quoted := re.fullmatch(r'="([^"]*)"', text):
+        return quoted[1]
+    text = re.sub(r"\bpi\(\)", "pi", text, flags=re.IGNORECASE)
+    if text.startswith("="):
+        return re.sub(r"_xl[a-z]+\.|@", "", text[1:]).replace("POWER(", "pow(")
+    return text
 
 
 def looks_like_equation(value: object) -> bool:
@@ -95,35 +124,31 @@ def looks_like_equation(value: object) -> bool:
     return bool(re.match(r"[^\W\d]\w*\s*=\s*[^=\s]|[\w()./+-]+ ?(?:\*\*?|[×·^]) ?[\w(]", text))
 
 
-def _without_sheet_marks(text: str) -> str:
-    if text.startswith(("'=", "'-", "'+")) or re.fullmatch(r"'[^']+", text):
-        text = text[1:]
-    if quoted := re.fullmatch(r'="([^"]*)"', text):
-        return quoted[1]
-    text = re.sub(r"\bpi\(\)", "pi", text, flags=re.IGNORECASE)
-    if text.startswith("="):
-        return re.sub(r"_xl[a-z]+\.|@", "", text[1:]).replace("POWER(", "pow(")
-    return text
+def parse_json(text: str) -> Any:
+    """`json.loads`, but a repeated key is an error, and so is a depth that later code could not walk."""
+    too_deep = InquiryError(f"this is nested more than {DEEPEST} deep")
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats, parse_int=str, strict=False)
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(DEEPEST):
+        groups = (item for item in level if isinstance(item, list | dict))
+        level = [item for group in groups for item in (group.values() if isinstance(group, dict) else group)]
+    if level:
+        raise too_deep
+    return value
 
 
-def _with_decimal_points(text: str) -> str:
-    def with_point(number: re.Match[str]) -> str:
-        if number[0].count(",") > 1 or re.fullmatch(r"[1-9]\d{0,2},\d{3}", number[0]):
-            raise InquiryError(
-                f"the comma in {excerpt(number[0])} may mark decimals or thousands; "
-                "use a decimal point and no thousands separator"
-            )
-        return number[0].replace(",", ".")
-
-    return _NUMBER_WITH_COMMA.sub(with_point, text)
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InquiryError(f"the key {excerpt(key)!r} is repeated")
+    return dict(pairs)
 
 
-def is_prose(text: str) -> bool:
-    """A title would otherwise be read as a product of its words."""
-    if re.search(r"[=＝≔≡\\*^×·]", text):
-        return False
-    words = re.sub(r"[A-Za-z]+", lambda word: "1" if word[0].lower() in BUILT_IN else word[0], text)
-    return bool(
-        re.search(r"[A-Za-z]{3}\s+[A-Za-z]|[A-Za-z]\s+[A-Za-z]{3}", words)
-        or re.fullmatch(r"[A-Za-z]{2,}[\w\s.:]*", words)
-    )
+def check_unpacked_size(size: int, source: str) -> None:
+    if size > limits.EQUATION_FILE_BYTES:
+        raise InquiryError(
+            f"{source}: it unpacks to more than the limit of {limits.EQUATION_FILE_BYTES:,} bytes"
+        )

@@ -6,7 +6,6 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-# In each list the earlier word wins, where a row has several.
 _SYNONYMS = {
     "equation": "equation equations formula formulas formulae expression expressions expr eqn eq",
     "equation_fallback": "function rhs latex law text",
@@ -20,23 +19,22 @@ _SYNONYMS = {
     "ranges": "ranges range inputranges inputrange variableranges bounds domain domains interval limits",
     "low": "low min minimum lower lo lowerbound",
     "high": "high max maximum upper hi upperbound",
+    "digits": "digits",
+    "enforce_ranges": "enforceranges",
 }
-_FIELDS = {
-    word: (field, rank) for field, words in _SYNONYMS.items() for rank, word in enumerate(words.split())
-}
-_PART = "name|symbol|low|lower|min|high|upper|max|ranges?|descriptions?|desc|meaning"
+_FIELDS = {word: field for field, words in _SYNONYMS.items() for word in words.split()}
+NAME_WORDS = _SYNONYMS["name"].split()  # where a row has several, the earlier word wins
+_PART = "low|lower|min|high|upper|max|ranges?|descriptions?|desc|meaning"
 _PART_LAST = re.compile(rf"(?P<owner>[^\W\d]\w*(?: \d+)?)[\s_.-]+(?P<part>{_PART})", re.IGNORECASE)
 _PART_FIRST = re.compile(rf"(?P<part>{_PART})[\s_.-]+(?:of )?(?P<owner>[^\W\d]\w*)", re.IGNORECASE)
-_SLOT = re.compile(r"(?:v|var|variable|input)(\d{1,3})")
-_SLOT_PART = re.compile(rf"{_SLOT.pattern}({_PART})?")
+_NUMBERED = re.compile(rf"(?:v|var|variable|input)(?P<number>\d{{1,3}})(?:name|symbol|(?P<part>{_PART}))?")
 _LONGEST_HEADING = 80
 
 
 class Column(NamedTuple):
     field: str
-    rank: int = 0
-    owner: str = ""  # the variable (`x` of `x_low`), or the numbered slot (`v1` of `v1_low`)
-    slot: int | None = None
+    owner: str = ""  # the one variable that the column is about: `x` of `x_low`, or `v1` of `v1_low`
+    number: int | None = None  # 1 of `v1_low`
 
 
 def folded(heading: object) -> str:
@@ -51,37 +49,34 @@ def column(heading: object) -> Column | None:
 
 
 def field_of(heading: object) -> str | None:
+    """The field of a column that is about the whole row."""
     found = column(heading)
     return found.field if found and not found.owner else None
 
 
-@lru_cache(maxsize=4096)
-def _column(heading: str) -> Column | None:
-    word = folded(heading)
-    if "=" in heading or re.match(r"# ?(?:of )?(?:var|input)", heading, re.IGNORECASE):
-        return None
-    if word in _FIELDS:
-        return Column(*_FIELDS[word])
-    if match := _SLOT_PART.fullmatch(word):
-        return Column(_part(match[2] or "name"), owner=f"v{match[1]}", slot=int(match[1]))
-    match = _PART_LAST.fullmatch(heading) or _PART_FIRST.fullmatch(heading)
-    if match and _part(match["part"]) != "name":
-        if folded(match["owner"]) in ("range", "input", "inputs"):
-            return Column(_part(match["part"]))
-        if folded(match["owner"]) not in ("output", "equation", "formula"):
-            return Column(_part(match["part"]), owner=match["owner"])
-    return None
-
-
-def _part(word: str) -> str:
-    field = _FIELDS.get(word.casefold(), ("name",))[0]
-    return "description" if field == "descriptions" else field
+def names_the_equation(heading: object) -> bool:
+    return field_of(heading) in ("equation", "equation_fallback")
 
 
 @lru_cache(maxsize=4096)
 def misspelt(heading: str) -> str | None:
     """The field that an unknown heading nearly names. To ignore such a column would lose its data."""
-    fields = ("equation", "output", "inputs", "ranges", "descriptions")
     word = folded(heading)
-    near = difflib.get_close_matches(word, fields, n=1, cutoff=0.8)
+    near = difflib.get_close_matches(word, ("output", "inputs", "ranges", "descriptions"), n=1, cutoff=0.8)
     return near[0] if near and not word.startswith(near[0]) and not word.endswith(near[0]) else None
+
+
+@lru_cache(maxsize=4096)
+def _column(heading: str) -> Column | None:
+    if "=" in heading or re.match(r"# ?(?:of )?(?:var|input)", heading, re.IGNORECASE):
+        return None
+    if field := _FIELDS.get(folded(heading)):
+        return Column(field)
+    if match := _NUMBERED.fullmatch(folded(heading)):
+        return Column(_FIELDS[match["part"] or "name"], f"v{match['number']}", int(match["number"]))
+    heading = re.sub(r"(?<=[^\W_])(?=[A-Z][a-z]+$)", "_", heading)  # xLow
+    match = _PART_LAST.fullmatch(heading) or _PART_FIRST.fullmatch(heading)
+    if not match or folded(match["owner"]) in ("output", "equation", "formula"):
+        return None
+    is_for_all = folded(match["owner"]) in ("range", "input", "inputs")
+    return Column(_FIELDS[folded(match["part"])], "" if is_for_all else match["owner"])

@@ -1,46 +1,39 @@
-"""Decides what a source is, and hands it to the reader of that format."""
+"""Decides what a source is, hands it to the reader of that format, and gathers the equations."""
 
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from inquiry_eval import limits
-from inquiry_eval.datasets.files.arrow import DatasetName, dataset_entries, is_saved_dataset, parquet_entries
-from inquiry_eval.datasets.files.delimited import delimited_entries
-from inquiry_eval.datasets.files.documents import json_entries, json_lines_entries, yaml_entries
-from inquiry_eval.datasets.files.entries import Entry, equations_of
-from inquiry_eval.datasets.files.lines import line_entries
-from inquiry_eval.datasets.files.workbooks import workbook_entries
+from inquiry_eval.datasets.files import arrow, documents, tables, workbooks
+from inquiry_eval.datasets.files.cells import Entry, refuse_thousands_point
+from inquiry_eval.datasets.files.columns import column
+from inquiry_eval.datasets.files.rows import equation_from
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.yaml_files import read_bytes, read_text
+from inquiry_eval.yaml_files import read_text
 
+_MOST_PROBLEMS = 20
+_DECIMAL_COMMA = re.compile(r"(?m)^[-−]?\d+,\d+$|\d,\d+ ?\.\.|\.\. ?[-−]?\d+,\d")
 _TEXT_READERS = {
-    ".txt": line_entries,
-    ".csv": delimited_entries,
-    ".tsv": delimited_entries,
-    ".tab": delimited_entries,
-    ".json": json_entries,
-    ".jsonl": json_lines_entries,
-    ".ndjson": json_lines_entries,
-    ".yaml": yaml_entries,
-    ".yml": yaml_entries,
+    ".txt": tables.line_entries,
+    **dict.fromkeys((".csv", ".tsv", ".tab"), tables.delimited_entries),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), documents.json_entries),
+    **dict.fromkeys((".yaml", ".yml"), documents.yaml_entries),
 }
-_BINARY_READERS = {".xlsx": workbook_entries, ".xlsm": workbook_entries, ".parquet": parquet_entries}
-_READABLE = (*_TEXT_READERS, *_BINARY_READERS)
-_UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".docx", ".rtf", ".pdf", ".zip", ".gz", ".toml", ".py")
+_READABLE = (*_TEXT_READERS, *workbooks.SUFFIXES, ".parquet")
+_UNREADABLE = (".xlsb", ".numbers", ".docx", ".rtf", ".pdf", ".zip", ".gz", ".toml", ".py")
 
 
 def names_a_source(text: str) -> bool:
     """Whether the text is a path or a Hugging Face dataset, rather than the name of a registered set."""
     return (
-        text.startswith("hf:")
-        or "/" in text
-        or "\\" in text
-        or text.lower().endswith((*_READABLE, *_UNREADABLE))
+        bool(re.search(r"^hf:|[/\\]", text))
+        or text.lower().endswith(_READABLE + _UNREADABLE)
         or os.path.exists(text)
-        or os.path.isdir(DatasetName.parse(text).path)
+        or os.path.isdir(arrow.split_name(text)[0])
     )
 
 
@@ -52,8 +45,37 @@ def load_equations(source: str | os.PathLike[str], skipped: list[str] | None = N
         skipped: With a list, a bad row is no error while a good one is left: a line that names the row
             and its fault is appended here.
     """
-    source = os.fspath(source)
-    return equations_of(_entries(source), source, skipped)
+    entries = list(islice(_entries(os.fspath(source)), limits.EQUATIONS + 1))
+    if len(entries) > limits.EQUATIONS:
+        raise InquiryError(f"{source}: it has more than the limit of {limits.EQUATIONS:,} equations")
+    decimal_commas = any(_DECIMAL_COMMA.search(_range_text(item)) for _, item in entries)
+    equations: list[Equation] = []
+    problems: list[str] = []
+    for place, item in entries:
+        try:
+            if isinstance(item, InquiryError):
+                raise item
+            if decimal_commas:
+                refuse_thousands_point(_range_text(item))
+            equations.append(equation_from(item))
+        except InquiryError as problem:
+            problems.append(f"{place}: {problem}")
+            if skipped is None and len(problems) > _MOST_PROBLEMS:
+                break
+    if equations and skipped is not None:
+        skipped.extend(problems)
+    elif problems or not equations:
+        if len(problems) > _MOST_PROBLEMS:
+            problems[_MOST_PROBLEMS:] = ["There are more bad rows after these."]
+        raise InquiryError("\n".join(problems) or f"{source}: there are no equations in it")
+    return equations
+
+
+def _range_text(item: object) -> str:
+    """A row's typed ranges, one cell a line."""
+    row = item if isinstance(item, dict) else {}
+    headings = [key for key in row if (found := column(key)) and found.field in ("low", "high", "ranges")]
+    return "\n".join(row[key].strip() for key in headings if isinstance(row[key], str))
 
 
 def _entries(source: str) -> Iterator[Entry]:
@@ -64,53 +86,44 @@ def _entries(source: str) -> Iterator[Entry]:
         return _file_entries(path)
     if "://" in source:
         raise InquiryError(f"{source}: download the file first, or name a dataset as hf:org/name")
-    name = DatasetName.parse(source)
-    name = name._replace(path=os.path.expanduser(name.path))
-    if os.path.isdir(name.path) or source.startswith("hf:") or _could_be_on_hub(name.path):
-        return dataset_entries(name, source)
+    name, config, split = arrow.split_name(source)
+    if os.path.isdir(name) or source.startswith("hf:") or _could_be_on_hub(name):
+        return arrow.dataset_entries(source, name, config, split)
     raise InquiryError(f"{source}: there is no such file or folder")
 
 
 def _could_be_on_hub(name: str) -> bool:
     """A mistyped path should not be sent to the network."""
-    return (
-        re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) is not None
-        and not name.lower().endswith((*_READABLE, *_UNREADABLE))
-        and not os.path.isdir(name.split("/")[0])
-    )
+    is_path = name.lower().endswith(_READABLE + _UNREADABLE) or os.path.isdir(name.split("/")[0])
+    return not is_path and bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name))
 
 
 def _folder_entries(folder: Path, source: str) -> Iterator[Entry]:
-    if is_saved_dataset(folder) or _has_dataset_card(folder):
-        yield from dataset_entries(DatasetName(str(folder)), source)
+    readme = folder / "README.md"
+    has_card = readme.is_file() and read_text(readme, limits.YAML_FILE_BYTES).startswith("---\n")
+    if has_card or arrow.is_saved_dataset(folder):
+        yield from arrow.dataset_entries(source, str(folder))
         return
     # `datasets` would pick one format and certain file names, and pass over the rest in silence.
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         about = path.stem.lower() in ("readme", "license", "licence")
-        if path.suffix.lower() in (*_READABLE, ".xls", ".ods") and path.is_file() and not (hidden or about):
+        if path.suffix.lower() in _READABLE and path.is_file() and not (hidden or about):
             yield from _file_entries(str(path))
-
-
-def _has_dataset_card(folder: Path) -> bool:
-    card = folder / "README.md"
-    return card.is_file() and read_text(card, limits.YAML_FILE_BYTES).startswith("---\n")
 
 
 def _file_entries(path: str) -> Iterator[Entry]:
     suffix = Path(path).suffix.lower()
     if suffix in _UNREADABLE:
         raise InquiryError(f"{path}: {suffix} files cannot be read; save it as one of {', '.join(_READABLE)}")
-    if suffix in _BINARY_READERS:
-        return _BINARY_READERS[suffix](read_bytes(path, limits.EQUATION_FILE_BYTES), path)
-    reader = _TEXT_READERS.get(suffix, line_entries)
-    limit = limits.YAML_FILE_BYTES if reader is yaml_entries else limits.EQUATION_FILE_BYTES
-    return reader(_without_code_fence(read_text(path, limit)), path)
-
-
-def _without_code_fence(text: str) -> str:
-    """Text pasted from a chat or a README. Its lines keep their numbers."""
-    opening = re.match(r"\s*(```\w*)", text)
-    if opening and text.rstrip().endswith("\n```"):
-        return text.rstrip().removesuffix("```").replace(opening[1], "", 1)
-    return text
+    if suffix in workbooks.SUFFIXES:
+        return tables.workbook_entries(path)
+    if suffix == ".parquet":
+        return arrow.parquet_entries(path)
+    text = read_text(
+        path, limits.YAML_FILE_BYTES if suffix in (".yaml", ".yml") else limits.EQUATION_FILE_BYTES
+    )
+    # Text pasted from a chat has a code fence. Its lines keep their numbers.
+    if fenced := re.fullmatch(r"(\s*)```\w*(.*\n)```", text.rstrip(), re.DOTALL):
+        text = fenced[1] + fenced[2]
+    return _TEXT_READERS.get(suffix, tables.line_entries)(text, path)

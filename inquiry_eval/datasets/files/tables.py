@@ -1,98 +1,183 @@
-"""Finds the header in a grid of cells, and turns the rows under it into entries."""
+"""Tables and lines of text: finds the separator and the header, and gives each row its headings."""
 
+import csv
+import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
 
-from inquiry_eval.datasets.files.cells import SPREADSHEET_ERROR, is_blank, looks_like_equation
-from inquiry_eval.datasets.files.columns import column, field_of
-from inquiry_eval.datasets.files.entries import Entry
+from inquiry_eval.datasets.files.cells import (
+    SPREADSHEET_ERROR,
+    Entry,
+    Row,
+    filled,
+    is_blank,
+    looks_like_equation,
+)
+from inquiry_eval.datasets.files.columns import column, field_of, names_the_equation
+from inquiry_eval.datasets.files.workbooks import sheet_rows
 from inquiry_eval.errors import InquiryError, excerpt
 
-HEADER_WITHIN = 50
+HeaderScore = Callable[[Sequence[object]], int]
+"""How well a row would serve as the header; 0 if not at all."""
+
+_HEADER_WITHIN = 50
+_MOST_COLUMNS = 16_384
+_ONE_COLUMN = "\x1f"  # a separator that no text has
+_COMMENT = re.compile(r"^\s*(?:#|//|%)|\s#")
+# A dash is a bullet only before `output =` or `name:`; elsewhere it is a minus.
+_BULLET = r"(?:\d+[.)]|\(\d+\)|•|[-*](?=\s+(?:\w+\s*=|[^=:]+:(?!=))))\s+(?=[^-+*/^\s])"
+_LINE = re.compile(
+    rf"(?:{_BULLET})?(?:(?P<name>[^=;]{{1,200}}?):(?!=|$))?(?P<equation>.*?)(?:(?<!\\);(?P<ranges>.*))?"
+)
 
 
-class Row(NamedTuple):
-    place: str
-    cells: Sequence[object]
+def line_entries(text: str, source: str) -> Iterator[Entry]:
+    """`name: equation; ranges` on each line, of which only the equation is required."""
+    if _header_separator(re.sub(r"(?m)^[ \t]*#.*", "", text), _header_score):
+        yield from delimited_entries(text, source)  # Excel saves tab-separated tables as .txt
+        return
+    for number, line in enumerate(io.StringIO(text), 1):
+        content = _COMMENT.split(line, maxsplit=1)[0].strip()
+        is_heading = re.fullmatch(r"\w{4,}:?", content) and field_of(content) == "equation"
+        if not (is_blank(content) or is_heading) and (parts := _LINE.fullmatch(content)):
+            yield f"{source}, line {number}", parts.groupdict()
 
 
-def header_score(cells: Sequence[object]) -> int:
-    """How many known columns the row names; 0 if it is no header."""
-    fields = {field_of(cell) for cell in cells}
-    if not fields & {"equation", "equation_fallback"} or any(map(looks_like_equation, cells)):
-        return 0
-    return sum(column(cell) is not None for cell in cells) + ("equation" in fields)
+def delimited_entries(text: str, source: str) -> Iterator[Entry]:
+    return table_entries(delimited_rows(text, source, _header_score))
 
 
-def filled(cells: Sequence[object]) -> list[object]:
-    return [cell for cell in cells if not is_blank(cell)]
+def workbook_entries(path: str) -> Iterator[Entry]:
+    sheets = sheet_rows(path)
+    # A sheet of notes is passed over, unless there is nothing else and its errors are the best help.
+    for rows in [rows for rows in sheets if _holds_equations(rows)] or sheets:
+        yield from table_entries(rows)
+
+
+def delimited_rows(text: str, source: str, header_score: HeaderScore) -> Iterator[Row]:
+    """The rows of CSV text that are not blank, with whichever separator gives the best header."""
+    if declared := re.match(r'"?sep=([^\w\n"])"?[,;\t]*(?=\n)', text):
+        return _rows(text[declared.end() :], declared[1], source)
+    return _rows(text, _header_separator(text, header_score) or _common_separator(text), source)
 
 
 def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
-    rest = (row for row in rows if filled(row.cells))
-    top = list(islice(rest, HEADER_WITHIN))
-    scores = [(header_score(row.cells), len(filled(row.cells))) for row in top]
-    if not top or not max(scores)[0]:
-        yield from _without_header(row for row in chain(top, rest) if not _is_comment(row.cells))
-        return
-    start = scores.index(max(scores))
-    # Where tables follow one another, the first need not have the most columns.
-    start = next((index for index in range(start) if scores[index][0] and scores[index][1] > 1), start)
-    for place, cells in top[:start]:
-        if not _is_comment(cells) and any(map(looks_like_equation, cells)):
-            yield Entry(place, InquiryError("this equation is above the header; move it, or start it with #"))
+    rest = ((place, cells) for place, cells in rows if filled(cells))
+    top = list(islice(rest, _HEADER_WITHIN))
+    # The first good header wins: a title may be the word "Equations", and a later table may be wider.
+    merits = [(min(_header_score(cells), 3), len(filled(cells)) > 1) for _, cells in top]
+    start = merits.index(max(merits)) if any(score for score, _ in merits) else None
     header: Sequence[object] = ()
-    for place, cells in chain(top[start:], rest):
-        if not header or list(cells) == list(header) or _is_new_header(cells):
+    for index, (place, cells) in enumerate(chain(top, rest)):
+        if index != start and _is_comment(cells):
+            continue
+        if start is None:
+            yield place, _without_header(place, filled(cells))
+        elif index < start:
+            if any(map(looks_like_equation, cells)):
+                yield place, InquiryError("this equation is above the header; move it, or start it with #")
+        elif index == start or cells == header or _header_score(cells) > 2:
             header = cells
             known = [str(cell).strip() for cell in cells if column(cell)]
-            if twice := next((name for index, name in enumerate(known) if name in known[:index]), None):
-                raise InquiryError(f"{place}: there are two columns called {twice!r}")
-        elif not _is_comment(cells):
-            yield Entry(place, _record(header, cells))
+            if twice := [name for name in known if known.count(name) > 1]:
+                raise InquiryError(f"{place}: there are two columns called {twice[0]!r}")
+        else:
+            yield place, by_heading(header, cells)
 
 
-def _is_new_header(cells: Sequence[object]) -> bool:
-    return header_score(cells) > 2 and not _is_comment(cells)
-
-
-def _is_comment(cells: Sequence[object]) -> bool:
-    first, *others = filled(cells)
-    if not isinstance(first, str) or SPREADSHEET_ERROR.fullmatch(first.strip()):
-        return False
-    return bool(re.match(r"\s*#+\s+[^\s\d]" if others else r"\s*#", first))
-
-
-def _record(header: Sequence[object], cells: Sequence[object]) -> object:
-    record = {}
-    first_heading = next(index for index, heading in enumerate(header) if not is_blank(heading))
-    for index, (heading, cell) in enumerate(zip_longest(header, cells)):
+def by_heading(header: Sequence[object], cells: Sequence[object]) -> dict[str, object] | InquiryError:
+    """A row's cells by heading, or the fault that it has a cell with none."""
+    record: dict[str, object] = {}
+    for number, (heading, cell) in enumerate(zip_longest(header, cells), 1):
         if not is_blank(heading):
             record[str(heading).strip()] = cell
         # An unnamed first column is the index that pandas and R write.
-        elif not is_blank(cell) and (index > first_heading or looks_like_equation(cell)):
+        elif not is_blank(cell) and (record or looks_like_equation(cell)):
             return InquiryError(
-                f"{excerpt(str(cell))!r} is in column {index + 1}, which has no heading; "
+                f"{excerpt(str(cell))!r} is in column {number}, which has no heading; "
                 "add one, or put quotes around a value that holds the separator"
             )
     return record
 
 
-def _without_header(rows: Iterable[Row]) -> Iterator[Entry]:
+def _header_score(cells: Sequence[object]) -> int:
+    if not any(map(names_the_equation, cells)) or any(map(looks_like_equation, cells)):
+        return 0
+    return sum(column(cell) is not None for cell in cells) + ("equation" in map(field_of, cells))
+
+
+def _holds_equations(rows: list[Row]) -> bool:
+    has_header = any(_header_score(cells) for _, cells in rows[:_HEADER_WITHIN])
+    return has_header or any(looks_like_equation(cell) for _, cells in rows for cell in cells)
+
+
+def _is_comment(cells: Sequence[object]) -> bool:
+    """Beside other cells, `#1` is a name."""
+    first, *others = (str(cell).strip() for cell in filled(cells))
+    return not SPREADSHEET_ERROR.fullmatch(first) and bool(
+        re.match(r"#+\s+[^\s\d]" if others else "#", first)
+    )
+
+
+def _without_header(place: str, values: list[object]) -> dict[str, object]:
     """Only an equation alone, or with a name beside it, can be told without headings."""
-    for place, cells in rows:
-        values = filled(cells)
-        equations = [value for value in values if "=" in str(value)]
-        if len(values) == 1:
-            yield Entry(place, {"equation": values[0]})
-        elif len(values) == 2 and equations == values[1:]:
-            yield Entry(place, {"name": values[0], "equation": values[1]})
-        elif len(values) == 2 and equations == values[:1] and re.fullmatch(r"[^\W\d][^*^]+", str(values[1])):
-            yield Entry(place, {"name": values[1], "equation": values[0]})
-        else:
-            raise InquiryError(
-                f"{place}: there is no header with a column called equation, formula or expression; "
-                f"this row has: {excerpt(', '.join(map(str, values)), 80)}"
-            )
+    match ["=" in str(value) for value in values]:
+        case [_]:
+            return {"equation": values[0]}
+        case [False, True]:
+            return {"name": values[0], "equation": values[1]}
+        case [True, False] if re.fullmatch(r"[^\W\d][^*^]+", str(values[1])):
+            return {"equation": values[0], "name": values[1]}
+    raise InquiryError(
+        f"{place}: there is no header with a column called equation, formula or expression; "
+        f"this row has: {excerpt(', '.join(map(str, values)), 80)}"
+    )
+
+
+def _header_separator(text: str, header_score: HeaderScore) -> str | None:
+    rows = [(cells, separator) for separator in "\t;,|" for cells in _first_rows(text, separator)]
+    headers = [(header_score(cells), len(filled(cells)), separator) for cells, separator in rows if cells[1:]]
+    score, _, best = max(headers, default=(0, 0, None))
+    return best if score else None
+
+
+def _common_separator(text: str) -> str:
+    """Without a header, a separator is in every row, and is not a comma inside a formula."""
+    for separator in "\t;,":
+        rows = [cells for cells in _first_rows(text, separator) if not cells[0].startswith("#")]
+        if rows and all(
+            len(cells) > 1 and not _cuts_formula(cells[0], separator, cells[1]) for cells in rows
+        ):
+            return separator
+    return _ONE_COLUMN
+
+
+def _cuts_formula(first: str, separator: str, second: str) -> bool:
+    in_number = separator == "," and first[-1:].isdigit() and second[:1].isdigit() and "=" not in second
+    return (in_number and bool(re.search(r"[-=+*/^]", first + second))) or first.count("(") > first.count(")")
+
+
+def _first_rows(text: str, separator: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text[:100_000]), delimiter=separator, skipinitialspace=True)
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # `_rows` reports it, with its line
+        rows.extend(islice(filter(filled, reader), _HEADER_WITHIN))
+    return rows
+
+
+def _rows(text: str, separator: str, source: str) -> Iterator[Row]:
+    # A space after a closing quote is harmless, but the strict reader would refuse it.
+    text = re.sub(rf'(?<=[^"{re.escape(separator)}\n]") +(?={re.escape(separator)}|\n|\Z)', "", text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    place = f"{source}, line 1"
+    try:
+        for cells in reader:
+            if len(cells) > _MOST_COLUMNS:
+                raise InquiryError(f"{place}: there are more than {_MOST_COLUMNS:,} columns")
+            if filled(cells):
+                yield place, cells
+            place = f"{source}, line {reader.line_num + 1}"
+    except csv.Error as problem:
+        raise InquiryError(f"{place}: a quote is not closed, or a value is too long ({problem})") from None
