@@ -1,0 +1,59 @@
+"""Chooses the levels of an adaptive run from its outcomes so far, and from nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, Outcome, fit_horizon
+
+_FIRST_TOP = 8
+_ASIDE = 1.3  # in log odds: levels where about one in five, or four in five, are solved
+_FEWEST_FOR_A_BOUND = 16
+_FEWEST_FOR_PRECISION = 48  # a narrow interval from fewer is mostly luck
+
+
+@dataclass(frozen=True)
+class Staircase:
+    """The rule of an adaptive run.
+
+    Args:
+        precision: It stops when the interval reaches this share either side, on a log scale: 0.25 is a
+            factor of 1.25.
+        max_episodes: It stops after this many in any case.
+        batch: How many episodes run between choices.
+        top_level: The highest level that it may choose.
+    """
+
+    precision: float = 0.25
+    max_episodes: int = 120
+    batch: int = 8
+    top_level: int = 64
+
+    def next_levels(self, outcomes: Sequence[Outcome]) -> list[int]:
+        """The levels of the next batch, or none if the run is over."""
+        count = min(self.batch, self.max_episodes - len(outcomes))
+        if count <= 0:
+            return []
+        if not outcomes:
+            return self._levels(np.geomspace(1, _FIRST_TOP, count), self.top_level)
+        horizon = fit_horizon(outcomes)
+        if self._is_settled(horizon):
+            return []
+        # Likely horizons are tried in proportion, each a little to one side, which shows the slope.
+        shares = np.cumsum(np.exp(horizon.support))
+        likely = LOG_HORIZONS[np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)]
+        sides = (-1) ** np.arange(len(outcomes), len(outcomes) + count)
+        # High levels cost the most, so the run climbs no faster than doubling.
+        ceiling = min(self.top_level, 2 * max(level for level, _ in outcomes))
+        return self._levels(2 ** (likely + sides * _ASIDE / horizon.slope), ceiling)
+
+    def _is_settled(self, horizon: Horizon) -> bool:
+        if horizon.high < 1 or horizon.low > self.top_level:
+            return horizon.equations >= _FEWEST_FOR_A_BOUND
+        is_narrow = horizon.high <= horizon.low * (1 + self.precision) ** 2
+        return is_narrow and horizon.equations >= _FEWEST_FOR_PRECISION
+
+    @staticmethod
+    def _levels(wanted: Floats, ceiling: int) -> list[int]:
+        return sorted(min(ceiling, max(1, round(level))) for level in wanted.tolist())

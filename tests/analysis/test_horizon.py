@@ -1,0 +1,117 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from benchmarks.horizon import EVEN_GRID, adaptive, coverage, on_even_grid, simulated
+from inquiry_eval import InquiryError
+from inquiry_eval.analysis.horizon import fit_horizon, horizon_ratio
+from inquiry_eval.analysis.staircase import Staircase
+
+
+def counted(solved, of=10):
+    return [(level, index < count) for level, count in solved.items() for index in range(of)]
+
+
+NOTHING, EVERYTHING = counted({1: 0, 2: 0}), counted({8: 10, 16: 10})
+
+
+def test_with_much_data_it_is_the_usual_logistic_fit():
+    outcomes = simulated(6, 2, seed=0)(list(EVEN_GRID) * 400)
+    x, y = np.log2([level for level, _ in outcomes]), np.array([solved for _, solved in outcomes])
+
+    def loss(line):
+        chances = expit(line[0] + line[1] * x)
+        return -np.log(np.where(y, chances, 1 - chances)).sum()
+
+    intercept, slope = minimize(loss, [0, 0]).x
+    found = fit_horizon(outcomes)
+    assert found.value == pytest.approx(2 ** (-intercept / slope), rel=0.02)
+    assert found.slope == pytest.approx(-slope, rel=0.2)
+    assert found.low < 6 < found.high < 1.2 * found.low
+    assert found.curve([found.value, 2 * found.value]) == pytest.approx([0.5, expit(-found.slope)])
+
+
+def test_a_clean_step_lies_between_its_levels():
+    found = fit_horizon(counted({2: 10, 4: 10, 8: 0, 16: 0}))
+    assert found.value == pytest.approx(math.sqrt(32), rel=0.02)
+    assert 4 < found.low < found.value < found.high < 8
+    assert str(found) == f"5.66 ({found.low:.3g} to {found.high:.3g})"
+
+
+def test_a_clean_sweep_gives_only_a_bound():
+    nothing, everything = fit_horizon(NOTHING), fit_horizon(EVERYTHING)
+    assert (nothing.value, nothing.low, nothing.curve([1])) == (None, 0, None)
+    assert (everything.value, everything.high) == (None, math.inf)
+    assert nothing.high < 1 and everything.low > 16
+    assert (str(nothing), str(everything)) == (f"below {nothing.high:.3g}", f"above {everything.low:.3g}")
+
+
+def test_one_episode_bounds_almost_nothing():
+    assert fit_horizon([(8, 1)]).low < 2 and fit_horizon([(8, 0)]).high > 32
+
+
+def test_epochs_count_as_one_equation():
+    halves = fit_horizon([(4, 0.5)] * 10)
+    assert halves == fit_horizon(counted({4: 5}))
+    assert (halves.value, halves.equations) == (pytest.approx(4), 10)
+
+
+def test_no_outcomes_are_refused():
+    with pytest.raises(InquiryError, match="at least one"):
+        fit_horizon([])
+
+
+def test_the_ratio_of_two_horizons():
+    low, high = fit_horizon(counted({1: 9, 2: 5, 4: 1})), fit_horizon(counted({4: 9, 8: 5, 16: 1}))
+    ratio, inverse = horizon_ratio(high, low), horizon_ratio(low, high)
+    assert ratio.value == pytest.approx(4)
+    assert high.low / low.high < ratio.low < high.low / low.value
+    assert (inverse.low, inverse.high) == pytest.approx((1 / ratio.high, 1 / ratio.low))
+
+
+def test_a_ratio_with_a_bound_is_a_bound():
+    nothing, everything = fit_horizon(NOTHING), fit_horizon(EVERYTHING)
+    middle = fit_horizon(counted({2: 9, 4: 5, 8: 1}))
+    for first, second in ((middle, nothing), (everything, middle), (everything, nothing)):
+        above, below = horizon_ratio(first, second), horizon_ratio(second, first)
+        assert (above.value, above.high, below.value, below.low) == (None, math.inf, None, 0)
+        assert above.low == pytest.approx(1 / below.high) and above.low > 2
+    assert str(horizon_ratio(nothing, nothing)) == str(horizon_ratio(everything, everything)) == "unknown"
+
+
+@pytest.mark.slow
+def test_the_ratios_interval_covers():
+    first, second = simulated(12, 2, seed=1), simulated(4, 2, seed=1)
+    ratios = [horizon_ratio(on_even_grid(first, 70), on_even_grid(second, 70)) for _ in range(400)]
+    assert 0.92 <= np.mean([ratio.low <= 3 <= ratio.high for ratio in ratios]) <= 0.985
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("horizon", [2, 40])
+def test_the_adaptive_interval_covers(horizon):
+    assert 0.92 <= coverage(horizon, slope=2, runs=500) <= 0.98
+
+
+def test_a_learner_that_solves_nothing_is_soon_recognised():
+    found = adaptive(lambda levels: [(level, 0) for level in levels], Staircase())
+    assert found.equations <= 30 and found.high < 1
+
+
+def test_a_learner_that_solves_everything_reaches_the_top():
+    found = adaptive(lambda levels: [(level, 1) for level in levels], Staircase())
+    assert found.equations <= 48 and found.low > 64
+
+
+def test_it_stops_at_the_precision_or_at_the_cap():
+    play = simulated(10, 2, seed=2)
+    found = adaptive(play, Staircase(precision=0.3, max_episodes=1000))
+    assert found.high / found.low <= 1.3**2 and found.equations < 150
+    assert adaptive(play, Staircase(precision=0.01, max_episodes=21)).equations == 21
+
+
+def test_the_order_of_outcomes_changes_no_choice():
+    outcomes = simulated(5, 2, seed=3)([1, 2, 3, 4, 6, 8] * 3)
+    assert Staircase().next_levels(outcomes) == Staircase().next_levels(outcomes[::-1]) != []
