@@ -1,7 +1,7 @@
 """The paper's behaviour labels for one episode. docs/scores.md defines every key."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 from inquiry_eval.analysis.experiments import label_experiments
@@ -21,6 +21,9 @@ class Behaviour:
 def thoughts_of(record: Record) -> Iterator[tuple[int, str, Setting]]:
     """The position and text of each Thought that gets a label, with what had been seen by then."""
     equation = record.equation
+    start = Setting(
+        equation.inputs, equation.output, (), None, equation.descriptions, record.noise, equation.digits
+    )
     seen: tuple[Observation, ...] = ()
     hypothesis = None
     for position, step in enumerate(record.steps):
@@ -29,11 +32,7 @@ def thoughts_of(record: Record) -> Iterator[tuple[int, str, Setting]]:
         elif isinstance(step, Hypothesis):
             hypothesis = step.equation
         elif isinstance(step, Thought) and step.text and not step.tag:
-            yield (
-                position,
-                step.text,
-                Setting(equation.inputs, equation.output, seen, hypothesis, equation.descriptions),
-            )
+            yield position, step.text, replace(start, seen=seen, hypothesis=hypothesis)
 
 
 def behaviour_of(record: Record, judged: Mapping[int, ThoughtLabel] | None = None) -> Behaviour:
@@ -71,6 +70,7 @@ def behaviour_of(record: Record, judged: Mapping[int, ThoughtLabel] | None = Non
         "verdicts": sum(isinstance(step, Verdict) for step in steps),
         "unusable_replies": sum(isinstance(step, Unusable) for step in steps),
         "tool_calls": sum(isinstance(step, ToolUse) for step in steps),
+        "claims_true": share(one.claim_true for one in thoughts.values() if one.claim_true is not None),
     }
     labels: dict[int, str] = {at: " ".join(label.words) for at, label in thoughts.items()}
     labels |= {

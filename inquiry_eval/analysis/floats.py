@@ -33,7 +33,7 @@ def fixed_points(equation: Equation) -> Points:
     points = {}
     for place, name in enumerate(equation.inputs):
         if name in equation.ranges:
-            low, high = map(_as_float, equation.ranges[name])
+            low, high = map(as_float, equation.ranges[name])
             points[name] = low + (high - low) * _draws("value", place)
         else:
             signs = np.where(_draws("sign", place) < 0.25, -1, 1)
@@ -48,7 +48,7 @@ def values_at(expression: Expression, points: Points) -> Floats:
         case Variable(name):
             return points[name]
         case Number(value):
-            return np.full(POINTS, _as_float(value))
+            return np.full(POINTS, as_float(value))
         case Sum(terms):
             return sum((sign * values_at(term, points) for sign, term in terms), np.zeros(POINTS))
         case Product(factors):
@@ -60,7 +60,7 @@ def values_at(expression: Expression, points: Points) -> Floats:
         case Power(base, exponent):
             return values_at(base, points) ** values_at(exponent, points)
         case Call(_, ()):
-            return np.full(POINTS, _as_float(evaluate(expression, {})))
+            return np.full(POINTS, as_float(evaluate(expression, {})))
         case Call(function, (argument,)) if function in _FUNCTIONS:
             return _FUNCTIONS[function](values_at(argument, points))
         case Call(function, arguments):
@@ -71,10 +71,10 @@ def values_at(expression: Expression, points: Points) -> Floats:
 def _called(function: str, arguments: Sequence[float]) -> float:
     if not np.isfinite(arguments).all():
         return np.nan
-    return _as_float(evaluate(Call(function, tuple(Number(Fraction(one)) for one in arguments)), {}))
+    return as_float(evaluate(Call(function, tuple(Number(Fraction(one)) for one in arguments)), {}))
 
 
-def _as_float(value: Fraction | None) -> float:
+def as_float(value: Fraction | None) -> float:
     try:
         return np.nan if value is None else float(value)
     except OverflowError:

@@ -50,9 +50,54 @@ def test_kappa_with_model_labelled_thoughts(half):
     ],
 )
 def test_arithmetic_verifies_only_if_it_tests_something(text, kind, verification):
-    seen = [[2, 3, 4, 10], [3, 3, 4, 13]]
-    found = labelled({"text": text, "inputs": "ABC", "output": "D", "observations": seen, "hypothesis": None})
+    found = about_two_observations(text)
     assert (found.kind, found.verification) == (kind, verification)
+
+
+def about_two_observations(text):
+    seen = [[2, 3, 4, 10], [3, 3, 4, 13]]
+    return labelled({"text": text, "inputs": "ABC", "output": "D", "observations": seen, "hypothesis": None})
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Increasing A from 1 to 2 caused D to increase by a factor of approximately 2.", "quantitative"),
+        ("Increasing A made D grow by around 3.", "quantitative"),
+        ("Increasing A made D grow by ~3.", "quantitative"),
+        ("Increasing A from 1 to 2 caused D to increase.", "qualitative"),
+        ("No input was changed, and D remained 13.", "statement"),
+        ("None of the inputs were changed, and the output stayed at 13.", "statement"),
+        ("I did not change any input. D is 13.", "statement"),
+        ("A and B were not changed. D is 13.", "statement"),
+        ("B was not changed, and raising A raised D.", "qualitative"),
+        ("Raising B did not change D.", "qualitative"),
+    ],
+)
+def test_hedged_sizes_and_inputs_left_alone(text, kind):
+    assert about_two_observations(text).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "correct"),
+    [
+        ("My formula says 3 + 3 + 4 = 13, which is false.", True),
+        ("It is not true that 3*4 = 13.", True),
+        ("The hypothesis would need A + B + C = 13.", True),
+        ("Is 3*4 = 13? No.", True),
+        ("3*4 = 12 =/= 13", True),
+        ("3*4 = 12, which is wrong.", True),
+        ("3*4 = 11, which is wrong.", False),
+        ("3*4 = 13, which is right.", False),
+    ],
+)
+def test_a_denied_equality_is_not_wrong_arithmetic(text, correct):
+    assert about_two_observations(text).correct is correct
+
+
+def test_a_number_too_long_to_read_is_not_held_against_a_thought():
+    label = about_two_observations(f"Raising A raised D by {'9' * 6000}.")
+    assert (label.correct, label.claim_true) == (None, None)
 
 
 WORDS = [
@@ -71,6 +116,9 @@ WORDS = [
     "9",
     "1.5",
     "gives ",
+    " doubled ",
+    " rose by ",
+    "%",
     "formula ",
     "\\frac{",
     "}",

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
+from inquiry_eval.analysis.thoughts.lexicon import DENIED_AFTER, DENIED_BEFORE
 from inquiry_eval.equations.evaluation import Point, evaluate
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.parser import parse_normalised
 from inquiry_eval.equations.tree import Expression, Number, signed_terms, variables
 from inquiry_eval.errors import Unreadable
+from inquiry_eval.steps import Observation
 
 NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"
 _PIECE = re.compile(
@@ -29,6 +31,7 @@ _CARRIED_ON = re.compile(
 )
 _SIGNS = {"plus": "+", "minus": "-", "times": "*", "over": "/", "divided by": "/"}
 _MOST_SUMS = 60
+_LONGEST_SIDE = 200
 
 
 class _Side(NamedTuple):
@@ -41,10 +44,11 @@ class _Side(NamedTuple):
         return len(terms) == 1 and isinstance(terms[0][1], Number)
 
 
-def check_sums(text: str, inputs: tuple[str, ...], output: str, points: Sequence[Point]) -> list[bool]:
+def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[Observation]) -> list[bool]:
     """For each sum that the cleaned text works out, whether it is right.
 
     A formula of the inputs is right if it has the stated value at an observation or at values the text gives.
+    "2 + 3 = 6, which is false" is right if 6 was observed: the equality is quoted in order to deny it.
     """
     if not re.search(r"[-+*/^]|\)\(|\d\(|[A-Z]{2}", text):
         return []
@@ -52,23 +56,32 @@ def check_sums(text: str, inputs: tuple[str, ...], output: str, points: Sequence
     for _ in range(4):
         text = _CARRIED_ON.sub(lambda match: f"= {match[1]} ; {match[1]} {_SIGNS[match[2].lower()]} ", text)
     names = Names((*inputs, output))
-    points = [*points, *_stated_points(text, inputs, points)]
+    points: list[Point] = [one.values for one in seen]
+    points += _stated_points(text, inputs, points)
     results = []
-    for run, _ in zip(_runs(text, names), range(_MOST_SUMS), strict=False):
+    for start, end in islice(_runs(text, names), _MOST_SUMS):
+        run = text[start:end]
         sides = [_side(part, names.all) for part in re.split("[=≈]", run)]
         numeric = [side for side in sides if side and not variables(side.expression)]
         formulas = [side for side in sides if side and _is_formula(side, output)]
         loosely = "≈" in run
         if len(numeric) > 1 and not all(side.is_number for side in numeric):
-            results.append(
-                all(
-                    _agree(evaluate(left.expression, {}), right, loosely) for left, right in pairwise(numeric)
-                )
+            holds = all(
+                _agree(evaluate(one.expression, {}), other, loosely) for one, other in pairwise(numeric)
             )
         elif numeric and formulas and points:
             values = (evaluate(formulas[-1].expression, point) for point in reversed(points))
-            results.append(any(_agree(value, numeric[0], loosely) for value in values))
+            holds = any(_agree(value, numeric[0], loosely) for value in values)
+        else:
+            continue
+        if not holds and _is_denied(text, start, end):
+            holds = any(_agree(one.result, side, loosely) for side in numeric for one in seen)
+        results.append(holds)
     return results
+
+
+def _is_denied(text: str, start: int, end: int) -> bool:
+    return bool(DENIED_BEFORE.search(text[max(0, start - 30) : start]) or DENIED_AFTER.match(text, end))
 
 
 def _is_formula(side: _Side, output: str) -> bool:
@@ -76,8 +89,8 @@ def _is_formula(side: _Side, output: str) -> bool:
     return bool(used) and output not in used and side.text not in used
 
 
-def _runs(text: str, names: Names) -> Iterator[str]:
-    """Stretches of numbers, variables and signs that hold an equals sign."""
+def _runs(text: str, names: Names) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch of numbers, variables and signs that holds an equals sign."""
     run, after_operand = "", False
     for piece in _PIECE.finditer(text + "."):
         is_operand = bool(piece["number"] or (piece["word"] and _is_mathematics(piece["word"], names.all)))
@@ -86,7 +99,7 @@ def _runs(text: str, names: Names) -> Iterator[str]:
             is_operand and after_operand and run.endswith(" ")
         ):
             if "=" in run or "≈" in run:
-                yield run
+                yield piece.start() - len(run), piece.start()
             run = ""
         if is_operand or piece["sign"] or piece["gap"]:
             run += piece[0]
@@ -105,6 +118,8 @@ def _is_mathematics(word: str, names: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=4096)
 def _side(text: str, names: tuple[str, ...]) -> _Side | None:
     text = text.strip()
+    if len(text) > _LONGEST_SIDE:
+        return None
     # Brackets of the sentence, as in "(2*3 = 6)" or "6 (as seen)", are not the sum's.
     while text.count("(") > text.count(")"):
         text = (text[1:] if text.startswith("(") else text[: text.rindex("(")]).strip()
@@ -112,7 +127,7 @@ def _side(text: str, names: tuple[str, ...]) -> _Side | None:
         text = text[: text.rindex(")")].strip()
     text = re.sub(r"(?<=\d) \([-\d. ]*\)$", "", text).rstrip("+-*/^ ")
     try:
-        return _Side(text, parse_normalised(text, Names(names))) if len(text) < 200 else None
+        return _Side(text, parse_normalised(text, Names(names)))
     except Unreadable:
         return None
 

@@ -2,10 +2,15 @@
 
 import re
 
+from inquiry_eval import limits
 from inquiry_eval.equations.notation import FRACTION, normalise
 from inquiry_eval.errors import Unreadable
 
 MOST_CHARACTERS = 6_000
+
+_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\d))+[.!?]*")
+_ENDLESS_WORD = re.compile(rf"\b\w{{{limits.NAME_CHARACTERS + 1},}}")
+_UNEQUAL = re.compile(r"\\neq?\b|\\not ?=|!=|=/=|(?<= )(?:/=|<>)(?= )")
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -40,15 +45,8 @@ _SPOKEN = [
 
 
 def cleaned(text: str) -> str:
-    if len(text) > MOST_CHARACTERS:
-        text = text[: MOST_CHARACTERS // 2] + "\n" + text[-MOST_CHARACTERS // 2 :]
-    text = _ARROWS.sub(" → ", text)
-    text = (
-        re.sub(r"\\neq?\b|!=", "≠", text)
-        .replace("\\approx", "≈")
-        .replace("\\propto", "∝")
-        .replace("—", " ; ")
-    )
+    text = _ARROWS.sub(" → ", _bounded(text))
+    text = _UNEQUAL.sub("≠", text).replace("\\approx", "≈").replace("\\propto", "∝").replace("—", " ; ")
     text = text.replace("↑", " up ").replace("↓", " down ").replace("½", "0.5")
     text = re.sub(
         r"(?<![\w)])\*\*(?=\S)|\*\*(?![\w(])|`|^[ \t]{0,8}(?:[-*•]|\d{1,2}[.)]) ", "", text, flags=re.M
@@ -64,6 +62,19 @@ def cleaned(text: str) -> str:
     for pattern, sign in _SPOKEN:
         text = pattern.sub(sign, text)
     return text
+
+
+def sentences_of(text: str) -> list[str]:
+    return _SENTENCE.findall(text)
+
+
+def _bounded(text: str) -> str:
+    """The text without the long runs over which a pattern would go back and forth."""
+    if len(text) > MOST_CHARACTERS:
+        # Its start and its end, without the sentences that the cut goes through.
+        start, end = text[: MOST_CHARACTERS // 2], text[-MOST_CHARACTERS // 2 :]
+        text = f"{start.rsplit('. ', 1)[0]}.\n{end.split('. ', 1)[-1]}"
+    return re.sub(r"(\W)\1{20,}", r"\1", _ENDLESS_WORD.sub("something", text))
 
 
 def _digits(match: re.Match[str]) -> str:

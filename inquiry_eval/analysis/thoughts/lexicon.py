@@ -11,7 +11,11 @@ def _pattern(*parts: str) -> re.Pattern[str]:
     return re.compile("|".join(parts), re.IGNORECASE)
 
 
-N = r"[-+]?\d+(?:\.\d+)?"
+# No pattern may scan without bound from many places: write .{0,200} for .*, so that labelling stays linear.
+N = r"[-+]?(?<!\d)\d++(?:\.\d++)?"
+HEDGE = (
+    r"(?:\b(?:approximately|approx|about|around|roughly|nearly|almost|close to|just over|just under)\b|[~≈])"
+)
 
 # Quantities by name, with the symbols that they have when they are the output.
 QUANTITIES = {
@@ -74,9 +78,20 @@ NO_EFFECT = _pattern(
     r"OUT\b[^.;,]{0,25}\b(?:stay\w*|remain\w*|unchanged|unaffected|unmoved|insensitive|indifferent|independent|flat|identical|ignores)",
     r"\bsame OUT|\bdoes nothing|\bdid nothing|changed nothing|nothing (?:happen|chang|mov)|\birrelevant\b|OUT is (?:still )?the same",
 )
+# An input that was left alone is no cause, and its not changing is no effect.
+_ALTERED = r"(?:chang|var[iy]|alter|mov|modif|adjust|touch)\w*"
+_SOME_INPUTS = r"(?:(?:the|any|other|of) ){0,3}INP(?:(?:,|,? and|,? n?or) INP){0,20}(?: values?)?"
+INPUT_LEFT_ALONE = _pattern(
+    rf"\b(?:no|none|neither) {_SOME_INPUTS} (?:(?:was|were|is|are|has|have|been) ){{0,2}}{_ALTERED}\b(?! (?:the )?OUT)",
+    rf"{_SOME_INPUTS} (?:was|were|is|are|has|have)(?:n't| not| never)(?: yet)?(?: been)? {_ALTERED}(?<!ing)\b",
+    rf"{_SOME_INPUTS} did(?:n't| not) change(?= ?(?:[.,;]|$|and |so |from ))",
+    rf"\b(?:did|have|had)(?:n't| not)(?: yet)? {_ALTERED} {_SOME_INPUTS}",
+    rf"\b(?:no changes? (?:(?:was|were) made )?(?:in|to)|without {_ALTERED}) {_SOME_INPUTS}",
+    rf"\bnothing (?:was|has been) {_ALTERED}",
+)
 PROPORTION = _pattern(
     r"proportion|∝|scales? (?:\w+ly|with|as|like)|linear(?:ly)? (?:with|in)\b|quadratic(?:ally)? (?:with|in)\b|inverse.square",
-    r"\bslope\b[^.]{0,30}\d|\b(?:per|each|every|an?) (?:\w+ )?(?:unit|step|increment)\b.*\d|\d.*\b(?:per|each|every) (?:\w+ )?(?:unit|step|increment)\b",
+    r"\bslope\b[^.]{0,30}\d|\b(?:per|each|every|an?) (?:\w+ )?(?:unit|step|increment)\b.{0,200}\d|(?<!\d)\d.{0,200}\b(?:per|each|every) (?:\w+ )?(?:unit|step|increment)\b",
     rf"1.(?:for|to).1|same (?:amount|factor|ratio)|Delta ?OUT[^.]{{0,30}}= ?{N}|\bflip\w* (?:the )?sign|sign[^.]{{0,20}}flip",
 )
 DIRECTION = _pattern(
@@ -88,8 +103,8 @@ SIZE = _pattern(
     FACTOR,
     rf"\b(?:by|up|down|gain\w*|los[et]s?|add\w+|cost\w*|climb\w+|dropp?\w*|fell|rose|contributes|shav\w+|knock\w+|worth"
     rf"|(?:rise|increase|decrease|drop|fall|jump|gain|loss|change|factor) of)"
-    rf" (?:(?:a|an|another|only|just|exactly|about|roughly|nearly|almost|full|further|factor|of) ){{0,4}}(?:{N}%?|half|third|quarter)",
-    rf"{N} ?(?:→|to|down to|up to) ?{N}|from {N}|through {N}, {N}|{N} ?(?:%|x\b|-?fold|times\b|percent)",
+    rf" (?:(?:a|an|another|only|just|exactly|full|further|factor|of) |{HEDGE} ?){{0,5}}(?:{N}%?|half|third|quarter)",
+    rf"{N} ?(?:→|to|down to|up to) ?(?:{HEDGE} ?)?{N}|from (?:{HEDGE} ?)?{N}|through {N}, {N}|{N} ?(?:%|x\b|-?fold|times\b|percent)",
     rf"{N} (?:\w+ )?(?:more|less|higher|lower|larger|smaller|bigger|greater|extra|fewer|units?|points?|off|above|below)\b",
     r"\b(?:to|in|by) (?:an? |1 )?(?:half|third|quarter|fifth|tenth)\b|\bhalf (?:of|the|as|its|what)\b|\+\d",
     rf"(?<=OUT ){N}\b",
@@ -136,6 +151,15 @@ TESTED = _pattern(
     r"(?:n't|not|cannot) (?:\w+ )?(?:match|fit|hold|work|agree|explain|account|reproduce|produce|give|square|support)|[✓✔✅✗❌≠]",
     r"(?:exactly|just) (?:as|what)\b[^.]{0,40}(?:predict|require|say|expect)|\b(?:right|wrong|correct|off) (?:on|for|in|at|when\w*)\b",
     r"predict\w*[^.]{0,60}\b(?:but|yet|whereas|and|while)\b[^.]{0,30}(?:got|saw|observ|OUT|actual|data|measur)",
+)
+# Words before and after an equality that is quoted in order to deny it.
+DENIED_BEFORE = _pattern(
+    r"(?:(?:not true|not the case|false|impossible) that|would (?:need|require|mean|imply)(?: that)?|(?:cannot|can't) have) ?$"
+)
+DENIED_AFTER = _pattern(
+    r"[ ,;:(]{0,3}(?:(?:which|that|this|but (?:that|this|it)) )?(?:(?:is|'s|would be) )?(?:(?:clearly|obviously) )?"
+    r"(?:false|untrue|wrong|incorrect|impossible|absurd|fails|a contradiction|(?:does|is|can)? ?(?:n't|not) (?:true|hold|correct|right|work|so|the case|possible))\b",
+    r"\? ?(?:no|nope)\b|,? but it(?: is|'s)\b| ?[✗❌]",
 )
 EVIDENCE = _pattern(
     _any(

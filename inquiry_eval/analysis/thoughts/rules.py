@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 
 from inquiry_eval.analysis.thoughts import lexicon as words
 from inquiry_eval.analysis.thoughts.arithmetic import NUMBER, check_sums
-from inquiry_eval.analysis.thoughts.cleaning import cleaned
+from inquiry_eval.analysis.thoughts.claims import read_claims
+from inquiry_eval.analysis.thoughts.cleaning import cleaned, sentences_of
+from inquiry_eval.analysis.thoughts.evidence import check_claims
 from inquiry_eval.equations.answers import readable
 from inquiry_eval.equations.evaluation import evaluate
 from inquiry_eval.equations.numbers import show
@@ -19,11 +21,11 @@ KINDS: tuple[Kind, ...] = ("quantitative", "qualitative", "statement", "other")
 
 _GAP = re.compile(rf"(?<![\w.)])(?<![-+*/^] )(?<![-+*/^])({NUMBER}) ?[-/] ?\(?({NUMBER})\)? ?= ?")
 _CHOICE = re.compile(r"\bset \w+ ?(?:=|to) ?[\d +*/^().-]{1,60}=")
-_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\d))+[.!?]*")
 _FORMULA = re.compile(
-    r"(?:OUT ?= ?)?[-(]*(?:INP|\d+)\)*(?: ?(?:[-+*/^]|\*\*) ?\(*(?:INP|\d+)\)*|\(*INP\)*){1,40}"
+    r"(?:OUT ?= ?)?[-(]{0,20}(?:INP|\d++)\)*+(?: ?(?:[-+*/^]|\*\*) ?\(*(?:INP|\d+)\)*|\(*INP\)*){1,40}"
 )
 _ENTITY = re.compile(r"INP|OUT")
+_FARTHEST_OWNER = 200  # characters
 _LEADS_TO_OWNER = re.compile(
     r" ?(?:(?:units?|points?|more|to|of|on|in|off|onto|from|the|its|value|rise|drop|increase|decrease) ){0,4}"
     r"(INP|OUT)"
@@ -36,16 +38,20 @@ class ThoughtLabel(NamedTuple):
     calculation: bool = False
     correct: bool | None = None
     """None where there is no calculation, or none that could be checked."""
+    claim_true: bool | None = None
+    """Whether the observations bear out what it says of changes. None where that cannot be checked."""
 
     @property
     def words(self) -> list[str]:
-        arithmetic = {True: ["calculation_correct"], False: ["calculation_wrong"], None: []}[self.correct]
-        return [
-            self.kind,
-            *["verification"] * self.verification,
-            *["calculation"] * self.calculation,
-            *arithmetic,
-        ]
+        applies = {
+            "verification": self.verification,
+            "calculation": self.calculation,
+            "calculation_correct": self.correct is True,
+            "calculation_wrong": self.correct is False,
+            "claim_true": self.claim_true is True,
+            "claim_false": self.claim_true is False,
+        }
+        return [self.kind, *(word for word in applies if applies[word])]
 
 
 @dataclass(frozen=True)
@@ -57,14 +63,18 @@ class Setting:
     seen: Sequence[Observation]
     hypothesis: str | None = None
     descriptions: Mapping[str, str] = field(default_factory=dict)
+    noise: float = 0.0
+    digits: int | None = None
 
 
 def label_thought(text: str, setting: Setting) -> ThoughtLabel:
     text = cleaned(text)
-    sentences = _SENTENCE.findall(_tagged(text, setting))
+    claims = read_claims(text, setting.inputs, setting.output)
+    claim_true = check_claims(claims, setting.seen, setting.noise, setting.digits)
+    sentences = sentences_of(_tagged(text, setting))
     if "=" in text and not words.CLAIM.search(" ".join(sentences)):
         text = _without_measuring(text, setting)
-    sums = check_sums(text, setting.inputs, setting.output, [seen.values for seen in setting.seen])
+    sums = check_sums(text, setting.inputs, setting.output, setting.seen)
     asserted = [part for sentence in sentences if (part := _asserted(sentence))]
 
     verification = bool(setting.seen) and _verifies(sentences, asserted, bool(sums), setting)
@@ -76,7 +86,8 @@ def label_thought(text: str, setting: Setting) -> ThoughtLabel:
     kind = _link([part for part in asserted if not words.SUPPOSING.search(part)]) if setting.seen else None
     if kind is None:
         kind = "statement" if not verification and _only_restates(sentences, setting) else "other"
-    return ThoughtLabel(kind, verification, calculation, all(sums) if calculation and sums else None)
+    correct = all(sums) if calculation and sums else None
+    return ThoughtLabel(kind, verification, calculation, correct, claim_true)
 
 
 def _without_measuring(text: str, setting: Setting) -> str:
@@ -139,7 +150,7 @@ def _asserted(sentence: str) -> str:
 
 def _link(parts: list[str]) -> Kind | None:
     """Whether a change of an input is linked to the output, and whether the effect has a size."""
-    parts = [part for part in parts if "FORM" not in part or "OUT" in part]
+    parts = [words.INPUT_LEFT_ALONE.sub("", part) for part in parts if "FORM" not in part or "OUT" in part]
     text = " ; ".join(parts)
     if (
         any(
@@ -170,11 +181,13 @@ def _link(parts: list[str]) -> Kind | None:
 def _output_has_size(part: str) -> bool:
     """A size belongs to the variable right after it ("halved D"), or else to the last one before it."""
     for size in words.SIZE.finditer(part):
-        following = _LEADS_TO_OWNER.match(part, size.end())
-        owners = [following[1]] if following else _ENTITY.findall(part, 0, size.start())[-1:]
-        if owners == ["OUT"] or (
-            owners and not following and re.search(r"\b(?:it|that's)\b[^,;]{0,12}$", part[: size.start()])
-        ):
+        if following := _LEADS_TO_OWNER.match(part, size.end()):
+            if following[1] == "OUT":
+                return True
+            continue
+        before = part[max(0, size.start() - _FARTHEST_OWNER) : size.start()]
+        owners = _ENTITY.findall(before)
+        if owners and (owners[-1] == "OUT" or re.search(r"\b(?:it|that's)\b[^,;]{0,12}$", before)):
             return True
     return False
 
