@@ -18,7 +18,10 @@ LABEL = re.compile(
     rf"|{_HEADING_START}(?P<heading>{LABELS}){_HEADING_END}",
     re.IGNORECASE | re.MULTILINE,
 )
-ACTION_LABEL = rf"(?:(?:{LINE_START}{_ADJECTIVES}|{_AFTER_A_WORD})action{_LABEL_END}|{_HEADING_START}action{_HEADING_END})"
+ACTION_LABEL = (
+    rf"(?:(?:{LINE_START}{_ADJECTIVES}|{_AFTER_A_WORD})action{_LABEL_END}"
+    rf"|{_HEADING_START}action{_HEADING_END})"
+)
 INPUT_LABEL = r"[*_`]{0,3}(?:(?:action|tool)[ _]?)?(?:input|arguments|args|parameters)[*_]{0,3} ?:[*_]{0,3}"
 
 CALL = re.compile(r"(?<![A-Za-z])(set|finish|calculate)[*`}]{0,2} ?(?=[(\[])", re.IGNORECASE)
