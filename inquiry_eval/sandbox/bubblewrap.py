@@ -1,0 +1,85 @@
+"""Runs a command under bubblewrap, which needs no daemon and no root."""
+
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.sandbox import job
+from inquiry_eval.sandbox.mounts import mounts
+
+WORKING_FOLDER = "/tmp/work"
+HOW_TO_INSTALL = (
+    "Install bubblewrap 0.7 or later (on Linux: `apt install bubblewrap` or `dnf install bubblewrap`), "
+    "or Docker, or name another Inspect sandbox with -T sandbox=NAME."
+)
+_IMPORTS = "import numpy, scipy.optimize, sympy\nprint('ready')"
+
+
+def bwrap_command(
+    command: Sequence[str],
+    *,
+    files: Mapping[str, str] | None = None,
+    cwd: str = WORKING_FOLDER,
+    env: Mapping[str, str] | None = None,
+) -> list[str]:
+    """The command line that runs `command` in a fresh sandbox, whose only program is `python3`.
+
+    Args:
+        command: The program and its arguments.
+        files: Further files to show, read-only: each path in the sandbox, with its path on this machine.
+        cwd: The folder in which it starts.
+        env: Further environment variables. It inherits none.
+    """
+    bwrap = shutil.which("bwrap")
+    if bwrap is None:
+        raise InquiryError(f"The Python tool needs a sandbox, and bwrap is not installed. {HOW_TO_INSTALL}")
+    view = mounts()
+    line = [bwrap, "--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--clearenv"]
+    # Otherwise the first process would be bwrap, whose environment is the user's and can be read in /proc.
+    line += ["--as-pid-1"]
+    line += ["--proc", "/proc", "--dev", "/dev"]
+    line += ["--size", str(job.LIMITS.disk_mb * 2**20), "--tmpfs", "/tmp", "--dir", WORKING_FOLDER]
+    line += [*view.arguments, "--symlink", str(view.python), "/sandbox/python3"]
+    for inside, outside in (files or {}).items():
+        line += ["--ro-bind", outside, inside]
+    for folder in (*view.covers, "/proc", "/dev", "/"):
+        line += ["--remount-ro", str(folder)]
+    basics = {"PATH": "/sandbox", "HOME": WORKING_FOLDER, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    for name, value in {**basics, **view.environment, **(env or {})}.items():
+        line += ["--setenv", name, value]
+    return [*line, "--chdir", cwd, "--", *command]
+
+
+def run_here(code: str, data: Mapping[str, list[float]]) -> str:
+    """Runs the learner's code outside an eval, and returns the text for the learner.
+
+    Args:
+        code: Python source. The value of a last bare expression is printed.
+        data: Each variable's observed values. The code has them in `data`, as NumPy arrays.
+    """
+    try:
+        result = subprocess.run(
+            bwrap_command(job.command()),
+            input=job.job(code, data, job.LIMITS),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=job.LIMITS.timeout,
+        )
+    except subprocess.TimeoutExpired:
+        return job.TIMED_OUT
+    return job.text_for_learner(result.returncode, result.stdout, result.stderr)
+
+
+@cache
+def why_unusable() -> str:
+    """Why bubblewrap cannot run Python with its libraries on this machine, or "" if it can."""
+    if shutil.which("bwrap") is None:
+        return "bwrap is not installed"
+    try:
+        text = run_here(_IMPORTS, {})
+    except InquiryError as error:
+        return str(error)
+    return "" if text.endswith("ready") else text

@@ -1,0 +1,118 @@
+"""The Python tool in an eval: chooses the sandbox, checks it, and runs code in it."""
+
+import shutil
+import subprocess
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, sandbox
+
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.sandbox import job
+from inquiry_eval.sandbox.bubblewrap import HOW_TO_INSTALL, why_unusable
+from inquiry_eval.sandbox.provider import Bubblewrap
+
+COMPOSE_FILE = Path(__file__).with_name("docker") / "compose.yaml"
+_NOT_ISOLATED = (
+    "The Python tool refuses Inspect's `local` sandbox, and any other that can read this machine's files: "
+    f"the code could read the hidden equation and your keys. {HOW_TO_INSTALL}"
+)
+_FINDS_LIBRARIES = """
+from importlib.util import find_spec
+missing = [name for name in ("scipy", "sympy") if not find_spec(name)]
+print("missing: " + ", ".join(missing) if missing else "ready")
+"""
+
+
+def choose_sandbox(named: str | None) -> SandboxEnvironmentSpec | None:
+    """The sandbox for `Task(sandbox=)`. It is None if there is none to be had: `--sandbox` may yet give one.
+
+    Args:
+        named: A provider, as `NAME` or `NAME:CONFIG_FILE`. With None, the first of bubblewrap and Docker
+            that works.
+    """
+    if not named:
+        if not why_unusable():
+            return SandboxEnvironmentSpec("bubblewrap")
+        return choose_sandbox("docker") if _docker_works() else None
+    provider, _, config = named.partition(":")
+    if provider == "local":
+        raise InquiryError(_NOT_ISOLATED)
+    if config:
+        return SandboxEnvironmentSpec(provider, str(Path(config).resolve()))
+    return SandboxEnvironmentSpec(provider, str(COMPOSE_FILE) if provider == "docker" else None)
+
+
+async def check_sandbox() -> None:
+    """Raises `InquiryError` unless this sample's sandbox is isolated, and runs Python with the libraries."""
+    try:
+        environment = sandbox()
+    except ProcessLookupError:
+        problem = why_unusable()
+        cause = f" bubblewrap cannot be used: {problem.rstrip('.')}." if problem else ""
+        raise InquiryError(
+            f"The Python tool needs a sandbox, and has none.{cause} {HOW_TO_INSTALL}"
+        ) from None
+    if _is_bubblewrap(environment):
+        if problem := why_unusable():
+            raise InquiryError(f"bubblewrap cannot be used: {problem.rstrip('.')}. {HOW_TO_INSTALL}")
+        return
+    if await _reads_this_package(environment):
+        raise InquiryError(_NOT_ISOLATED)
+    try:
+        text = await run_python(_FINDS_LIBRARIES, {})
+    except InquiryError as error:
+        text = str(error)
+    if not text.endswith("ready"):
+        raise InquiryError(
+            "The sandbox cannot run the Python tool. Install python3 (3.10 or later), NumPy, SciPy and SymPy "
+            f"in its image. It said: {text}"
+        )
+
+
+async def run_python(code: str, data: Mapping[str, list[float]]) -> str:
+    """Runs the learner's code in this sample's sandbox, and returns the text for the learner.
+
+    Args:
+        code: Python source. The value of a last bare expression is printed.
+        data: Each variable's observed values. The code has them in `data`, as NumPy arrays.
+    """
+    try:
+        result = await sandbox().exec(
+            job.command(),
+            input=job.job(code, data, job.LIMITS),
+            timeout=job.LIMITS.timeout,
+            timeout_retry=False,
+        )
+    except TimeoutError:
+        return job.TIMED_OUT
+    return job.text_for_learner(result.returncode, result.stdout, result.stderr)
+
+
+def _is_bubblewrap(environment: SandboxEnvironment) -> bool:
+    try:
+        environment.as_type(Bubblewrap)
+    except TypeError:
+        return False
+    return True
+
+
+async def _reads_this_package(environment: SandboxEnvironment) -> bool:
+    try:
+        await environment.read_file(str(Path(__file__).with_name("__init__.py")))
+    except (FileNotFoundError, PermissionError):
+        return False
+    return True
+
+
+@cache
+def _docker_works() -> bool:
+    if shutil.which("docker") is None:
+        return False
+    try:
+        for question in (["compose", "version"], ["info"]):
+            subprocess.run(["docker", *question], capture_output=True, check=True, timeout=30)
+    except subprocess.SubprocessError:
+        return False
+    return True

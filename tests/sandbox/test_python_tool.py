@@ -1,0 +1,108 @@
+"""The tool inside an eval. Docker is a script that stands in for it: no test needs an engine."""
+
+import shutil
+
+import inspect_ai
+import pytest
+from inspect_ai import Task
+from inspect_ai.dataset import Sample
+from inspect_ai.solver import solver
+from inspect_ai.util import ExecResult, parse_compose_yaml, sandbox, sandboxenv
+
+from inquiry_eval import InquiryError
+from inquiry_eval.sandbox import python_tool
+from inquiry_eval.sandbox.bubblewrap import why_unusable
+from inquiry_eval.sandbox.provider import Bubblewrap
+from inquiry_eval.sandbox.python_tool import COMPOSE_FILE, check_sandbox, choose_sandbox, run_python
+
+needs_bwrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Empties the PATH, and gives a way to put a program with a fixed exit status on it."""
+
+    def program(name, status):
+        (tmp_path / name).write_text(f"#!/bin/sh\nexit {status}")
+        (tmp_path / name).chmod(0o755)
+
+    def forget():
+        why_unusable.cache_clear()
+        python_tool._docker_works.cache_clear()
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    forget()
+    yield program
+    forget()
+
+
+def in_a_sample(folder, work, provider):
+    """The result of `work()` after the check, or the message of the error."""
+
+    @solver
+    def checked():
+        async def solve(state, generate):
+            await check_sandbox()
+            state.metadata["result"] = await work()
+            return state
+
+        return solve
+
+    task = Task([Sample("go")], solver=checked())
+    (log,) = inspect_ai.eval(task, model=None, sandbox=provider, log_dir=str(folder), display="none")
+    return log.error.message if log.error else log.samples[0].metadata["result"]
+
+
+def test_a_named_sandbox(tmp_path):
+    assert choose_sandbox("docker").config == str(COMPOSE_FILE)
+    assert choose_sandbox("k8s").config is None
+    assert choose_sandbox(f"docker:{tmp_path}/mine.yaml").config == f"{tmp_path}/mine.yaml"
+    with pytest.raises(InquiryError, match="refuses Inspect's `local`"):
+        choose_sandbox("local")
+
+
+@pytest.mark.parametrize(("docker_status", "chosen"), [(0, "docker"), (1, None)])
+def test_docker_is_chosen_if_it_works_and_bubblewrap_does_not(install, docker_status, chosen):
+    install("bwrap", 1)
+    install("docker", docker_status)
+    assert getattr(choose_sandbox(None), "type", None) == chosen
+
+
+def test_inspect_reads_the_compose_file_and_it_has_no_network():
+    service = parse_compose_yaml(str(COMPOSE_FILE)).services["default"]
+    assert service.network_mode == "none" and not service.volumes
+
+
+@needs_bwrap
+@pytest.mark.slow
+def test_code_and_files_under_bubblewrap(tmp_path):
+    async def work():
+        await sandbox().write_file("in/a.txt", "é")
+        printed = await sandbox().exec(["python3", "-c", "print(open('a.txt').read())"], cwd="in")
+        total = await run_python("print(data['A'].sum())", {"A": [1, 2]})
+        return [printed.stdout, await sandbox().read_file("in/a.txt"), total]
+
+    assert in_a_sample(tmp_path, work, "bubblewrap") == ["é\n", "é", "3.0"]
+    assert choose_sandbox(None).type == "bubblewrap"
+
+
+@sandboxenv(name="without_python")
+class WithoutPython(Bubblewrap):
+    async def exec(self, *arguments, **options):
+        return ExecResult(False, 127, "", "python3: not found")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("provider", "message"),
+    [
+        (None, "has none. bubblewrap cannot be used: bwrap is not installed. Install bubblewrap"),
+        ("bubblewrap", "bwrap is not installed. Install bubblewrap"),
+        ("local", "refuses Inspect"),
+        ("without_python", "NumPy, SciPy and SymPy in its image"),
+    ],
+)
+def test_an_unfit_sandbox_is_refused(install, tmp_path, monkeypatch, provider, message):
+    if provider == "without_python":
+        monkeypatch.setattr(python_tool, "_is_bubblewrap", lambda environment: False)
+    assert message in in_a_sample(tmp_path / "logs", None, provider)
