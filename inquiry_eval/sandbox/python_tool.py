@@ -15,8 +15,8 @@ from inquiry_eval.sandbox.provider import Bubblewrap
 
 COMPOSE_FILE = Path(__file__).with_name("docker") / "compose.yaml"
 _NOT_ISOLATED = (
-    "The Python tool refuses Inspect's `local` sandbox, and any other that can read this machine's files: "
-    f"the code could read the hidden equation and your keys. {HOW_TO_INSTALL}"
+    "Inspect's `local` sandbox is refused, as is any other that can read this machine's files: "
+    f"a tool could read the hidden equation and your keys. {HOW_TO_INSTALL}"
 )
 _FINDS_LIBRARIES = """
 from importlib.util import find_spec
@@ -69,6 +69,17 @@ async def check_sandbox() -> None:
             "The sandbox cannot run the Python tool. Install python3 (3.10 or later), NumPy, SciPy and SymPy "
             f"in its image. It said: {text}"
         )
+
+
+def refuse_local_sandbox() -> None:
+    """Raises `InquiryError` if this sample's sandbox is Inspect's `local` one. It may have none."""
+    try:
+        environment = sandbox().as_type(SandboxEnvironment)  # type: ignore[type-abstract]
+    except ProcessLookupError:
+        return
+    # Inspect does not export the class.
+    if type(environment).__name__ == "LocalSandboxEnvironment":
+        raise InquiryError(_NOT_ISOLATED)
 
 
 async def run_python(code: str, data: Mapping[str, list[float]]) -> str:

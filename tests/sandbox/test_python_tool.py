@@ -13,7 +13,13 @@ from inquiry_eval import InquiryError
 from inquiry_eval.sandbox import python_tool
 from inquiry_eval.sandbox.bubblewrap import why_unusable
 from inquiry_eval.sandbox.provider import Bubblewrap
-from inquiry_eval.sandbox.python_tool import COMPOSE_FILE, check_sandbox, choose_sandbox, run_python
+from inquiry_eval.sandbox.python_tool import (
+    COMPOSE_FILE,
+    check_sandbox,
+    choose_sandbox,
+    refuse_local_sandbox,
+    run_python,
+)
 
 needs_bwrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
@@ -36,13 +42,13 @@ def install(tmp_path, monkeypatch):
     forget()
 
 
-def in_a_sample(folder, work, provider):
+def in_a_sample(folder, work, provider, check=check_sandbox):
     """The result of `work()` after the check, or the message of the error."""
 
     @solver
     def checked():
         async def solve(state, generate):
-            await check_sandbox()
+            await check()
             state.metadata["result"] = await work()
             return state
 
@@ -57,7 +63,7 @@ def test_a_named_sandbox(tmp_path):
     assert choose_sandbox("docker").config == str(COMPOSE_FILE)
     assert choose_sandbox("k8s").config is None
     assert choose_sandbox(f"docker:{tmp_path}/mine.yaml").config == f"{tmp_path}/mine.yaml"
-    with pytest.raises(InquiryError, match="refuses Inspect's `local`"):
+    with pytest.raises(InquiryError, match="`local` sandbox is refused"):
         choose_sandbox("local")
 
 
@@ -98,7 +104,7 @@ class WithoutPython(Bubblewrap):
     [
         (None, "has none. bubblewrap cannot be used: bwrap is not installed. Install bubblewrap"),
         ("bubblewrap", "bwrap is not installed. Install bubblewrap"),
-        ("local", "refuses Inspect"),
+        ("local", "`local` sandbox is refused"),
         ("without_python", "NumPy, SciPy and SymPy in its image"),
     ],
 )
@@ -106,3 +112,16 @@ def test_an_unfit_sandbox_is_refused(install, tmp_path, monkeypatch, provider, m
     if provider == "without_python":
         monkeypatch.setattr(python_tool, "_is_bubblewrap", lambda environment: False)
     assert message in in_a_sample(tmp_path / "logs", None, provider)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("provider", "refused"), [(None, False), ("bubblewrap", False), ("local", True)])
+def test_a_users_own_tools_may_have_any_sandbox_but_local(tmp_path, provider, refused):
+    async def check():
+        refuse_local_sandbox()
+
+    async def work():
+        return "allowed"
+
+    result = in_a_sample(tmp_path, work, provider, check)
+    assert ("`local` sandbox is refused" if refused else "allowed") in result
