@@ -1,19 +1,29 @@
-"""CPU for the behaviour and diagnosis of a five-input core episode, from its stored form to its timeline."""
+"""CPU for all the scorers on one episode, from its stored form: five-input core ones, and the top level's."""
 
+import asyncio
+import random
 import time
+from fractions import Fraction
 from itertools import cycle
 from statistics import fmean
+from types import SimpleNamespace
 from typing import Any
 
-from inquiry_eval import Lab
-from inquiry_eval.analysis.behaviour import behaviour_of
-from inquiry_eval.analysis.diagnosis import diagnose
-from inquiry_eval.analysis.explanations import timeline
+from inspect_ai.scorer import Target
+
+from inquiry_eval import Equation, Finish, Hypothesis, Lab, Observation
+from inquiry_eval.datasets.built_in import SETS
 from inquiry_eval.environment.record import Record
+from inquiry_eval.equations.evaluation import measure as value_at
+from inquiry_eval.equations.numbers import rounded
+from inquiry_eval.inspect_ext.logs import STORE_KEY
+from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match, overview
 from tests.playing import cases, play_out
 
+Stored = dict[str, Any]
 
-def _episodes(guide: str, learner: str) -> list[dict[str, Any]]:
+
+def _core_episodes(guide: str, learner: str) -> list[Stored]:
     """The reference learners' Thoughts are short, so longer ones from the tuning data take their place."""
     thoughts = cycle(case["text"] for number in (1, 2) for case in cases(f"thoughts/tuning_{number}.jsonl"))
     lab, stored = Lab(guide, variables=5), []
@@ -27,18 +37,41 @@ def _episodes(guide: str, learner: str) -> list[dict[str, Any]]:
     return stored
 
 
-def _milliseconds(stored: dict[str, Any]) -> float:
-    start = time.process_time()
-    labels = behaviour_of(Record.from_json(stored)).labels
-    record = Record.from_json(stored)
-    timeline(record, diagnose(record), labels)
-    return (time.process_time() - start) * 1000
+def _top_level_episode(equation: Equation, answer: str) -> Stored:
+    """The whole budget of 100 observations, with a wrong hypothesis of full size after every tenth."""
+    draw, steps = random.Random(0), []
+    for number in range(1, 101):
+        point = {name: Fraction(draw.randint(*map(int, equation.ranges[name]))) for name in equation.inputs}
+        steps.append(Observation(point, rounded(value_at(equation.expression, point), equation.digits)))
+        if number % 10 == 0:
+            one, other = draw.sample(equation.inputs, 2)
+            steps.append(Hypothesis(equation.text.replace(one, other, 2)))
+    return Record(equation, (*steps, Finish(answer)), "finished", "learner").to_json()
+
+
+async def _milliseconds(episodes: list[Stored]) -> float:
+    """The mean, without the first episode, which pays for imports and the family's table."""
+    scorers = {create.__name__: create() for create in (exact_match, behaviour, diagnosis, overview)}
+    times = []
+    for stored in episodes:
+        state: Any = SimpleNamespace(store={STORE_KEY: stored}, scores={})
+        start = time.process_time()
+        for name, score in scorers.items():
+            state.scores[name] = await score(state, Target(""))
+        times.append((time.process_time() - start) * 1000)
+    return fmean(times[1:])
 
 
 def measure() -> dict[str, float]:
     figures = {}
     for guide, learner in (("gil", "novice"), ("gil", "systematic"), ("il", "novice")):
-        first, *rest = _episodes(guide, learner)
-        _milliseconds(first)  # pays for imports and the family's table
-        figures[f"{guide}_{learner}_ms"] = fmean(map(_milliseconds, rest))
-    return figures | {"slowest_style_ms": max(figures.values())}
+        figures[f"{guide}_{learner}_ms"] = asyncio.run(_milliseconds(_core_episodes(guide, learner)))
+    figures["slowest_style_ms"] = max(figures.values())
+    for name in ("ladder", "ladder_functions"):
+        episodes = [
+            _top_level_episode(equation, answer)
+            for equation in SETS[name].select([64], 2, 0)
+            for answer in (equation.text + " + A", equation.text)
+        ]
+        figures[f"{name}_64_ms"] = asyncio.run(_milliseconds(episodes))
+    return figures

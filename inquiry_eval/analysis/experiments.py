@@ -1,12 +1,11 @@
 """Labels for the learner's own experiments."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from inquiry_eval.steps import Observation, Step
 
-Values = tuple[Fraction, ...]
+Values = tuple[tuple[int, int], ...]  # numerators and denominators, which hash far faster than fractions
 
 
 class ExperimentLabel(NamedTuple):
@@ -17,13 +16,13 @@ class ExperimentLabel(NamedTuple):
 
 def label_experiments(steps: Sequence[Step], inputs: Sequence[str]) -> Iterator[tuple[int, ExperimentLabel]]:
     """The position of each observation that the learner chose, and its label."""
-    previous: Values = (Fraction(0),) * len(inputs)
+    previous: Values = ((0, 1),) * len(inputs)
     earlier: set[Values] = set()
     with_one_blank: set[tuple[int, Values]] = set()
     for position, step in enumerate(steps):
         if not isinstance(step, Observation):
             continue
-        values = tuple(step.values[name] for name in inputs)
+        values = tuple(step.values[name].as_integer_ratio() for name in inputs)
         blanks = {(place, values[:place] + values[place + 1 :]) for place in range(len(values))}
         if step.chosen_by == "learner":
             if values in earlier:

@@ -1,7 +1,7 @@
 """Score explanations, in plain text. Tables are indented, so a Markdown reader too leaves them as text."""
 
 import json
-import textwrap
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -15,6 +15,7 @@ from inquiry_eval.errors import excerpt
 from inquiry_eval.steps import Advice, Note, Observation, Polled, Set, Step, ToolUse, Unusable, Verdict
 
 _COLUMN_WIDTH = 64
+_LINE = re.compile(rf"(.{{1,{_COLUMN_WIDTH}}})(?: |$)|(.{{{_COLUMN_WIDTH}}})")
 _STEP_CHARACTERS = 600  # the transcript has the rest
 _FORMULA_CHARACTERS = 2000
 _LABEL_WORDS = {"claim_false": "◀ FALSE CLAIM"}
@@ -111,14 +112,15 @@ def _described(step: Step, output: str) -> str:
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
     """Aligned columns. A long cell goes on over further lines."""
-    lines: list[tuple[str, ...]] = []
+    lines: list[Sequence[str]] = []
     for row in rows:
-        lines += zip_longest(*map(_wrapped, row), fillvalue="")
+        is_short = max(map(len, row)) <= _COLUMN_WIDTH
+        lines += [row] if is_short else zip_longest(*map(_wrapped, row), fillvalue="")
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(("    " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines)
 
 
 def _wrapped(cell: str) -> list[str]:
-    if len(cell) <= _COLUMN_WIDTH:
-        return [cell]
-    return textwrap.wrap(cell, _COLUMN_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    """Like `textwrap.wrap`, which takes ten times as long."""
+    lines = [words or cut for words, cut in _LINE.findall(cell)]
+    return lines[:1] + [f"  {line}" for line in lines[1:]]

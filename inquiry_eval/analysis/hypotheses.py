@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import permutations
 from typing import Literal
 
+import numpy as np
+
+from inquiry_eval.analysis.floats import Floats, fixed_points, values_at
 from inquiry_eval.equations.algebra import Terms, lowest_terms
 from inquiry_eval.equations.answers import readable
 from inquiry_eval.equations.equation import Equation
@@ -32,7 +36,7 @@ def label_hypotheses(steps: Sequence[Step], equation: Equation) -> Iterator[tupl
         if isinstance(step, Hypothesis) and not step.tag and is_learners(step):
             expression = readable(step.equation, equation.inputs, equation.output)
             if expression is not None:
-                form = _Form(expression, equation.inputs, atoms)
+                form = _Form(expression, equation, atoms)
                 if any(form.equals(old) for old in earlier):
                     yield position, "repeated_hypothesis"
                     continue
@@ -59,19 +63,24 @@ _CONSTANT: Monomial = frozenset()
 class _Form:
     """A hypothesis in lowest terms. Each function call in it counts as one more input."""
 
-    def __init__(
-        self, expression: Expression, inputs: tuple[str, ...], atoms: dict[Expression, Variable]
-    ) -> None:
-        self._written = expression
+    def __init__(self, expression: Expression, equation: Equation, atoms: dict[Expression, Variable]) -> None:
+        self._written, self._equation = expression, equation
         self._rational = _with_atoms(expression, atoms)
-        self._names = (*inputs, *(atom.name for atom in atoms.values()))
+        self._names = (*equation.inputs, *(atom.name for atom in atoms.values()))
         self._fraction = _reduced(self._rational, self._names)
         self._terms = _as_terms(self._fraction)
 
     def equals(self, other: "_Form") -> bool:
         if all(form._terms is not None and form._rational is form._written for form in (self, other)):
             return self._terms == other._terms
-        return same_claim(self._written, other._written)
+        # Most hypotheses differ at most points, which is far quicker to see than to prove.
+        comparable = np.isfinite(self._values) & np.isfinite(other._values)
+        differing = comparable & ~np.isclose(self._values, other._values, rtol=1e-6, atol=1e-9)
+        return differing.mean() <= 0.5 and same_claim(self._written, other._written)
+
+    @cached_property
+    def _values(self) -> Floats:
+        return values_at(self._written, fixed_points(self._equation))
 
     def change_from(self, old: "_Form") -> HypothesisLabel:
         if self._terms is not None and old._terms is not None:

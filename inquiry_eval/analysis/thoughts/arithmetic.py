@@ -81,7 +81,8 @@ def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[O
 
 
 def _is_denied(text: str, start: int, end: int) -> bool:
-    return bool(DENIED_BEFORE.search(text[max(0, start - 30) : start]) or DENIED_AFTER.match(text, end))
+    before, after = text[max(0, start - 30) : start], text[end : end + 60]
+    return bool(DENIED_BEFORE.search(before.lower()) or DENIED_AFTER.match(after.lower()))
 
 
 def _is_formula(side: _Side, output: str) -> bool:

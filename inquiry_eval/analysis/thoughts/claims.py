@@ -55,7 +55,8 @@ _VERBS = {
     r"increas(?:e[sd]?|ing)|rais(?:e[sd]?|ing)|rose|ris(?:e[sn]?|ing)|grew|grow(?:[sn]|ing)?": (1, None),
     r"climb(?:s|ed)?|jump(?:s|ed)?|(?:went|goes|go|gone|going) up|higher|larger|bigger": (1, None),
     r"decreas(?:e[sd]?|ing)|reduc(?:e[sd]?|ing|tion)|lower(?:s|ed|ing)?|fell|fall(?:s|en|ing)?": (-1, None),
-    r"drop(?:s|ped|ping)?|shr[aiu]nks?|declin(?:e[sd]?|ing)|(?:went|goes|go|gone|going) down|smaller": (-1, None),
+    r"drop(?:s|ped|ping)?|shr[aiu]nks?|declin(?:e[sd]?|ing)": (-1, None),
+    r"(?:went|goes|go|gone|going) down|smaller": (-1, None),
     r"doubl(?:e[sd]?|ing)": (1, "2"),
     r"tripl(?:e[sd]?|ing)": (1, "3"),
     r"quadrupl(?:e[sd]?|ing)": (1, "4"),
@@ -63,7 +64,7 @@ _VERBS = {
     r"(?:did|does)(?: not|n't) (?:change|affect)|no (?:effect on|change)|unchanged|unaffected": (0, None),
     r"(?:stay|remain)(?:s|ed)? (?:the same|unchanged|constant)": (0, None),
     r"chang(?:e[sd]?|ing)|var(?:ied|ying)|mov(?:e[sd]|ing)|went|goes|took|setting": (None, None),
-}  # fmt: skip
+}
 _VERB = "|".join(_VERBS)
 _NUMBER = r"[-+]?\d+(?:\.\d+|/[1-9]\d*)?"
 _AMOUNT = rf"(?:{HEDGE} ?)?(?:(?:exactly|only|just) )?{_NUMBER}"
@@ -81,9 +82,9 @@ _SIZES = [
 
 # What may stand between the phrases of one claim, and what may follow its last.
 _JOINS = re.compile(
-    r"(?:[ ,:;→]|\b(?:and|but|then|which|that|this|it|the|also|again|only|has|had|have|I|we|when|while|as|after"
-    r"|by|with|caus(?:e[sd]|ing)|made|makes|(?:led|leads|leading) to|result(?:s|ed|ing) in|produce[sd]|gave"
-    r"|gives|left|leaves)\b)*+",
+    r"(?:[ ,:;→]|\b(?:and|but|then|which|that|this|it|the|also|again|only|has|had|have|I|we|when|while"
+    r"|as|after|by|with|caus(?:e[sd]|ing)|made|makes|(?:led|leads|leading) to|result(?:s|ed|ing) in"
+    r"|produce[sd]|gave|gives|left|leaves)\b)*+",
     re.I,
 )
 _CAUSE_FOLLOWS = re.compile(r"\b(?:when|as|after|by|with)\b", re.I)
@@ -92,10 +93,10 @@ _ENDS_CLAIM = re.compile(
     r"|, (?:\w+ing|consistent)\b)",
     re.I,
 )
+# "While keeping B constant" says nothing more, so it is taken out.
 _HELD = re.compile(
-    r",? ?\(?\b(?:(?:while|with|and) )?(?:(?:keeping|holding|leaving) [\w ,=]{1,40}?|(?<=with )[\w ,=]{1,40}?)"
-    r" (?:constant|fixed|unchanged|the same)(?: at \d+)?\)?",
-    re.I,
+    r",? ?\(?\b(?:(?:(?:[Ww]hile|and) )?(?:[Kk]eeping|[Hh]olding|leaving)|[Ww]ith) [\w ,=]{1,40}?"
+    r" (?:constant|fixed|unchanged|the same)(?: at \d+)?\)?"
 )
 _NOT_ASSERTED = re.compile(
     r"\b(?:if|whether|unless|suppose|assum\w+|would|should|will|might|could|may|maybe|perhaps|can|cannot|must"
@@ -124,6 +125,8 @@ class _Phrase(NamedTuple):
 
 def read_claims(text: str, inputs: tuple[str, ...], output: str) -> list[Claim]:
     """The claims in a cleaned Thought."""
+    if not _names_output(output).search(text):
+        return []
     claims: list[Claim] = []
     carried = ""
     for sentence in sentences_of(text):
@@ -195,6 +198,11 @@ def _phrases(sentence: str, inputs: tuple[str, ...], output: str) -> Iterator[_P
             said |= {key: Amount(re.findall(_NUMBER, text)[-1], hedged) for key, text in numbers.items()}
             position = size.end()
         yield _Phrase(Change(name if name in inputs else output, direction, **said), found.start(), position)
+
+
+@lru_cache(maxsize=256)
+def _names_output(output: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{re.escape(output)}|[Oo]utput|[Rr]esult)\b")
 
 
 @lru_cache(maxsize=256)

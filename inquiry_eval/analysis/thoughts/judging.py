@@ -5,7 +5,7 @@ import json
 from inquiry_eval.analysis.behaviour import thoughts_of
 from inquiry_eval.analysis.thoughts.cleaning import MOST_CHARACTERS
 from inquiry_eval.analysis.thoughts.rules import KINDS, ThoughtLabel, label_thought
-from inquiry_eval.chat.replies import without_reasoning
+from inquiry_eval.chat.reasoning import without_reasoning
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.numbers import show_observed
 from inquiry_eval.errors import Unreadable
@@ -24,8 +24,8 @@ correct: all of that arithmetic is right, whether or not the hypothesis matches.
 
 _CLAIMS = """\
 claim_true: if it claims a direction or size of change of the output, whether the observations before it bear
-that out, allowing for rounding and noise. A change from an experiment that never ran is false. Give null if it
-makes no such claim, or if it is not clear what it says or which observations it is about."""
+that out, allowing for rounding and noise. A change from an experiment that never ran is false. Give null if
+it makes no such claim, or if it is not clear what it says or which observations it is about."""
 
 
 def judge_prompt(record: Record) -> str:

@@ -1,4 +1,7 @@
-"""The words that the rules look for. They apply to text where INP is an input and OUT the output."""
+"""The words that the rules look for.
+
+They apply to text in lower case, where INP is an input, OUT the output and FORM a formula.
+"""
 
 import re
 
@@ -8,7 +11,7 @@ def _any(words: str) -> str:
 
 
 def _pattern(*parts: str) -> re.Pattern[str]:
-    return re.compile("|".join(parts), re.IGNORECASE)
+    return re.compile("|".join(parts))  # ignoring case would make every search about twice as slow
 
 
 # No pattern may scan without bound from many places: write .{0,200} for .*, so that labelling stays linear.
@@ -55,7 +58,7 @@ MOVED = _any(
     increment\w* decrement\w* elevat\w+ decay\w* taper\w* helps? hurts? costs? contribut\w+ add(?:s|ed|ing)? buys? bought
     removes? subtracts upp(?:ed|ing) up(?:wards?)? down(?:wards?)? higher bigger larger greater smaller heavier lighter
     faster slower stronger weaker longer shorter deeper more less extra additional flip\w* negat(?:ed|es|ing)
-    revers\w+ scal\w+ Delta\w*"""
+    revers\w+ scal\w+ delta\w*"""
 )
 CHANGED = _any(
     r"chang\w+ var(?:y|ied|ying) alter\w+ mov\w+ stepp\w+ switch\w+ swapp\w+ adjust\w+ tweak\w+ shift\w+ went go(?:es|ing) touched took"
@@ -92,7 +95,7 @@ INPUT_LEFT_ALONE = _pattern(
 PROPORTION = _pattern(
     r"proportion|∝|scales? (?:\w+ly|with|as|like)|linear(?:ly)? (?:with|in)\b|quadratic(?:ally)? (?:with|in)\b|inverse.square",
     r"\bslope\b[^.]{0,30}\d|\b(?:per|each|every|an?) (?:\w+ )?(?:unit|step|increment)\b.{0,200}\d|(?<!\d)\d.{0,200}\b(?:per|each|every) (?:\w+ )?(?:unit|step|increment)\b",
-    rf"1.(?:for|to).1|same (?:amount|factor|ratio)|Delta ?OUT[^.]{{0,30}}= ?{N}|\bflip\w* (?:the )?sign|sign[^.]{{0,20}}flip",
+    rf"1.(?:for|to).1|same (?:amount|factor|ratio)|delta ?OUT[^.]{{0,30}}= ?{N}|\bflip\w* (?:the )?sign|sign[^.]{{0,20}}flip",
 )
 DIRECTION = _pattern(
     r"correlat|(?:positive|negative|inverse|direct|opposite)(?:ly)? (?:\w+ )?(?:effect|relat|impact|influence|associat|depend|direction)",
@@ -112,8 +115,8 @@ SIZE = _pattern(
 ENDPOINT = _pattern(rf"OUT (?:\w+ )?{MOVED} (?:\w+ )?to {N}", rf"OUT was {N}[^.]{{0,20}} now [^.]{{0,10}}{N}")
 
 INTENT = _pattern(
-    r"\b(?:I|we)(?:'ll| will| shall| should(?:n't)?| need| want| plan| must| have to| intend| ought| can| could| might)\b|\bgoing to\b",
-    r"\blet(?:'s| us| me)\b|^\W*(?:next|now for|plan|time to|try|todo|to do)\b|\bnext (?:step|experiment|I|move|up)\b|\bbetter to\b",
+    r"\b(?:i|we)(?:'ll| will| shall| should(?:n't)?| need| want| plan| must| have to| intend| ought| can| could| might)\b|\bgoing to\b",
+    r"\blet(?:'s| us| me)\b|^\W*(?:next|now for|plan|time to|try|todo|to do)\b|\bnext (?:step|experiment|i|move|up)\b|\bbetter to\b",
     r"\bworth (?:try|test|check)|\bneeds? (?:to be|more|test)|\bremains? to\b|\bto (?:see|find out|determine|isolate|probe)\b",
 )
 SUPPOSING = _pattern(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from inquiry_eval.analysis.thoughts import lexicon as words
@@ -24,6 +24,7 @@ _CHOICE = re.compile(r"\bset \w+ ?(?:=|to) ?[\d +*/^().-]{1,60}=")
 _FORMULA = re.compile(
     r"(?:OUT ?= ?)?[-(]{0,20}(?:INP|\d++)\)*+(?: ?(?:[-+*/^]|\*\*) ?\(*(?:INP|\d+)\)*|\(*INP\)*){1,40}"
 )
+_TAG_OR_CAPITAL = re.compile(r"(INP|OUT)|[A-Z]")
 _ENTITY = re.compile(r"INP|OUT")
 _FARTHEST_OWNER = 200  # characters
 _LEADS_TO_OWNER = re.compile(
@@ -66,6 +67,11 @@ class Setting:
     noise: float = 0.0
     digits: int | None = None
 
+    @cached_property
+    def shown(self) -> set[str]:
+        """The outputs so far, as they were written."""
+        return {show(one.result) for one in self.seen}
+
 
 def label_thought(text: str, setting: Setting) -> ThoughtLabel:
     text = cleaned(text)
@@ -92,13 +98,12 @@ def label_thought(text: str, setting: Setting) -> ThoughtLabel:
 
 def _without_measuring(text: str, setting: Setting) -> str:
     """Working out how far the output moved, or what to set an input to, tests nothing."""
-    shown = {show(seen.result) for seen in setting.seen}
-    text = _GAP.sub(lambda gap: "" if {gap[1], gap[2]} <= shown else gap[0], text)
+    text = _GAP.sub(lambda gap: "" if {gap[1], gap[2]} <= setting.shown else gap[0], text)
     return _CHOICE.sub("", text)
 
 
 def _tagged(text: str, setting: Setting) -> str:
-    """The text with INP for each input, OUT for the output and FORM for each formula."""
+    """The text in lower case, with INP for each input, OUT for the output and FORM for each formula."""
     # The article is not the input A.
     text = re.sub(
         r"(?:^|(?<=[.!?:] )|(?<=\n))A (?=\d|\w+er\b|(?!(?:is|was|has|does)\b)[a-z]+[^sd\W] (?!\d))",
@@ -107,6 +112,7 @@ def _tagged(text: str, setting: Setting) -> str:
     )
     names, tags = _namer(setting.inputs, setting.output, tuple(setting.descriptions.items()))
     text = names.sub(lambda match: tags.get(match[0]) or tags.get(match[0].lower()) or "INP*INP", text)
+    text = _TAG_OR_CAPITAL.sub(lambda match: match[1] or match[0].lower(), text)
     return _FORMULA.sub(lambda match: "FORM" if "INP" in match[0] else match[0], text)
 
 
@@ -199,11 +205,10 @@ def _verifies(sentences: list[str], asserted: list[str], has_sums: bool, setting
     about_a_claim = words.CLAIM.search(" ".join(sentences)) or (
         setting.hypothesis and words.EVIDENCE.search(text)
     )
-    if re.search(r"\bverifier|\bverdict", text, re.I) and not words.EVIDENCE.search(text):
+    if re.search(r"\bverifier|\bverdict", text) and not words.EVIDENCE.search(text):
         return False
     if about_a_claim and any(
-        words.TESTED.search(part) and not re.search(r"haven't|not yet|\bif\b", part, re.I)
-        for part in asserted
+        words.TESTED.search(part) and not re.search(r"haven't|not yet|\bif\b", part) for part in asserted
     ):
         return True
     predicted = words.PREDICTED.search(text)
@@ -224,12 +229,12 @@ def _check_prediction(claim: str, setting: Setting) -> list[bool]:
 
 def _only_restates(sentences: list[str], setting: Setting) -> bool:
     text = " ".join(sentences)
-    shown = {show(seen.result) for seen in setting.seen}
-    quotes_data = not shown.isdisjoint(re.findall(rf"{NUMBER}|undefined", text))
     plans = any(
         words.INTENT.search(sentence)
-        and not re.search(r"can see|let me (?:re|note|list|write|summar|record)", sentence, re.I)
+        and not re.search(r"can see|let me (?:re|note|list|write|summar|record)", sentence)
         for sentence in sentences
     )
-    guesses = words.GUESS.search(re.sub(r"\bso far\b|(?:^|[.!] +)so\b", "", text, flags=re.I))
-    return bool(setting.seen and (words.REPORT.search(text) or quotes_data)) and not plans and not guesses
+    if not setting.seen or plans or words.GUESS.search(re.sub(r"\bso far\b|(?:^|[.!] +)so\b", "", text)):
+        return False
+    quoted = re.findall(rf"{NUMBER}|undefined", text)
+    return bool(words.REPORT.search(text)) or any(number in setting.shown for number in quoted)
