@@ -41,7 +41,7 @@ def _milliseconds(grader: Callable[[dict[str, Any]], bool], case: dict[str, Any]
 
 def measure() -> dict[str, float]:
     logging.getLogger("math_verify").setLevel(logging.CRITICAL)
-    answers = cases("answers.jsonl") + cases("more_answers.jsonl")
+    answers = cases("answers.jsonl") + cases("more_answers.jsonl") + cases("hard_answers.jsonl")
     for grader in (_ours, _theirs):
         grader(answers[0])  # pays for imports
     ours, theirs = ([_milliseconds(grader, case) for case in answers] for grader in (_ours, _theirs))

@@ -19,7 +19,8 @@ HUGE_ANSWERS = [
     "A^1000000000",
     "((A+B+C)^99)^99",
     "1e999999999*A",
-    "A*B + (A+B+C+1)^90 - (A+B+C+1)^90",
+    "+".join(f"sin({n}*A)" for n in range(limits.EXPRESSION_FUNCTIONS + 1)),
+    "0." + "3" * 5000 + "*A",
     "A*B + 0*" + "(2^1999)" * 200,
 ]
 HUGE_REPLIES = [

@@ -8,7 +8,6 @@ from typing import Any
 
 from inquiry_eval import limits
 from inquiry_eval.equations.answers import unwrap
-from inquiry_eval.equations.equivalence import Ranges, sample_points
 from inquiry_eval.equations.evaluation import Point, evaluate
 from inquiry_eval.equations.families import Family
 from inquiry_eval.equations.grading import Grade, grade_against
@@ -16,6 +15,7 @@ from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.notation import normalise
 from inquiry_eval.equations.numbers import show_exactly
 from inquiry_eval.equations.parser import parse_expression, parse_normalised
+from inquiry_eval.equations.points import Ranges, defined_somewhere
 from inquiry_eval.equations.size import check_length
 from inquiry_eval.equations.structure import structure
 from inquiry_eval.equations.tree import Expression, plain, rename, variables
@@ -144,7 +144,7 @@ class Equation:
                 raise InquiryError(
                     f"there is a {what} for {stray[0]}, which is not among {', '.join(allowed)}"
                 )
-        if all(evaluate(self.expression, point) is None for point in sample_points(used, self.ranges)):
+        if not defined_somewhere(self.expression, self.ranges):
             raise InquiryError("the equation is undefined at every point tried; check it and its ranges")
         if self.grade(self.text) is not Grade.CORRECT:
             raise InquiryError("the equation cannot be graded: it is too large, or a name hides a function")

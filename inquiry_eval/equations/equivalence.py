@@ -1,76 +1,118 @@
 """Whether two expressions are the same function. docs/grading.md states the method."""
 
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
-from inquiry_eval.equations.algebra import proves_equal, rationals_equal
-from inquiry_eval.equations.evaluation import Point, evaluate, is_rational
-from inquiry_eval.equations.size import weigh
-from inquiry_eval.equations.tree import Expression, variables
-from inquiry_eval.seeding import seeded_below
+from inquiry_eval.equations.balls import Point
+from inquiry_eval.equations.comparison import Outcome, compare_at
+from inquiry_eval.equations.fingerprints import fingerprints
+from inquiry_eval.equations.landmarks import Landmarks
+from inquiry_eval.equations.points import Ranges as Ranges, Search, rough_value, scattered, side
+from inquiry_eval.equations.tree import Expression, Number, Variable, walk
 
-Ranges = Mapping[str, tuple[Fraction, Fraction]]
+_FEWEST_POINTS = 3
+_SCATTERED_POINTS = 32
+# Long formulas get fewer points: this many nodes are evaluated for the scattered and for the aimed ones.
+_SCATTERED_NODES = 2_000
+_AIMED_NODES = 100_000
 
-_AGREEING_POINTS = 32
-_FEWEST_POINTS = 6
-_TRIED_POINTS = 400
-_AGREEING_DIGITS = 40
-_GUARD_DIGITS = 20
-
-
-def equivalent(answer: Expression, truth: Expression, ranges: Ranges | None = None) -> bool:
-    """Raises `Unreadable` if the answer is too large to decide on."""
-    if is_rational(truth):
-        if is_rational(answer):
-            # One exact value that differs settles most answers without any expansion.
-            point = next(sample_points(variables(answer) | variables(truth), {}))
-            values = evaluate(answer, point), evaluate(truth, point)
-            return (None in values or values[0] == values[1]) and rationals_equal(answer, truth)
-        if not ranges:
-            return _agree_numerically(answer, truth, {}) and proves_equal(answer, truth)
-    return answer == truth or _agree_numerically(answer, truth, ranges or {})
+Piece = tuple[Expression, int]  # a corner, and a side of it
 
 
-def sample_points(names: set[str], ranges: Ranges) -> Iterator[Point]:
-    """A fixed run of points: inside each range, and elsewhere of both signs and of several sizes."""
-    for index in range(_TRIED_POINTS):
-        yield {name: _sample(name, index, ranges.get(name)) for name in names}
+def equivalent(
+    answer: Expression, truth: Expression, ranges: Ranges | None = None, observed: Sequence[Point] = ()
+) -> bool:
+    """Whether they are equal within the ranges, and at the observed points wherever those lie."""
+    of_answer, of_truth = fingerprints(answer, truth)
+    if of_answer.residue is None or of_truth.residue is None:
+        return False
+    # A call that the truth lacks could narrow the domain, even if it cancels out.
+    if of_answer.residue == of_truth.residue and of_answer.calls <= of_truth.calls:
+        return True
+    if not of_answer.calls and not of_truth.calls:
+        return False
+
+    verdict = _Trial(answer, truth, ranges or {}).verdict(observed)
+    if verdict is None and ranges:
+        # The whole range is beyond any precision, but what is equal everywhere is equal there too.
+        verdict = _Trial(answer, truth, {}).verdict(observed)
+    return bool(verdict)
 
 
-@lru_cache(maxsize=16_384)
-def _sample(name: str, index: int, bounds: tuple[Fraction, Fraction] | None) -> Fraction:
-    unit = Fraction(1 + seeded_below(1_000_002, name, index), 1_000_003)
-    if bounds:
-        return bounds[0] + (bounds[1] - bounds[0]) * unit
-    # Every other point is all positive, where roots and logarithms of many inputs are defined.
-    sign = -1 if index % 2 and seeded_below(2, "sign", name, index) else 1
-    return sign * unit * (1, 5, 5, 100)[seeded_below(4, "size", name, index // 3 if index % 3 else 0)]
+class _Trial:
+    """Gathers evidence, point by point, on two formulas that hold functions."""
 
+    def __init__(self, answer: Expression, truth: Expression, ranges: Ranges) -> None:
+        self._answer, self._truth, self._ranges = answer, truth, ranges
+        self._of_answer, self._of_truth = Landmarks(answer), Landmarks(truth)
+        nodes = [*walk(answer), *walk(truth)]
+        self._size = len(nodes)
+        self._names = {node.name for node in nodes if isinstance(node, Variable)}
+        numbers = [node.value for node in nodes if isinstance(node, Number)]
+        self._constant_bits = max((max(n.numerator, n.denominator).bit_length() for n in numbers), default=0)
+        self._outcomes = Counter[Outcome]()
+        self._agreeing: list[Point] = []
+        self._pieces_of_one: set[Piece] = set()
 
-def _agree_numerically(answer: Expression, truth: Expression, ranges: Ranges) -> bool:
-    # Long numbers raise the precision, so that 1e-60 cannot hide below it.
-    digits = _AGREEING_DIGITS + int(weigh(answer)[1] + weigh(truth)[1])
-    names = variables(answer) | variables(truth)
-    agreed = skipped = 0
-    for point in sample_points(names, ranges):
-        if evaluate(truth, point, digits + _GUARD_DIGITS) is None:
-            continue
-        same = _agree_at(answer, truth, point, digits)
-        if same is False or (same is None and names <= ranges.keys()):
+    def verdict(self, observed: Sequence[Point]) -> bool | None:
+        """None if too few points could be decided."""
+        if any(self._refutes(point) for point in self._points()):
             return False
-        agreed, skipped = agreed + bool(same), skipped + (same is None)
-        if agreed == _AGREEING_POINTS or skipped == 4 * _AGREEING_POINTS:
-            break
-    return agreed >= _FEWEST_POINTS
-
-
-def _agree_at(answer: Expression, truth: Expression, point: Point, digits: int) -> bool | None:
-    """None where either is undefined. A gap that is only rounding error closes at a higher precision."""
-    for precision in (digits + _GUARD_DIGITS, 3 * (digits + _GUARD_DIGITS)):
-        found, expected = evaluate(answer, point, precision), evaluate(truth, point, precision)
-        if found is None or expected is None:
+        if any(self._observation_refutes(point) for point in observed):
+            return False
+        if len(self._agreeing) < _FEWEST_POINTS:
             return None
-        if abs(found - expected) * 10**digits <= abs(expected):
+        # log(a) - log(b) is log(a/b), on a smaller domain. But log(a) lacks a whole piece of log(abs(a)).
+        return all(
+            any(side(corner, point) == sign for point in self._agreeing)
+            for corner, sign in self._pieces_of_one
+        )
+
+    def _points(self) -> Iterator[Point]:
+        wanted = max(_FEWEST_POINTS, min(_SCATTERED_POINTS, _SCATTERED_NODES // self._size))
+        for point in self._affordable(scattered(self._names, self._ranges)):
+            yield point
+            if len(self._agreeing) == wanted:
+                break
+
+        both = (self._of_truth, self._of_answer)
+        search = Search([self._truth, self._answer], self._ranges, _merged(one.edges for one in both))
+        corners = _merged(one.corners for one in both)
+        if breaks := _merged(one.breaks for one in both):
+            yield from self._affordable(search.around(breaks, corners))
+        # A few sharp points speak for the whole of a smooth formula, but not for each of several pieces.
+        if self._outcomes[Outcome.AGREE] < _FEWEST_POINTS or (corners and self._outcomes[Outcome.BLURRED]):
+            yield from self._affordable(search.around(_merged(one.slopes for one in both)))
+
+    def _affordable(self, points: Iterator[Point]) -> Iterator[Point]:
+        return (point for _, point in zip(range(_AIMED_NODES // self._size), points, strict=False))
+
+    def _refutes(self, point: Point) -> bool:
+        outcome = self._compare(point)
+        if outcome is Outcome.ANSWER_UNDEFINED and self._names <= self._ranges.keys():
             return True
-    return found is not None and expected == 0 and abs(found) * 10 ** (3 * digits) <= 1
+        return outcome is Outcome.DIFFER
+
+    def _observation_refutes(self, point: Point) -> bool:
+        outcome = self._compare(point)
+        if outcome is Outcome.TRUTH_UNDEFINED and rough_value(self._answer, point) is not None:
+            self._note_pieces(self._of_answer, point)
+        return outcome is Outcome.DIFFER
+
+    def _compare(self, point: Point) -> Outcome:
+        outcome = compare_at(self._answer, self._truth, point, self._constant_bits)
+        self._outcomes[outcome] += 1
+        if outcome in (Outcome.AGREE, Outcome.BLURRED):
+            self._agreeing.append(point)
+        elif outcome is Outcome.ANSWER_UNDEFINED:
+            self._note_pieces(self._of_truth, point)
+        return outcome
+
+    def _note_pieces(self, landmarks: Landmarks, point: Point) -> None:
+        """At this point only the formula with these landmarks has a value."""
+        sides = ((corner, side(corner, point)) for corner in landmarks.corners)
+        self._pieces_of_one.update((corner, sign) for corner, sign in sides if sign)
+
+
+def _merged(lists: Iterable[list[Expression]]) -> list[Expression]:
+    return list(dict.fromkeys(expression for one in lists for expression in one))

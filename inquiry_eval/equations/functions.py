@@ -7,8 +7,17 @@ from inspect import signature
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, add, multiply
 from inquiry_eval.errors import Unreadable
 
-_TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch")
-INVERSES = {name: "a" + name for name in _TRIGONOMETRIC}
+_RECIPROCALS = {"csc": "sin", "sec": "cos", "cot": "tan", "csch": "sinh", "sech": "cosh", "coth": "tanh"}
+INVERSES = {name: "a" + name for pair in _RECIPROCALS.items() for name in pair}
+# The least and the greatest argument of each function that is not real everywhere.
+DOMAINS: dict[str, tuple[int, int | None]] = {
+    "sqrt": (0, None),
+    "log": (0, None),
+    "acosh": (1, None),
+    "asin": (-1, 1),
+    "acos": (-1, 1),
+    "atanh": (-1, 1),
+}
 
 ONE, TWO, THREE, TEN = (Number(Fraction(n)) for n in (1, 2, 3, 10))
 PI, E = Call("pi", ()), Call("exp", (ONE,))
@@ -57,9 +66,15 @@ def _of_one(function: str) -> Callable[[Expression], Expression]:
     return lambda value: call(function, value)
 
 
+def _of_reciprocal(function: str) -> Callable[[Expression], Expression]:
+    return lambda value: call(function, quotient(ONE, value))
+
+
 # These are read anywhere, as in `2sinx`.
 _MATHEMATICAL: dict[str, Callable[..., Expression]] = {
-    **{name: _of_one(name) for name in ("sqrt", "cbrt", "exp", "abs", *INVERSES, *INVERSES.values())},
+    **{name: _of_one(name) for name in ("sqrt", "cbrt", "exp", "abs", *INVERSES)},
+    **{INVERSES[name]: _of_one(INVERSES[name]) for name in _RECIPROCALS.values()},
+    **{INVERSES[name]: _of_reciprocal(INVERSES[other]) for name, other in _RECIPROCALS.items()},
     "max": lambda x, y, *others: call("max", x, y, *others),
     "min": lambda x, y, *others: call("min", x, y, *others),
     "pow": power,
@@ -103,7 +118,9 @@ _SPELLINGS: dict[str, Callable[..., Expression]] = {
     "sigmoid expit logistic": lambda x: quotient(ONE, total(ONE, call("exp", negation(x)))),
     "radians deg2rad": lambda x: quotient(product(x, PI), _HALF_TURN),
     "degrees rad2deg": lambda x: quotient(product(x, _HALF_TURN), PI),
-    "float": lambda x: x,
+    "sqrt_abs": lambda x: call("sqrt", call("abs", x)),
+    "log_abs": lambda x: call("log", call("abs", x)),
+    "float identity": lambda x: x,
 }
 LIBRARY_FUNCTIONS = {name: build for names, build in _SPELLINGS.items() for name in names.split()}
 

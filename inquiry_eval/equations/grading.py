@@ -5,8 +5,7 @@ from enum import StrEnum
 
 from inquiry_eval.equations.answers import read_answer
 from inquiry_eval.equations.equivalence import Ranges, equivalent
-from inquiry_eval.equations.evaluation import Point, measure
-from inquiry_eval.equations.numbers import rounded
+from inquiry_eval.equations.evaluation import Point
 from inquiry_eval.equations.tree import Expression
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
@@ -40,10 +39,7 @@ def grade_against(
     """The grade, and for an unreadable answer the reason."""
     try:
         expression = read_answer(answer, inputs, output)
-        shown = ((rounded(measure(expression, point)), rounded(measure(truth, point))) for point in observed)
-        same = equivalent(expression, truth, ranges) and all(
-            None in pair or pair[0] == pair[1] for pair in shown
-        )
     except Unreadable as problem:
         return Grade.UNREADABLE, str(problem)
+    same = equivalent(expression, truth, ranges, observed)
     return Grade.CORRECT if same else Grade.INCORRECT, ""

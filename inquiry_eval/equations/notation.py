@@ -3,51 +3,88 @@
 import re
 import unicodedata
 
+from inquiry_eval.equations.functions import BUILT_IN
 from inquiry_eval.errors import Unreadable
 
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿ", "0123456789+-()n")
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁻⁽⁾ⁿⁱʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ]+")
 _SYMBOLS = str.maketrans(
     dict.fromkeys("×·⋅∙•∗✕✖⨯⁢", "*")
     | dict.fromkeys("−–‐‑‒➖", "-")
     | dict.fromkeys("÷∕⁄➗", "/")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\u2061\ufe0f\ufeff", "")
     | {"。": ".", "、": ","}
-    | {"√": " sqrt ", "∆": "Delta", "➕": "+", "≡": "=", "≔": "=", "“": '"', "”": '"', "‘": "'", "’": "'"}
+    | {"√": " sqrt ", "∛": " cbrt ", "ħ": "hbar", "⩾": "≥", "⩽": "≤"}
+    | {"∆": "Delta", "➕": "+", "≡": "=", "≔": "=", "“": '"', "”": '"', "‘": "'", "’": "'"}
 )
-_OPERATORS = {"cdot": "*", "times": "*", "ast": "*", "div": "/", "lvert": "|", "rvert": "|", "vert": "|"}
-_OPERATORS |= {"lbrace": "{", "rbrace": "}", "equiv": "=", "ell": "l"}
-_INVISIBLE = re.compile(
-    r"\\(?:begin|end)\{(?:equation|align|aligned|displaymath|math)\*?\}"
-    r"|\\(?:left|right|[Bb]igg?[lr]?|displaystyle|textstyle|q?quad)(?![A-Za-z])"
-    r"|\\[,;:! ()\[\]]|\$|&(?= ?=)"
-)
-_FONT = re.compile(r"\\(?:text|textrm|textbf|textit|math(?:rm|it|bf|sf|tt)|operatorname)\s*\{([^{}]*)\}")
-_FRACTION = re.compile(r"\\[dtc]?frac(?![a-z])\s*(?:(\w)\s*(\w)?)?")
 FRACTION = "\ue000"
+OVER = "⁄"  # TeX's \over, which divides all before it by all after it
+UPRIGHT_E = "ⅇ"
 
-_MARKUP_TAGS = "answer|final|final_answer|solution|result|response|output|equation|formula|code|math|b|strong"
+_COMMANDS = (
+    dict.fromkeys(("cdot", "cdotp", "centerdot", "bullet", "times", "ast"), "* ")
+    | dict.fromkeys(("lvert", "rvert", "vert", "mid"), "| ")
+    | dict.fromkeys(("equiv", "coloneqq"), "= ")
+    | dict.fromkeys(("ne", "neq"), "≠ ")
+    | dict.fromkeys(("ge", "geq", "geqslant"), "≥ ")
+    | dict.fromkeys(("le", "leq", "leqslant"), "≤ ")
+    | dict.fromkeys(("quad", "qquad"), "\t")
+    | {"div": "/ ", "over": OVER, "gt": "> ", "lt": "< ", "ell": "l", "hslash": "hbar"}
+    | {"lbrace": "{ ", "rbrace": "} ", "lbrack": "[ ", "rbrack": "] ", "lparen": "( ", "rparen": ") "}
+    | {"var" + letter: letter for letter in ("epsilon", "phi", "theta", "rho", "kappa", "sigma")}
+    # The space parts a function from a bare argument, as in \sin2B.
+    | {name: name + " " for name in BUILT_IN if name != "log"}
+)
+_INVISIBLE = re.compile(
+    r"\\(?:begin|end)\{(?:equation|align|aligned|gather|gathered|split|displaymath|math)\*?\}"
+    r"|\\(?:hspace|label|tag)\*?\{[^{}]*\}|\\(?:left|right)\."
+    r"|\\(?:m?left|m?right|middle|[Bb]igg?[lrm]?|(?:display|text|script)style|(?:thin|med|thick|en)space"
+    r"|rm|it|bf|nonumber|notag|(?:no)?limits)(?![A-Za-z])"
+    r"|\\\\(?=\s*(?:\\end|$))|\\[,;:!> ()\[\]]|\$|&(?= ?=)|(?<=[^\s=~])~(?![~=])"
+)
+_FONTS = (
+    r"\\(?:text(?:rm|bf|it|up|normal)?|math(?:rm|it|bf|sf|tt|cal|normal|op)"
+    r"|mbox|bm|boldsymbol|operatorname\*?)"
+)
+_FONT = re.compile(rf"{_FONTS}(?:\s*\{{([^{{}}]*)\}}|\s(\w))")
+_FRAME = re.compile(rf"(?:\\boxed|\\fbox|{_FONTS})\s*(?=\{{)")
+# Not in a subscript, and not in a number such as 1\mathrm{e}-3.
+_UPRIGHT_E = re.compile(
+    r"(?<!_)(?<!_\{)(?:\\(?:mathrm|text|textrm|operatorname)(?:\{ ?e ?\}| e\b)|\{\\rm e\})"
+    r"(?!_|(?<=\d\\mathrm\{e\})\{?[-+]?\d|(?<=\d\\text\{e\})\{?[-+]?\d)"
+)
+_FRACTION = re.compile(r"\\(?:[dtcs]|nice)?frac(?![a-z])\s*(?:(\w)\s*(\w)?)?")
+_BARE_ROOT = re.compile(r"(\\sqrt(?![A-Za-z])(?:\[\w+\])?)\s*([\d.]+|[A-Za-z](?!_)|\\pi\b)")
+
+_MARKUP_TAGS = (
+    "answer|ans|final|final[_ -]?answer|solution|result|response|output"
+    "|hypothesis|equation|formula|expression|boxed|code|math|b|strong"
+)
 _SPECIAL_TOKEN = re.compile(
     r"<[|｜][\w▁:./ -]{1,40}[|｜]>|<[|｜][a-z_]{3,40}>|<[a-z_]{3,40}[|｜]>"
-    r"|</?(?:s|eos|bos|pad|eot|seed:[be]os|(?:start|end)_of_\w{1,20})>|\[/?INST\]|\[e~\["
+    r"|</?(?:s|eos|bos|pad|eot|seed:[be]os|(?:start|end)_of_\w{1,20})>|\[e~\["
+    r"|<(?:[A-Z_]{1,20}_TOKEN|SPECIAL_\d+|extra_id_\d+|EOS|BOS)>"
+    r"|\[/?(?:INST|EOS|ANSWER|SOLUTION)\]|\[(?:BEGIN|END) FINAL RESPONSE\]"
     rf"|</(?i:{_MARKUP_TAGS})>|<(?i:answer|final|final_answer|solution)>"
 )
 _CLOSED_TAG = re.compile(rf"</({_MARKUP_TAGS})>", re.IGNORECASE)
 
 
-def without_special_tokens(text: str) -> str:
-    """The text with a space for each token of a chat template, such as `<|im_end|>`, and each answer tag.
+def without_special_tokens(text: str, blank: str = " ") -> str:
+    """The text with `blank` for each token of a chat template, such as `<|im_end|>`, and each answer tag.
 
     What stands between them stays, so take out reasoning first. `<formula>` with no closing tag also stays:
     it is a placeholder that the model copied.
     """
     for tag in set(_CLOSED_TAG.findall(text)):
-        text = text.replace(f"<{tag}>", " ")
-    return _SPECIAL_TOKEN.sub(" ", text)
+        text = text.replace(f"<{tag}>", blank)
+    return _SPECIAL_TOKEN.sub(blank, text)
 
 
 def normalise(text: str) -> str:
     if FRACTION in text:
         raise Unreadable("it holds a character that is not part of any formula")
+    if "</su" in text:
+        text = re.sub(r"<sup>([^<>]*)</sup>", r"^(\1)", re.sub(r"<sub>([^<>]*)</sub>", r"_{\1}", text))
     if not text.isascii():
         text = _from_unicode(text)
     if "\\" in text or "$" in text:
@@ -57,7 +94,8 @@ def normalise(text: str) -> str:
 
 
 def _from_unicode(text: str) -> str:
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿ]+", lambda match: f"^({match[0].translate(_SUPERSCRIPTS)})", text)
+    text = _SUPERSCRIPTS.sub(r"^(\g<0>)", text)
+    text = re.sub(r"√(\d+) ", r"√(\1) ", text)
     text = re.sub("[₀-₉ₐ-ₜᵢ-ᵥ]+", lambda match: f"_{match[0]}", text)
     if re.search(r"\d ?[¼-¾⅐-⅞]", text):
         raise Unreadable("a mixed number is ambiguous")
@@ -76,17 +114,11 @@ def _from_latex(text: str) -> str:
     text = re.sub(r"\\\\(?=[A-Za-z(\[)\]])", r"\\", text)
     if len(re.findall(r"\\(?:boxed|fbox)", text)) > 1 or re.search(r"[^\s$=]\s*\$\s+\$\s*[^\s$=]", text):
         raise Unreadable("it gives more than one formula")
-    text = _INVISIBLE.sub(" ", text)
+    text = _INVISIBLE.sub(" ", _UPRIGHT_E.sub(f" {UPRIGHT_E} ", text))
     for _ in range(3):
-        text = _FONT.sub(r" \1 ", text)
-    text = re.sub(r"\\(?:boxed|fbox|mathbf|boldsymbol)\s*(?=\{)", " ", text)
+        text = _FONT.sub(r" \1\2 ", text)
+    text = _BARE_ROOT.sub(r"\1{\2}", _FRAME.sub(" ", text))
     text = _FRACTION.sub(lambda match: FRACTION + "".join(f"{{{c}}}" for c in match.groups() if c), text)
     text = re.sub(r"\\([*_{}|])", r"\1", text)
-    text = re.sub(r"\\([A-Za-z]+)", lambda match: " " + _command(match[1]), text)
-    return re.sub(r"(?<=\w) *_ +(?=\w)|(?<=\w) +_(?=[\w{])", "_", text)
-
-
-def _command(name: str) -> str:
-    if name in _OPERATORS:
-        return _OPERATORS[name] + " "
-    return name.removeprefix("var") if name in ("varepsilon", "varphi", "vartheta", "varrho") else name
+    text = re.sub(r"\\([A-Za-z]+)", lambda match: " " + _COMMANDS.get(match[1], match[1]), text)
+    return re.sub(r"(?<=\w) ?_ (?=\w)|(?<=\w) _(?=[\w{])", "_", re.sub(" +", " ", text))

@@ -1,6 +1,7 @@
 """How numbers are shown."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
 
 UNDEFINED = "undefined"
@@ -12,7 +13,7 @@ def show(value: Fraction | None) -> str:
     if value is None:
         return UNDEFINED
     if value.denominator == 1:
-        return str(value.numerator)
+        return _digits(value.numerator)
     places = shown_places(value)
     return _decimal(round(value * 10**places), places)
 
@@ -52,13 +53,22 @@ def shown_places(value: Fraction) -> int:
 
 def show_exactly(value: Fraction) -> str:
     """A value with nothing lost: a decimal where one ends, else a fraction."""
+    if value.denominator == 1:
+        return _digits(value.numerator)
     places = value.denominator.bit_length()
-    scaled = value * 10**places
-    return _decimal(scaled.numerator, places) if scaled.denominator == 1 else str(value)
+    scaled, remainder = divmod(value.numerator * 10**places, value.denominator)
+    if remainder:
+        return f"{_digits(value.numerator)}/{_digits(value.denominator)}"
+    return _decimal(scaled, places)
+
+
+def _digits(number: int) -> str:
+    """Unlike `str`, this has no limit on the number of digits."""
+    return str(Decimal(number))
 
 
 def _decimal(scaled: int, places: int) -> str:
-    sign, digits = "-" if scaled < 0 else "", str(abs(scaled))
+    sign, digits = "-" if scaled < 0 else "", _digits(abs(scaled))
     if scaled and places - len(digits) > _MOST_LEADING_ZEROS:
         mantissa = f"{digits[0]}.{digits[1:]}".rstrip("0").rstrip(".")
         return f"{sign}{mantissa}e{len(digits) - 1 - places}"

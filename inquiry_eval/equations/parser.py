@@ -1,19 +1,19 @@
 """The one parser: text to an expression tree, whole or not at all. No text is ever run."""
 
-from fractions import Fraction
-
 from inquiry_eval import limits
-from inquiry_eval.equations.functions import INVERSES, apply
+from inquiry_eval.equations.evaluation import is_function
+from inquiry_eval.equations.functions import INVERSES, ONE, PI, E, apply, negation, power, quotient
 from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.notation import FRACTION, normalise
-from inquiry_eval.equations.size import check_length, check_size
+from inquiry_eval.equations.notation import FRACTION, OVER, normalise
+from inquiry_eval.equations.size import check_length, weigh
 from inquiry_eval.equations.tokens import Token, number_value, tokenize
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variable, add, multiply
 from inquiry_eval.errors import Unreadable
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _END = Token("sign", "")
-_ONE = Number(Fraction(1))
+_PI = Token("function", "pi")
+_CONSTANTS = {_PI: PI, Token("function", "e"): E}
 
 
 def parse_expression(text: str, names: Names | None) -> Expression:
@@ -27,7 +27,7 @@ def parse_normalised(text: str, names: Names | None) -> Expression:
     if not tokens:
         raise Unreadable("there is no formula")
     expression = _Parser(tokens).whole()
-    check_size(expression)
+    weigh(expression)
     return expression
 
 
@@ -37,9 +37,11 @@ class _Parser:
         self._position = 0
         self._depth = 0
         self._inside_bars = False
+        self._shared: dict[Expression, Expression] = {}
+        self._functions = 0
 
     def whole(self) -> Expression:
-        expression = self._sum()
+        expression = self._group()
         self._expect("")
         return expression
 
@@ -67,6 +69,10 @@ class _Parser:
         while taken := self._take("+", "-"):
             sign *= -1 if taken == "-" else 1
         return sign
+
+    def _group(self) -> Expression:
+        top = self._sum()
+        return quotient(top, self._sum()) if self._take(OVER) else top
 
     def _sum(self) -> Expression:
         terms = [(self._signs(), self._product())]
@@ -103,19 +109,28 @@ class _Parser:
         result = self._operand()
         if self._take("^"):
             exponent = add([(self._signs(), self._power())])
-            result = Call("exp", (exponent,)) if result == Call("exp", (_ONE,)) else Power(result, exponent)
+            result = power(result, exponent)
         self._depth -= 1
-        return result
+        return self._share(result) if isinstance(result, Call | Power) else result
+
+    def _share(self, node: Expression) -> Expression:
+        """Makes the repeats of a call or power one object, which is then evaluated once."""
+        shared = self._shared.setdefault(node, node)
+        if shared is node and is_function(node):
+            self._functions += 1
+            if self._functions > limits.EXPRESSION_FUNCTIONS:
+                raise Unreadable(f"it has more than {limits.EXPRESSION_FUNCTIONS} different function calls")
+        return shared
 
     def _operand(self) -> Expression:
         kind, text = self._next
         if kind != "sign":
             self._position += 1
             if kind == "function":
-                return self._function(text)
+                return _CONSTANTS.get(Token(kind, text)) or self._function(text)
             return Number(number_value(text)) if kind == "number" else Variable(text)
         if self._take(FRACTION):
-            return multiply([(1, self._braced()), (-1, self._braced())])
+            return quotient(self._braced(), self._braced())
         if not self._inside_bars and self._take("|"):
             self._inside_bars = True
             inner = self._sum()
@@ -125,7 +140,7 @@ class _Parser:
         return self._one(self._bracketed())
 
     def _braced(self) -> Expression:
-        if self._next.kind in ("number", "variable"):
+        if self._next.kind in ("number", "variable") or self._next in _CONSTANTS:
             return self._operand()
         return self._one(self._bracketed())
 
@@ -134,9 +149,9 @@ class _Parser:
         if opening is None:
             raise self._unexpected()
         inside_bars, self._inside_bars = self._inside_bars, False
-        items = [self._sum()]
+        items = [self._group()]
         while self._take(","):
-            items.append(self._sum())
+            items.append(self._group())
         self._expect(_CLOSING[opening])
         self._inside_bars = inside_bars
         return items
@@ -148,25 +163,25 @@ class _Parser:
         return items[0]
 
     def _function(self, name: str) -> Expression:
-        if name == "pi":
-            return Call("pi", ())
-        if name == "e":
-            return Call("exp", (_ONE,))
         if name == "sqrt" and self._next.text == "[":
             root = self._one(self._bracketed())
             if self._next.text != "{":
                 return Call("sqrt", (root,))
-            return Power(self._braced(), multiply([(1, _ONE), (-1, root)]))
+            return Power(self._braced(), quotient(ONE, root))
+        base = [self._braced()] if self._take("_") else []
         exponent = add([(self._signs(), self._braced())]) if self._take("^") else None
-        if exponent == add([(-1, _ONE)]) and name in INVERSES:
+        if exponent == negation(ONE) and name in INVERSES:
             name, exponent = INVERSES[name], None
-        call = apply(name, self._arguments(name))
+        call = apply(name, [*self._arguments(name), *base])
         return call if exponent is None else Power(call, exponent)
 
     def _arguments(self, name: str) -> list[Expression]:
         if self._next.text in _CLOSING:
             return self._bracketed()
-        argument = self._power()
+        # By custom, sin 2πft takes the whole product, up to the next function or operator.
+        factors = [self._power()]
+        while name not in ("sqrt", "cbrt") and (self._next.kind == "variable" or self._next == _PI):
+            factors.append(self._power())
         if self._starts_operand() and self._next.kind != "function":
             raise Unreadable(f"the argument of {name} needs brackets")
-        return [argument]
+        return [multiply((1, factor) for factor in factors)]

@@ -5,49 +5,47 @@ from fractions import Fraction
 
 from inquiry_eval import limits
 from inquiry_eval.equations.evaluation import evaluate
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variable, children, variables, walk
+from inquiry_eval.equations.tree import Expression, Number, Power, Product, Variable, children, variables
 from inquiry_eval.errors import Unreadable
 
 
 def check_length(text: str) -> None:
     if len(text) > limits.EXPRESSION_CHARACTERS:
-        raise Unreadable(f"it is longer than {limits.EXPRESSION_CHARACTERS} characters")
-
-
-def check_size(expression: Expression) -> None:
-    if (
-        sum(isinstance(node, Call | Power) and _is_costly(node) for node in walk(expression))
-        > limits.EXPRESSION_FUNCTIONS
-    ):
-        raise Unreadable(f"it calls more than {limits.EXPRESSION_FUNCTIONS} functions")
-    weigh(expression)
+        raise Unreadable(f"it is longer than {limits.EXPRESSION_CHARACTERS:,} characters")
 
 
 def weigh(expression: Expression) -> tuple[float, float]:
-    """Upper bounds on its degree and on the digits of its numbers, with every power written out."""
+    """The degree and the digits of its heaviest term, with every power written out. Raises `Unreadable`."""
     if isinstance(expression, Variable):
         return 1, 0
     if isinstance(expression, Number):
-        degree, digits = (
-            0.0,
-            math.log10(max(abs(expression.value.numerator), expression.value.denominator, 2)),
-        )
+        degree, digits = 0.0, math.log10(max(expression.value.numerator, expression.value.denominator, 2))
+    elif isinstance(expression, Power):
+        degree, digits = _weigh_power(expression)
     else:
-        parts = [weigh(child) for child in children(expression)]
-        degree, digits = sum(part[0] for part in parts), sum(part[1] for part in parts)
-        if isinstance(expression, Power) and not variables(expression.exponent):
-            times = max(Fraction(1), abs(evaluate(expression.exponent, {}) or Fraction(0)))
-            if times > (limits.POWER if parts[0][0] else limits.EXPRESSION_DIGITS):
-                raise Unreadable(f"a power is larger than {limits.POWER}")
-            degree, digits = parts[0][0] * float(times), max(parts[0][1], 0.3) * float(times)
+        degrees, lengths = zip((0.0, 0.0), *map(weigh, children(expression)), strict=True)
+        combine = sum if isinstance(expression, Product) else max
+        degree, digits = combine(degrees), combine(lengths)
     if degree > limits.EXPRESSION_DEGREE:
         raise Unreadable(f"its degree is above {limits.EXPRESSION_DEGREE}")
     if digits > limits.EXPRESSION_DIGITS:
-        raise Unreadable(f"its numbers come to more than {limits.EXPRESSION_DIGITS} digits")
+        raise Unreadable(f"a term's numbers come to more than {limits.EXPRESSION_DIGITS:,} digits")
     return degree, digits
 
 
-def _is_costly(node: Call | Power) -> bool:
-    return isinstance(node, Call) or not (
-        isinstance(node.exponent, Number) and node.exponent.value.denominator == 1
-    )
+def _weigh_power(power: Power) -> tuple[float, float]:
+    degree, digits = weigh(power.base)
+    if isinstance(power.exponent, Number):
+        exponent: Fraction | None = power.exponent.value
+    else:
+        exponent_degree, exponent_digits = weigh(power.exponent)
+        if variables(power.exponent):
+            return degree + exponent_degree, digits + exponent_digits
+        exponent = evaluate(power.exponent, {})
+    largest = limits.POWER if degree else limits.EXPRESSION_DIGITS
+    if exponent is None:
+        raise Unreadable("a power is undefined or too large")
+    if abs(exponent.numerator) > largest * exponent.denominator:
+        raise Unreadable(f"a power is larger than {largest:,}")
+    times = max(1.0, abs(float(exponent)))
+    return degree * times, max(digits, 0.3) * times

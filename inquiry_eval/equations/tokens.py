@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from inquiry_eval import limits
 from inquiry_eval.equations.functions import BUILT_IN, LIBRARY_FUNCTIONS
 from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.notation import FRACTION
+from inquiry_eval.equations.notation import FRACTION, OVER, UPRIGHT_E
 from inquiry_eval.errors import Unreadable, excerpt
 
 
@@ -16,13 +16,15 @@ class Token(NamedTuple):
     text: str
 
 
+_LIBRARY = r"(?:[Mm]ath|np|numpy|jnp|torch|sympy|sym|sp|mpmath|operator|(?:scipy\.)?special)\."
 _TOKEN = re.compile(
-    r"\s*(?:(?P<number>[0-9]+\.[0-9]*|\.?[0-9]+)"
-    r"|(?:(?:math|np|numpy|sympy|sp)\.)?(?P<word>[A-Za-z][A-Za-z0-9_]*)"
-    rf"|(?P<sign>\*\*|[-+*/^()\[\]{{}},|{FRACTION}]))"
+    rf"\s*(?:(?P<sign>\*\*|[-+*/^()\[\]{{}},|{FRACTION}{OVER}])"
+    r"|(?P<number>[0-9]+\.[0-9]*|\.?[0-9]+)"
+    rf"|(?P<library>{_LIBRARY})?(?P<word>[A-Za-z][A-Za-z0-9_]*|{UPRIGHT_E}))"
 )
 _EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
-_RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?![0-9])")
+_RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?P<to_number>[0-9]|[({]\s*-?[0-9.]+\s*[)}])?")
+_CALLED = re.compile(r"\s*[({]")
 _LINE_BREAK_BETWEEN_OPERANDS = re.compile(r"[\w)\]}][ \t]*[\r\n]\s*[\w(\[]")
 
 
@@ -54,7 +56,9 @@ def number_value(text: str) -> Fraction:
     exponent = _EXPONENT.search(text)
     if exponent and (len(exponent[3]) > 4 or int(exponent[3]) > limits.OUTPUT_DIGITS):
         raise Unreadable(f"the number {excerpt(text)} has more than {limits.OUTPUT_DIGITS} digits")
-    return Fraction(text)
+    if len(text) > limits.EXPRESSION_DIGITS:
+        raise Unreadable(f"the number {excerpt(text)} has more than {limits.EXPRESSION_DIGITS:,} digits")
+    return Fraction(int(text)) if text.isdigit() else Fraction(text)
 
 
 def _join_deltas(text: str, names: Names | None) -> str:
@@ -79,22 +83,45 @@ def _exponent(text: str, position: int, names: Names | None) -> str:
 def _word(match: re.Match[str], names: Names | None) -> list[Token]:
     word, text = match["word"], match.string
     is_variable = names is not None and names.variable(word) is not None
-    if (
-        word == "e"
-        and not is_variable
-        and (_RAISED.match(text, match.end()) or (names and "^" in text[match.end() :][:2]))
-    ):
+    if _is_eulers_number(match, names):
         return [Token("function", "e")]
-    if word.lower() in LIBRARY_FUNCTIONS and not is_variable and text.startswith("(", match.end()):
-        return [Token("function", word.lower())]
+    if word == UPRIGHT_E:
+        return [Token("variable", "e")]
     if names is None:
         return [_own_word(word, text[match.end() : match.end() + 1])]
+    if word.lower() in LIBRARY_FUNCTIONS and not is_variable and _CALLED.match(text, match.end()):
+        return [Token("function", word.lower())]
+    if not is_variable and (logarithm := re.fullmatch("log_([A-Za-z0-9]+)", word)):
+        base = [Token("function", "e")] if logarithm[1] == "e" else tokenize(logarithm[1], names)
+        return [Token("function", "log"), Token("sign", "_"), *base]
     if word == "x" and not is_variable and text[match.start("word") - 1 : match.end() + 1] == " x ":
         return [Token("sign", "*")]
     return [Token("variable" if variable else "function", name) for variable, name in names.split(word)]
 
 
+def _is_eulers_number(match: re.Match[str], names: Names | None) -> bool:
+    """A bare e may be an unknown name, so it is the constant only if it is raised, upright or `math.e`."""
+    word, known = match["word"], names.all if names else ()
+    if word not in ("e", "E", UPRIGHT_E):
+        return False
+    if match["library"]:
+        return True
+    if word == UPRIGHT_E:
+        return "e" not in known
+    raised = _RAISED.match(match.string, match.end())
+    if not raised or word in known:
+        return False
+    if names is None:
+        return word == "e" and not (raised["to_number"] or "").isdigit()
+    if word == "E":
+        return "e" not in known and not raised["to_number"]
+    # With an input E, e^2 is its square only in an answer that is all in lower case.
+    return not ("E" in known and raised["to_number"] and match.string.islower())
+
+
 def _own_word(word: str, following: str) -> Token:
+    if word.lower() in LIBRARY_FUNCTIONS and following == "(":
+        return Token("function", word.lower())
     if word in BUILT_IN or (word.lower() in BUILT_IN and (following == "(" or word == "PI")):
         return Token("function", BUILT_IN[word.lower()])
     if following == "(":

@@ -3,14 +3,14 @@ import itertools
 import pytest
 from playing import cases
 
-from inquiry_eval import Equation, Grade, InquiryError, Lab, grade
+from inquiry_eval import Equation, Grade, InquiryError, Lab, grade, limits
 
 ABC = (["A", "B", "C"], "D")
 
 
 @pytest.mark.parametrize(
     "case",
-    cases("answers.jsonl") + cases("more_answers.jsonl"),
+    cases("answers.jsonl") + cases("more_answers.jsonl") + cases("hard_answers.jsonl"),
     ids=lambda case: f"{case['kind']}:{case['answer'][:30]}",
 )
 def test_labelled_answers(case):
@@ -59,6 +59,7 @@ def test_labelled_answers(case):
         "D = A*B - C // confident",
         "D = A*B - C  # A times B, minus C",
         "D = A*B\n  - C",
+        "D = A*B - C + (A+B+C+1)^60 - (A+B+C+1)^60",
         "D = A*B - C is my answer",
         "✅ **D = A*B - C** matches every observation",
     ],
@@ -113,8 +114,7 @@ def test_forms_of_the_truth(answer):
         "__import__('os').system('true')",
         "D = A*B + 0*9^9^9",
         "D = ((A+B+C)^20)^30",
-        "D = A*B + (A+B+C+1)^60 - (A+B+C+1)^60",
-        "D = " + "A+" * 2000 + "B",
+        "D = " + "A+" * limits.EXPRESSION_CHARACTERS + "B",
         "D = " + "1^" * 300 + "A",
         "D = " + "9" * 1990 + "^2",
     ],
@@ -185,6 +185,7 @@ def test_an_unreadable_truth_is_an_error():
         grade("A", "A + X", *ABC)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["core", "nested", "wide", "intercept", "coefficients", "science"])
 def test_each_shipped_equation_is_correct_against_itself_alone(name):
     equations = [problem.equation for problem in Lab(equations=name).problems]

@@ -9,13 +9,12 @@ from playing import cases
 
 from inquiry_eval import Ask, Finish, Grade, Hypothesis, Set, Thought, grade
 from inquiry_eval.chat.replies import read_reply
-from inquiry_eval.equations.algebra import _to_sympy
 from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.evaluation import evaluate, measure
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.numbers import rounded, show, show_exactly
 from inquiry_eval.equations.parser import parse_expression
-from inquiry_eval.equations.tree import Number, Power, Variable, add, multiply, plain
+from inquiry_eval.equations.tree import Number, Power, Sum, Variable, add, multiply, plain
 
 NAMES = Names("ABC")
 POINT = {"A": Fraction(17, 7), "B": Fraction(-101, 13), "C": Fraction(29, 31)}
@@ -43,6 +42,18 @@ PIECES = [
     "or",
 ]
 LABELS = ["Action: ", "Thought: ", "Hypothesis: ", "set(", "finish(", "<think>", "</think>", "```", "\ud800"]
+
+
+def _to_sympy(tree):
+    if isinstance(tree, Variable):
+        return sympy.Symbol(tree.name)
+    if isinstance(tree, Number):
+        return sympy.Rational(tree.value)
+    if isinstance(tree, Power):
+        return _to_sympy(tree.base) ** _to_sympy(tree.exponent)
+    if isinstance(tree, Sum):
+        return sympy.Add(*(sign * _to_sympy(term) for sign, term in tree.terms))
+    return sympy.Mul(*(_to_sympy(factor) ** exponent for exponent, factor in tree.factors))
 
 
 @given(trees)

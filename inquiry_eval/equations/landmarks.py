@@ -1,0 +1,99 @@
+"""The places where a formula changes its behaviour, each as an expression that changes sign there."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import combinations
+
+from inquiry_eval.equations.evaluation import evaluate, is_function, whole_exponent
+from inquiry_eval.equations.functions import DOMAINS, ONE, difference, total
+from inquiry_eval.equations.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    Product,
+    Sum,
+    children,
+    variables,
+    walk,
+)
+
+_MOST_ARGUMENTS = 8  # of one max or min, since each pair makes a corner
+
+
+class Landmarks:
+    """The landmarks of one formula, with those of inner calls first."""
+
+    def __init__(self, expression: Expression) -> None:
+        nodes = {id(node): node for node in walk(expression) if isinstance(node, Call | Power)}
+        calls = [node for node in reversed(nodes.values()) if is_function(node)]
+        self.edges = _varying(edge for node in calls for edge in _edges(node))
+        """Each is positive inside the formula's domain."""
+        self.corners = _varying(corner for node in calls for corner in _corners(node))
+        """The formula has one piece on each side: those of abs, max and min."""
+        jumps = [children(node)[0] for node in calls if _calls(node, "asin", "acos", "atan")]
+        self.breaks = _with_squared_sums([*self.edges, *self.corners, *jumps])
+        """Two formulas can be equal on one side of these and unequal on the other."""
+        arguments = [children(node)[-1] for node in calls if children(node)]
+        self.slopes = _with_squared_sums(
+            [shift(one, ONE) for one in arguments for shift in (difference, total)]
+        )
+        """Near these a function's argument is moderate, so that exp and tanh are neither flat nor huge."""
+
+
+def constants(expression: Expression) -> list[Fraction]:
+    """The sizes of its largest parts that have no input, such as 100 in `min(A, 10**2)`."""
+    found, pending = dict[Expression, None](), [expression]
+    seen = set[int]()
+    while pending:
+        node = pending.pop()
+        if id(node) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, Number) or (isinstance(node, Call | Power) and not variables(node)):
+            found[node] = None
+        else:
+            pending += children(node)
+    values = (node.value if isinstance(node, Number) else evaluate(node, {}) for node in found)
+    return [abs(value) for value in values if value]
+
+
+def divisors(expression: Expression) -> Iterator[Expression]:
+    for node in walk(expression):
+        if isinstance(node, Product):
+            yield from (factor for exponent, factor in node.factors if exponent < 0)
+        elif isinstance(node, Power) and (whole_exponent(node) or 0) < 0:
+            yield node.base
+        elif _calls(node, "tan", "cot", "sec", "csc", "coth", "csch"):
+            yield from children(node)
+
+
+def _calls(node: Expression, *functions: str) -> bool:
+    return isinstance(node, Call) and node.function in functions
+
+
+def _edges(node: Expression) -> Iterator[Expression]:
+    if isinstance(node, Power):
+        yield node.base
+    elif isinstance(node, Call) and node.function in DOMAINS:
+        low, high = DOMAINS[node.function]
+        yield difference(node.arguments[0], Number(Fraction(low))) if low else node.arguments[0]
+        if high is not None:
+            yield difference(Number(Fraction(high)), node.arguments[0])
+
+
+def _corners(node: Expression) -> Iterator[Expression]:
+    if _calls(node, "abs"):
+        yield from children(node)
+    elif _calls(node, "max", "min"):
+        yield from (difference(*pair) for pair in combinations(children(node)[:_MOST_ARGUMENTS], 2))
+
+
+def _with_squared_sums(landmarks: list[Expression]) -> list[Expression]:
+    """`1 - (A - 500*B)**2` is positive only on a narrow band, and `A - 500*B` shows where."""
+    powers = (node for landmark in landmarks for node in walk(landmark) if isinstance(node, Power))
+    return _varying([*(node.base for node in powers if isinstance(node.base, Sum)), *landmarks])
+
+
+def _varying(expressions: Iterable[Expression]) -> list[Expression]:
+    return [expression for expression in dict.fromkeys(expressions) if variables(expression)]

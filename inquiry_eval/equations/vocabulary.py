@@ -1,0 +1,69 @@
+"""The words that may stand round a formula. None negates, qualifies, offers a rival or gives an order."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FILLERS = _words(
+    """a about above according across actually after again against all also am an and any appears are as at
+    based be been both by can clearly collected completely data dataset datapoints each entire every
+    everything evidence exactly examples experiment experiments experimental fairly far for found from fully
+    gathered given had has have here here's highly i i'd i'll i'm i've in indeed input inputs is it it's its
+    made me measured measurement measurements most much must my now observation observations observed of on
+    one our output outputs overall pattern patterns perfectly point points precisely pretty previous quite
+    reasonably recorded result results rows runs sample samples seems seen several should so tests that that's
+    the these this those to trial trials test case cases two three four five six seven eight nine ten using
+    value values variables various very we well which will with would your"""
+)
+
+# A closing remark needs one of these, so that fillers alone, as in "with two", are not taken for one.
+APPROVAL = _words(
+    """accounts agree agreeing agrees based certain checked checks confidence confident confirm confirmed
+    confirming confirms consistent correct derived done exact expected explained explaining explains final
+    finished fit fits fitting hold holding holds likely match matched matches matching predicts qed
+    reproduces satisfies simplest simplified solved supported supports sure tested thank thanks valid
+    validated verified verifies work worked works"""
+)
+CLAIMS = _words(
+    """answer ans candidate conclusion equation expression formula function guess hypothesis law model
+    prediction relation relationship rule solution"""
+)
+CLOSING_WORDS = FILLERS | APPROVAL | CLAIMS | _words("best checking high hope helps judging out please you")
+
+# What a lead-in ends with, unless it ends with a colon or a comma.
+INTRODUCERS = _words(
+    """as be believe by conclude equals find follows get guess have hence hypothesize hypothesise is obtain
+    propose return so submit suggest suggests suspect that therefore think thus"""
+)
+OPENING_WORDS = (
+    CLOSING_WORDS
+    | INTRODUCERS
+    | _words(
+        """analysing analysis analyzing careful complete considering current deduce deduced describes
+        determined discovered finally following form governing hidden identified indicate indicates inferred
+        it let let's like looking looks mathematical new ok okay probably proposed putting refined response
+        revised say short show shows simple simply summary testing together true underlying updated working"""
+    )
+) - {"previous"}
+
+# "where m is the mass of the body"
+QUANTITIES = _words(
+    """acceleration amplitude angle angular area body capacitance charge coefficient concentration current
+    density dependent depth displacement distance electric energy entropy enthalpy field first force frequency
+    friction gas gravitational gravity heat height independent initial kinetic length magnetic mass moles
+    momentum number numbers object period position potential power pressure radius rate real resistance second
+    speed spring temperature third time variable velocity voltage volume wavelength weight work"""
+)
+
+# "because doubling C halves the output": what was seen, never what to do to the formula.
+EFFECTS = _words(
+    """adding adds affect affects always amount became becomes change changed changes changing constant
+    decrease decreased decreases decreasing depends difference directly divided divides dividing does double
+    doubled doubles doubling drops dropped effect equal equaled equalled equals factor falls fell fixed gave
+    gives go goes got grew grows halved halves halving held increase increased increases increasing inversely
+    kept linear linearly lowered lowering lowers minus multiplied multiplies multiplying no not plus product
+    proportional proportionally quadrupled quadruples quotient raised raises raising ratio reduced reduces
+    reducing rises rose same scales set setting stayed stays subtracted subtracting subtracts sum their times
+    tripled triples tripling unchanged up down varies was went were when whenever while why yields zero"""
+)
