@@ -27,9 +27,10 @@ _SPACE = r"\s{0,40}"
 _TOOL = rf"(?:\w{{1,20}}\.)?(?:{'|'.join(KINDS)})"
 _LABEL_AND_GAP = rf"{ACTION_LABEL}{_SPACE}(?:```\w{{0,20}}\n)?[*`]{{0,2}}"
 _START = re.compile(
-    rf"(?:(?P<label>{_LABEL_AND_GAP})|^[ \t]{{0,20}}`?)"
+    rf"(?:(?P<label>{_LABEL_AND_GAP})|^[ \t]{{0,20}}(?:`|functools)?)"
     rf"""(?:(?P<json>(?:\[{_SPACE})?\{{{_SPACE}["'](?:{_FIRST_KEYS})["'] ?:)"""
     rf"|(?P<list>\[{_SPACE}{_TOOL}\()"
+    rf"""|(?P<keyword>(?:think|hypothesis|python)(?=\({_SPACE}(?:thought|equation|code) ?= ?["']))"""
     r"|(?P<python>python\b[*`]{0,2}(?!`) ?|python(?=```)))",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -57,7 +58,10 @@ def find_embedded(plain: PlainText, cut_off: bool) -> Iterator[Embedded]:
         if match["python"]:
             offers, position = _python(plain, match.end(), cut_off) if labelled else (None, match.end())
         else:
-            offers, position = _bracketed(plain, match.start("json" if match["json"] else "list"))
+            if match["keyword"]:
+                offers, position = _keyword_call(plain, match["keyword"], match.end())
+            else:
+                offers, position = _bracketed(plain, match.start("json" if match["json"] else "list"))
             if not labelled and _GOES_ON.match(text, position) and not LABEL.match(text, position + 1):
                 offers = None  # it is part of a sentence
         if offers is not None:
@@ -92,6 +96,14 @@ def _python(plain: PlainText, start: int, cut_off: bool) -> tuple[list[Offer] | 
 
 def _code(code: str) -> list[Offer]:
     return [] if is_blank_form(code) else [read_written_call("python", code)]
+
+
+def _keyword_call(plain: PlainText, name: str, bracket: int) -> tuple[list[Offer] | None, int]:
+    """From `hypothesis(equation="D = A")`, which only a model that means to call the tool would write."""
+    end = end_of_brackets(plain.text, bracket)
+    if end is None:
+        return [Malformed(KINDS[name.lower()], f"the bracket after {name} is never closed")], len(plain.text)
+    return [read_written_call(name, plain.as_written(bracket, end)[1:-1])], end
 
 
 def _bracketed(plain: PlainText, start: int) -> tuple[list[Offer] | None, int]:

@@ -9,7 +9,7 @@ from inquiry_eval.equations.notation import without_special_tokens
 # These wrap whole steps. The grader's own list covers those that can also wrap an equation.
 _ROUND_A_STEP = (
     r"<\|start\|>assistant|<\|channel\|>(?:final|commentary)|\[(?:TOOL_CALLS|END FINAL RESPONSE)\]"
-    r"|</?(?:response|result|action|(?:\w{1,16}:)?(?:tool|function)_?calls?)>"
+    r"|</?(?:response|result|action|tools|(?:\w{1,16}:)?(?:tool|function)_?calls?)>"
 )
 _MAYBE_WRAPPING = re.compile(rf"(?P<known>\r\n|{_ROUND_A_STEP})|<[^<>\n]{{1,44}}>", re.IGNORECASE)
 _ENDS_A_BOX = re.compile(r"/answer|end_of_box|box_end", re.IGNORECASE)

@@ -59,7 +59,7 @@ _CALL_MARKER = re.compile(
 )
 _NAMING_MARKER = re.compile(r"<function=\w|<[\w:｜]{0,20}(?:invoke|function) name=|\bto=functions\.\w")
 _LOOKS_LIKE_A_CALL = re.compile(r"\s{0,40}(?:<\w|[\w.:]{1,64}\s{0,9}[<{\[(])")
-_FORMAT_THAT_WE_READ = re.compile(r"\s{0,40}(?:functions\.)?(?:action:|(?:set|finish|calculate)\()", re.I)
+_FORMAT_THAT_WE_READ = re.compile(rf"\s{{0,40}}(?:functions\.)?(?:action:|(?:{'|'.join(KINDS)})\()", re.I)
 
 
 def read_call(call: ToolCall, others: Collection[str] = ()) -> Offer:

@@ -5,13 +5,14 @@ import re
 
 def _tags(word: str) -> tuple[str, str]:
     """The ways to bracket a word: <think>, <seed:think>, ◁think▷, <|think|>, <|START_THINKING|> and so on."""
-    name = rf"(?:[a-z]{{1,16}}[:_])?(?:{word})(?:_\w{{1,64}})?"
-    opening = rf"[<◁]{name}[>▷]|<[|｜](?:(?:start|begin)[_▁](?:of[_▁])?)?(?:{word})(?:_start|_begin)?[|｜]>"
-    closing = rf"[<◁]/{name}[>▷]|<[|｜](?:(?:/|end[_▁](?:of[_▁])?)(?:{word})|(?:{word})_end)[|｜]>"
-    return f"(?i:{opening})", f"(?i:{closing})"
+    left, right = "(?:<[|｜]?|◁)", "(?:[|｜]?>|▷)"
+    name = rf"(?:[a-z]{{1,16}}[:_▁]){{0,2}}(?:{word})(?:_\w{{1,64}})?"
+    attributes = r'(?: \w{1,20}="[^"<>]{0,200}"){0,4}'
+    end = rf"/{name}|end[_▁](?:of[_▁])?(?:{word})|(?:{word})_end"
+    return f"(?i:{left}{name}{attributes}{right})", f"(?i:{left}(?:{end}){right})"
 
 
-# What opens reasoning, and what closes it.
+# What opens reasoning, and what closes it. A token that fits both, such as <end_of_thought>, closes.
 _DELIMITERS = (
     _tags("think|thinking"),
     _tags("thoughts?"),
@@ -22,10 +23,11 @@ _DELIMITERS = (
     _tags("monologue"),
     (r"\[THINK(?:ING)?\]", r"\[/THINK(?:ING)?\]"),
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),
+    ("<unused94>", "<unused95>"),
     (r"<\|channel>", r"<channel\|>"),
     (r"<\|channel\|>analysis", r"<\|end\|>(?=\s?<\|start\|>assistant)|<\|channel\|>final\s?<\|message\|>"),
     # The same channels, from a server that drops special tokens.
-    (r"\A\s{0,9}analysis(?=[^\sa-z:])", r"assistantfinal|assistant(?=commentary)"),
+    (r"\A\s{0,9}analysis(?=[^\sa-z:]|\s[A-Z])", r"assistantfinal|assistant(?=commentary)"),
     (r"\AHere are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),
 )
 _ANY_ROW = "|".join(

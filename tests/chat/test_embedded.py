@@ -48,7 +48,8 @@ def test_several_steps_keep_their_order():
     expected = [Thought("Action: finish(D = B)"), Hypothesis("D = A"), Set({"A": 1})]
     as_json = '{"thought": "Action: finish(D = B)", "hypothesis": "D = A", "action": "set(A=1)"}'
     as_list = '[think(thought="Action: finish(D = B)"), hypothesis(equation="D = A"), set(A=1)]'
-    assert steps(as_json) == steps(as_list) == expected
+    one_by_one = '<tool_call>think(thought="Action: finish(D = B)")</tool_call>\nhypothesis(equation="D = A")'
+    assert steps(as_json) == steps(as_list) == steps(f"{one_by_one}\nset(A=1)") == expected
     assert steps(f"A first try.<tool_call>\n{CALL}\n</tool_call>") == [Thought("A first try."), Set({"A": 1})]
 
 
@@ -86,7 +87,7 @@ def test_code_is_kept_exactly(form):
     assert steps(reply) == [Thought("fit it"), ToolUse("python", {"code": CODE})]
     assert up_to_first_action(reply + "\nObservation: 3") == reply
     *_, last = steps(reply[: reply.index("Observation")], cut_off=True)
-    assert last == Malformed(ToolUse, "the code after python is never closed")
+    assert last.kind is ToolUse and last.problem.endswith("is never closed")
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,7 @@ def test_a_call_in_another_format_is_noticed_outside_reasoning(text):
         '<tool_call>{"name": "set", "arguments": {"A": 1}}</tool_call>',
         '<tool_call>{"name": "set", "argum',
         "<|python_tag|>set(A=1)",
+        '<tool_call>hypothesis(equation="D = A")</tool_call>',
         "I must use <tool_call> tags here.",
         "<tool_call>",
     ],
