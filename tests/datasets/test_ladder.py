@@ -3,6 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import sympy
 
 from inquiry_eval import Equation, InquiryError
 from inquiry_eval.datasets.built_in import SETS
@@ -26,6 +27,10 @@ def equations(name="ladder", **arguments):
     [
         ("ladder", [1, 2, 3], 60, "582f1b41ef7f"),
         ("ladder_functions", [1, 2, 3], 60, "8d53c3969931"),
+        ("ladder", [4, 8, 16], 9, "994e8439138b"),
+        pytest.param("ladder", [32, 64], 4, "4d4508b55d05", marks=pytest.mark.slow),
+        ("ladder_functions", [4, 8, 16], 9, "5a4675482525"),
+        pytest.param("ladder_functions", [32, 64], 4, "cfabe8296469", marks=pytest.mark.slow),
     ],
 )
 def test_equations_never_change(name, levels, count, digest):
@@ -50,7 +55,6 @@ def test_the_first_level_uses_all_its_members_before_it_repeats():
 
 
 def test_no_equation_comes_twice_in_another_form():
-    sympy = pytest.importorskip("sympy")
     a, b = sympy.symbols("A B")
     listed = equations(levels=[2], count=80)
     assert len({eval(one.text[4:], {"A": a, "B": b}).expand() for one in listed}) == 80

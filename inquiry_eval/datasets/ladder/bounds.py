@@ -1,10 +1,9 @@
 """Proves by interval arithmetic that an expression is tame over the whole range of its inputs."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from inquiry_eval.datasets.ladder.grammar import Grammar
+from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.datasets.ladder.portable import FUNCTIONS
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
 
@@ -19,7 +18,7 @@ class Unfair(Exception):
     """The expression breaks a rule of the ladder."""
 
 
-@lru_cache(maxsize=1024)
+@by_identity
 def bounds(expression: Expression, grammar: Grammar) -> Interval:
     """Raises `Unfair` if it may have a pole, leave a function's domain, explode or turn fast."""
     match expression:

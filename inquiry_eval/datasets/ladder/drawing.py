@@ -23,6 +23,7 @@ from inquiry_eval.equations.tree import (
     Variable,
     add,
     multiply,
+    rename,
     variables,
     walk,
 )
@@ -98,29 +99,37 @@ class _Draw:
         whole = self._term(part)
         return whole if _is_fair(whole, self._grammar, self._level) else None
 
-    def _part(self, size: int) -> Expression | None:
+    def _part(self, size: int, last_operators: str = _OPERATORS) -> Expression | None:
         """A fair expression with `size` occurrences, or None if this attempt leads nowhere."""
         part, grown = self._wrapped(Variable(self._choose(self._inputs)), 1), 1
         failures = 0
         while grown < size:
             added = self._choose(range(1, min(grown + 1, size - grown, _LARGEST_PART) + 1))
-            if joined := self._extended(part, added, grown + added):
+            operators = last_operators if grown + added == size else _OPERATORS
+            if joined := self._extended(part, grown, added, operators):
                 part, grown, failures = joined, grown + added, 0
             elif (failures := failures + 1) == _PART_TRIES:
                 return None
         return part
 
-    def _extended(self, part: Expression, added: int, size: int) -> Expression | None:
-        if extra := self._part(added):
-            for _ in range(_JOIN_TRIES):
-                joined = self._joined(part, extra)
-                if _is_fair(joined, self._grammar, size):
-                    return self._wrapped(joined, size)
+    def _extended(self, part: Expression, size: int, added: int, operators: str) -> Expression | None:
+        # A large part has used most simple terms. So it gets a product, tried under several renamings.
+        is_large = size > _LARGEST_PART
+        extra = self._part(added, "*/" if is_large else _OPERATORS)
+        if extra is None:
+            return None
+        for attempt in range(_JOIN_TRIES * (added if is_large else 1)):
+            if attempt and attempt % _JOIN_TRIES == 0:
+                others = shuffled(self._inputs, self._key, next(self._choices))
+                extra = rename(extra, dict(zip(self._inputs, others, strict=True)))
+            joined = self._joined(part, extra, operators)
+            if _is_fair(joined, self._grammar, size + added):
+                return self._wrapped(joined, size + added)
         return None
 
-    def _joined(self, first: Expression, second: Expression) -> Expression:
+    def _joined(self, first: Expression, second: Expression, operators: str) -> Expression:
         left, right = self._choose([(first, second), (second, first)])
-        operator = self._choose(_OPERATORS)
+        operator = self._choose(operators)
         sign = 1 if operator in "+*" else -1
         if operator in "+-":
             return add([(1, self._term(left)), (sign, self._term(right))])

@@ -9,7 +9,7 @@ FACTORS = (2, 3, 4, 5)
 POWERS = (2, 3)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grammar:
     """The range of every input, and the functions allowed beside + - * /, factors and powers."""
 

@@ -3,10 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
 from itertools import combinations
 
 from inquiry_eval.datasets.ladder.bounds import Unfair
+from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable, variables
 
 Monomial = frozenset[tuple[Hashable, int]]
@@ -16,7 +16,7 @@ _ONE: Monomial = frozenset()
 Parts = tuple[tuple[int, Expression], ...]
 
 
-@lru_cache(maxsize=1024)
+@by_identity
 def monomials(expression: Expression) -> frozenset[Monomial]:
     """Its terms when multiplied out, without their numbers. Raises `Unfair` if any two would merge."""
     match expression:
@@ -41,7 +41,7 @@ def monomials(expression: Expression) -> frozenset[Monomial]:
     raise Unfair
 
 
-@lru_cache(maxsize=1024)
+@by_identity
 def expanded_terms(expression: Expression) -> tuple[int, int]:
     """The most terms above and below the line, when it is multiplied out over one denominator."""
     above, below = 1, 1

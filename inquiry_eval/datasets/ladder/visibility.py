@@ -1,12 +1,13 @@
 """Whether every part of an expression shows in its output."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache, reduce
+from functools import cache, reduce
 from operator import add, mul
 
 import numpy as np
 
 from inquiry_eval.datasets.ladder.grammar import POWERS, Grammar
+from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.datasets.ladder.portable import FUNCTIONS, Floats, whole_power
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
 from inquiry_eval.seeding import seeded_unit
@@ -27,7 +28,7 @@ def typical_size(expression: Expression, grammar: Grammar) -> float:
     return float(np.sort(np.abs(values(expression, grammar)))[_POINTS // 2])
 
 
-@lru_cache(maxsize=1024)
+@by_identity
 def values(expression: Expression, grammar: Grammar) -> Floats:
     """Its values at fixed points, with the same bits on every platform."""
     match expression:
@@ -46,7 +47,7 @@ def values(expression: Expression, grammar: Grammar) -> Floats:
     raise ValueError(f"not in the ladder's grammar: {expression}")
 
 
-@lru_cache(maxsize=256)
+@by_identity
 def _edited(expression: Expression, grammar: Grammar) -> Floats:
     """One row of values for each way to drop a part, or to change an operator, number or function."""
     return np.vstack([np.empty((0, _POINTS)), *_edits(expression, grammar)])

@@ -1,0 +1,30 @@
+"""A cache for functions of a tree that grows: what was worked out for its parts is kept."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from inquiry_eval.equations.tree import Expression
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_MOST_KEPT = 500
+
+
+def by_identity(function: Callable[Concatenate[Expression, P], T]) -> Callable[Concatenate[Expression, P], T]:
+    """Unlike `lru_cache` it does not hash the tree, which would take half of the time to draw one."""
+    kept: dict[object, tuple[Expression, T]] = {}
+
+    @wraps(function)
+    def cached(expression: Expression, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (id(expression), *args, *kwargs.items())
+        found = kept.get(key)
+        if found is None:
+            if len(kept) >= _MOST_KEPT:
+                kept.clear()
+            # Holding the expression stops another from taking its id.
+            found = kept[key] = (expression, function(expression, *args, **kwargs))
+        return found[1]
+
+    return cached
