@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from inquiry_eval.errors import InquiryError as InquiryError
     from inquiry_eval.guides.moves import (
         Ask as Ask,
-        Guide as Guide,
+        Consult as Consult,
         Move as Move,
-        Notebook as Notebook,
+        Poll as Poll,
+        Submit as Submit,
         Refute as Refute,
         Run as Run,
         Verify as Verify,
@@ -34,12 +35,17 @@ if TYPE_CHECKING:
     )
     from inquiry_eval.inspect_ext.logs import episode_record as episode_record
     from inquiry_eval.inspect_ext.solver import episode_solver as episode_solver
+    from inquiry_eval.guides.notebook import Guide as Guide, Notebook as Notebook
+    from inquiry_eval.inspect_ext.tools import episode_tools as episode_tools, while_playing as while_playing
     from inquiry_eval.lab.checks import check as check
     from inquiry_eval.lab.export import equation_dataset as equation_dataset
     from inquiry_eval.lab.lab import Lab as Lab
     from inquiry_eval.report.frames import episodes_frame as episodes_frame, steps_frame as steps_frame
     from inquiry_eval.steps import (
+        Advice as Advice,
         Calculate as Calculate,
+        Polled as Polled,
+        ToolUse as ToolUse,
         Finish as Finish,
         Hypothesis as Hypothesis,
         Note as Note,
@@ -55,17 +61,22 @@ _HOMES = {
     "equations.grading": ["Grade", "grade"],
     "equations.equation": ["Equation"],
     "steps": [
+        "Advice",
         "Calculate",
         "Finish",
         "Hypothesis",
         "Note",
         "Observation",
+        "Polled",
         "Set",
         "Thought",
+        "ToolUse",
         "Unusable",
         "Verdict",
     ],
-    "guides.moves": ["Ask", "Guide", "Move", "Notebook", "Refute", "Run", "Verify"],
+    "guides.moves": ["Ask", "Consult", "Move", "Poll", "Refute", "Run", "Submit", "Verify"],
+    "guides.notebook": ["Guide", "Notebook"],
+    "inspect_ext.tools": ["episode_tools", "while_playing"],
     "guides.paper": [
         "ao",
         "aot",

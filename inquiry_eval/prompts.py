@@ -10,6 +10,8 @@ DEFAULTS = {
     "We work in steps. These are the steps there are:",
     "rule_set": "{form} runs an experiment. Every input starts at 0, and one that you leave out keeps its "
     "value. I answer with an Observation of the inputs and the output.",
+    "rule_set_in_range": "{form} runs an experiment. An input that you leave out keeps its value. I answer "
+    "with an Observation of the inputs and the output.",
     "rule_given": "I choose experiments for you, and show each with an Observation of the inputs and "
     "the output.",
     "rule_thought": "{form} is your reasoning about the observations.",
@@ -19,14 +21,21 @@ DEFAULTS = {
     "observations so far.",
     "rule_calculate": "{form} works out an expression of plain numbers exactly. You may use it at any "
     "time, in place of the step asked for. It costs no observation.",
+    "rule_python": "{form} runs Python, with NumPy, SciPy and SymPy, and shows what it prints. The variable "
+    "`data` maps each variable's name to an array of its observed values. Each call starts afresh. You may use "
+    "it {calls} times, at any time, in place of the step asked for. It costs no observation.",
     "rule_finish": "{form} gives your final answer and ends the task. Only this answer is scored.",
     "rules_end": "Stop after an action and wait for my answer. Never write my part yourself. "
     "The output is undefined where the equation has no value.",
     "example": "Here is a worked example, with another equation.",
     "task": "Now for your task.",
     "context": "The variables have these meanings: {meanings}.",
-    "ranges": "The equation is meant for these ranges: {ranges}.",
-    "noise": "The output is measured with noise: its relative error has a standard deviation of {percent}%.",
+    "ranges": "The equation is meant for these ranges.",
+    "ranges_enforced": "Every experiment must keep within these, so the first must give every input a value.",
+    "digits": "The output is rounded to that.",
+    "grammar": "{operators}",
+    "verdicts": "I give at most {verdicts} verdicts.",
+    "noise": "That is the standard deviation of the relative error with which the output is measured.",
     "distractors": "Some of the inputs have no effect on the output.",
     "history": "The steps so far:",
     "free": "Observations left: {left}. Finish once you know the equation.",
@@ -34,6 +43,7 @@ DEFAULTS = {
     "first_experiment": "Choose the first experiment, and give every input a value.",
     "exploration_hint": "Change only one input from the last experiment.",
     "thought": "Think about the latest observation.",
+    "first_reasoning_hint": "Say what values the inputs have, and what {output} is.",
     "reasoning_hint": "Say which input was changed, and what that did to {output}.",
     "hypothesis": "State the equation that best explains all the observations. {operators}",
     "finish": "Give your final equation now. {operators}",
@@ -43,10 +53,12 @@ DEFAULTS = {
     "verdict_fits": "that fits all the observations so far.",
     "verdict_misfits": "that does not fit the observations so far.",
     "verdict_unreadable": "that cannot be read as an equation, because {problem}.",
+    "no_verdicts_left": "No verdicts are left.",
     "counterexample": "Your hypothesis fails on this case:",
     "correction": "I could not use that reply, because {problem}.",
 }
 _EVERYWHERE = {"inputs", "output", "operators"}
+_ALSO_ALLOWED = {"ranges": {"ranges"}, "noise": {"percent"}}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -56,7 +68,7 @@ def check_prompt(key: str, text: object) -> str:
         raise unknown("prompt", key, DEFAULTS)
     if not isinstance(text, str):
         raise InquiryError(f"The prompt {key!r} must be text; put it in quotes.")
-    allowed = _EVERYWHERE | set(_PLACEHOLDER.findall(DEFAULTS[key]))
+    allowed = _EVERYWHERE | set(_PLACEHOLDER.findall(DEFAULTS[key])) | _ALSO_ALLOWED.get(key, set())
     if stray := set(_PLACEHOLDER.findall(text)) - allowed:
         raise unknown(f"placeholder in the prompt {key!r}:", min(stray), sorted(allowed))
     return text.strip()

@@ -1,124 +1,196 @@
 """An episode as a chat, under one of the three protocols."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from inquiry_eval.chat.examples import Example
 from inquiry_eval.chat.messages import Message, ToolCall
-from inquiry_eval.chat.opening import opening
-from inquiry_eval.chat.replies import read_reply
-from inquiry_eval.chat.tool_calls import TOOLS, call_for, read_call, tool_schemas
+from inquiry_eval.chat.opening import Briefing
+from inquiry_eval.chat.reading_calls import read_call
+from inquiry_eval.chat.reasoning import without_reasoning
+from inquiry_eval.chat.replies import read_reply, storable, up_to_first_action
+from inquiry_eval.chat.tool_calls import tool_schemas
 from inquiry_eval.chat.wording import Wording
-from inquiry_eval.environment.engine import Episode
-from inquiry_eval.environment.rehearsal import Manner
+from inquiry_eval.environment.engine import Episode, Errand
+from inquiry_eval.environment.selection import kind_of
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.guides.moves import Ask
-from inquiry_eval.steps import Calculate, Hypothesis, Offer, Step, Thought, Unusable, is_learners
+from inquiry_eval.guides.moves import Ask, Poll
+from inquiry_eval.step_lines import written
+from inquiry_eval.steps import Hypothesis, LearnerStep, Offer, Step, Thought, Unusable, is_learners
 
-Protocol = Literal["text", "tools", "single_prompt"]
-PROTOCOLS = ("text", "tools", "single_prompt")
+Helper = Callable[["Conversation", Errand], str | Sequence[str]]
 
-# Templates need the roles to alternate, so a reply from which nothing was taken leaves this behind.
-_NOTHING_TAKEN = "(no step)"
-_RECORDED = "Recorded."
+RECORDED = "Recorded."
+_NOT_CARRIED_OUT = "This call was not carried out."
+# Chat templates need the roles to alternate. A model that copies this has still written no step.
+_SILENCE = "..."
+_SHOWN_OF_A_REJECTED_REPLY = 1_000
+
+
+@dataclass
+class _Turn:
+    """A reply that has been admitted, and not yet answered."""
+
+    first_step: int
+    text: str
+    calls: Sequence[ToolCall] = ()
+    kinds_called: Sequence[type] = field(default_factory=list)
 
 
 class Conversation:
-    """Drive it with `while messages := chat.request(): chat.reply(text)`.
+    """Drive it with `while messages := chat.request(): chat.reply(text)`. `Lab.conversation` makes one.
 
     There is no system message and the roles alternate, which every chat template accepts. Under `text`
     and `tools` messages are only ever added, so a server can reuse all its earlier work.
     """
 
-    def __init__(
-        self,
-        episode: Episode,
-        protocol: Protocol,
-        manner: Manner,
-        examples: Sequence[Example],
-        facts: Sequence[str],
-    ) -> None:
-        self.episode = episode
-        self._protocol = protocol
-        notebook = episode.notebook
-        self._wording = Wording(notebook, as_calls=protocol == "tools")
-        self._opening = opening(episode, self._wording, manner, examples, facts)
-        kinds = manner.kinds | ({Calculate} if episode.calculator else set())
-        self.tools: list[dict[str, Any]] = (
-            tool_schemas(kinds, notebook.inputs, notebook.output) if protocol == "tools" else []
-        )
-        self.messages = [Message("user", self._whole_prompt())]
+    def __init__(self, episode: Episode, briefing: Briefing, protocol: str, verbatim: bool) -> None:
+        self.episode, self.briefing, self.protocol = episode, briefing, protocol
+        self.keeps_replies = verbatim or protocol == "tools"
+        """Whether a reply stays in the conversation as it was written, and not as the steps taken from it."""
+        self.messages: list[Message] = []
+        self._helper: Helper | None = None
+        self._turn = _Turn(0, "")
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.episode.notebook, as_calls=self.protocol == "tools")
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """The JSON schemas of the tools on offer; none unless the protocol is `tools`."""
+        notebook = self.episode.notebook
+        kinds = self.briefing.kinds(self.episode) if self.protocol == "tools" else set()
+        return tool_schemas(kinds, notebook.inputs, notebook.output)
 
     def request(self) -> list[Message] | None:
         """The messages to send to the model now; None once the episode is over."""
         return list(self.messages) if self.episode.ask() else None
 
     def reply(self, text: str, calls: Sequence[ToolCall] = (), *, cut_off: bool = False) -> None:
-        """Takes the model's reply. `cut_off` says that it ran into the token limit."""
+        """Takes the model's reply.
+
+        Args:
+            text: What it wrote.
+            calls: Its tool calls, under the protocol `tools`.
+            cut_off: Whether it ran into the token limit.
+        """
+        self.admit(text, calls, cut_off)
+        self._play_on()
+        self.close_turn()
+
+    def start(self, helper: Helper) -> None:
+        """Plays up to the first request. `helper` carries out the errands, now and later."""
+        self._helper = helper
+        self._play_on()
+        self.messages = [Message("user", self.whole_prompt())]
+
+    # `reply` in its parts, for a driver that takes the steps and carries out the errands itself.
+
+    def admit(self, text: str, calls: Sequence[ToolCall], cut_off: bool) -> None:
         ask, notebook = self.episode.ask(), self.episode.notebook
         if ask is None:
             raise InquiryError("The episode is over, so there is nothing to reply to.")
-        known = len(notebook.steps)
-        self.episode.answer(*self._offers(text, calls, ask, cut_off), cut_off=cut_off)
-        news = notebook.steps[known:]
-        if self._protocol == "single_prompt" and self.episode.ask():
-            self.messages = [Message("user", self._whole_prompt())]
+        text = storable(text)
+        called = [read_call(call, self.episode.tools) for call in (calls[:-1] if cut_off else calls)]
+        self._turn = _Turn(len(notebook.steps), text, calls, [kind_of(offer) for offer in called])
+        offers: list[Offer]
+        if calls:
+            # Beside a real call, the text is the reasoning behind it, whatever actions it speaks of.
+            beside = read_reply(text, Ask({Thought}), notebook.inputs, notebook.output)
+            uncalled = {Thought, Hypothesis} - set(self._turn.kinds_called)
+            offers = [*(offer for offer in beside if type(offer) in uncalled), *called]
         else:
-            self.messages += self._turn(news, known)
+            offers = read_reply(text, ask, notebook.inputs, notebook.output, cut_off)
+        as_written = [without_reasoning(text).strip() or text, *map(str, calls)]
+        self.episode.admit(offers, cut_off, "\n".join(filter(None, as_written)))
 
-    def _offers(self, text: str, calls: Sequence[ToolCall], ask: Ask, cut_off: bool) -> list[Offer]:
-        notebook = self.episode.notebook
-        if not calls:
-            # Small models copy whatever stands in their turn, and that copy is no Thought.
-            text = "" if text.strip() == _NOTHING_TAKEN else text
-            return read_reply(text, ask, notebook.inputs, notebook.output, cut_off)
-        # Beside a real call, the text is the reasoning behind it, whatever actions it speaks of.
-        written = read_reply(text, Ask({Thought}), notebook.inputs, notebook.output)
-        called = [read_call(call) for call in (calls[:-1] if cut_off else calls)]
-        kept = (Thought,) if any(isinstance(call, Hypothesis) for call in called) else (Thought, Hypothesis)
-        return [*(offer for offer in written if isinstance(offer, kept)), *called]
+    def close_turn(self) -> None:
+        """Adds the reply, then the environment's answers and the next request."""
+        turn = self._turn
+        news = self.episode.notebook.steps[turn.first_step :]
+        if self.protocol == "single_prompt" and self.episode.ask():
+            self.messages = [Message("user", self.whole_prompt())]
+        elif turn.calls and self.protocol == "tools":
+            self.messages += [Message("assistant", turn.text, tuple(turn.calls)), *self._results(news)]
+        else:
+            self.messages.append(Message("assistant", self._kept(turn.text, news)))
+            if answer := self.answer_to(news):
+                self.messages.append(Message("user", answer))
 
-    def _whole_prompt(self) -> str:
+    def answer_to(self, news: Sequence[Step]) -> str:
+        """The environment's side of these steps, and the next request."""
+        return _joined(self.wording.answers(news), self._next_request(news))
+
+    def whole_prompt(self) -> str:
+        """The opening, the steps so far and the next request, as one message."""
         steps = self.episode.notebook.steps
-        history = self._wording.steps(steps)
-        heading = self.episode.notebook.prompt("history") if self._protocol == "single_prompt" else ""
-        return _joined(self._opening, history and f"{heading}\n{history}".strip(), self._next_request(steps))
+        return self._prompt(self.wording, self._next_request(steps), self.protocol == "single_prompt")
+
+    def poll_prompt(self, poll: Poll) -> str:
+        wording = Wording(self.episode.notebook)
+        return self._prompt(wording, wording.request(Ask({poll.kind}, poll.prompt)), with_heading=True)
+
+    def polled_answers(self, poll: Poll, replies: Sequence[tuple[str, bool]]) -> list[str]:
+        """The step asked for in each reply that has it. A reply is its text, and whether it was cut off."""
+        notebook, answers = self.episode.notebook, []
+        for text, cut_off in replies:
+            for offer in read_reply(text, Ask({poll.kind}), notebook.inputs, notebook.output, cut_off):
+                if isinstance(offer, Thought | Hypothesis) and isinstance(offer, poll.kind):
+                    answers.append(offer.text if isinstance(offer, Thought) else offer.equation)
+                    break
+        return answers
+
+    def _play_on(self) -> None:
+        episode = self.episode
+        while episode.errand or episode.waiting:
+            if episode.errand and self._helper:
+                episode.deliver(self._helper(self, episode.errand))
+            else:
+                episode.take()
+
+    def _prompt(self, wording: Wording, request: str, with_heading: bool) -> str:
+        notebook = self.episode.notebook
+        history = wording.steps(notebook.steps)
+        if history and with_heading:
+            history = f"{notebook.prompt('history')}\n{history}".strip()
+        return _joined(self.briefing.text(self.episode, wording), history, request)
 
     def _next_request(self, news: Sequence[Step]) -> str:
         ask = self.episode.ask()
         if ask is None:
             return ""
-        correction = self._wording.correction(news[-1]) if news and isinstance(news[-1], Unusable) else ""
-        return f"{correction}\n{self._wording.request(ask)}".strip()
+        correction = self.wording.correction(news[-1]) if news and isinstance(news[-1], Unusable) else ""
+        return f"{correction}\n{self.wording.request(ask)}".strip()
 
-    def _turn(self, news: Sequence[Step], known: int) -> list[Message]:
-        """What was taken from the reply, then the environment's answers and the next request."""
-        wording = self._wording
-        said: list[Step] = []
-        calls: list[ToolCall] = []
-        results: list[list[Step]] = [[]]
-        for number, step in enumerate(news, known):
-            if not is_learners(step):
-                results[-1].append(step)
-            elif wording.as_calls and type(step) in TOOLS and not isinstance(news[0], Unusable):
-                results += [[]] if calls else []
-                calls.append(call_for(step, f"call{number:05d}"))  # nine characters, as Mistral requires
-            elif not (wording.as_calls and type(step) in TOOLS):
-                said.append(step)
-        text, request = wording.steps(said), self._next_request(news)
-        if not calls:
-            answer = _joined(wording.steps(results[0]), request)
-            return [
-                Message("assistant", text or _NOTHING_TAKEN),
-                *([Message("user", answer)] if answer else []),
-            ]
-        # The request rides in the last result: some templates refuse a user turn after a tool's.
-        answers = [wording.steps(steps) or _RECORDED for steps in results]
-        answers[-1] = _joined(answers[-1], request)
-        return [
-            Message("assistant", text, tuple(calls)),
-            *(Message("tool", answer, answers=call) for call, answer in zip(calls, answers, strict=True)),
+    def _kept(self, text: str, news: Sequence[Step]) -> str:
+        """What stands in the conversation for a reply. It never holds an Observation that the model invented."""
+        if self.keeps_replies:
+            kept = up_to_first_action(text)
+            return kept if kept.strip() or self.protocol != "tools" else _SILENCE
+        if isinstance(news[0], Unusable):
+            return up_to_first_action(without_reasoning(text))[:_SHOWN_OF_A_REJECTED_REPLY].strip() or _SILENCE
+        return "\n".join(written(step) for step in news if isinstance(step, LearnerStep) and is_learners(step))
+
+    def _results(self, news: Sequence[Step]) -> list[Message]:
+        """One for every call. Steps are taken in the order of the calls, so each is the next call of its kind."""
+        turn = self._turn
+        untaken = {} if isinstance(news[0], Unusable) else dict(enumerate(turn.kinds_called))
+        steps_of: dict[int, list[Step]] = {place: [] for place in range(len(turn.calls))}
+        taken, current = set(), 0
+        for step in news:
+            place = next((place for place, kind in untaken.items() if isinstance(step, kind)), None)
+            if place is not None and is_learners(step):
+                del untaken[place]
+                taken.add(current := place)
+            steps_of[current].append(step)
+        results = [
+            _joined("" if place in taken else _NOT_CARRIED_OUT, self.wording.answers(steps)) or RECORDED
+            for place, steps in steps_of.items()
         ]
+        # The request rides in the last result: some templates refuse a user turn after a tool's.
+        results[-1] = _joined(results[-1], self._next_request(news))
+        return [Message("tool", result, answers=call) for call, result in zip(turn.calls, results, strict=True)]
 
 
 def _joined(*paragraphs: str) -> str:

@@ -8,8 +8,8 @@ from itertools import permutations
 from pathlib import Path
 
 from inquiry_eval.chat.arguments import set_from_call
-from inquiry_eval.environment.engine import Verifier
-from inquiry_eval.environment.rehearsal import Manner
+from inquiry_eval.environment.director import Verifier
+from inquiry_eval.environment.rehearsal import Rehearsal
 from inquiry_eval.environment.world import World, checked_values
 from inquiry_eval.equations.answers import read_answer
 from inquiry_eval.equations.equation import Equation
@@ -17,7 +17,7 @@ from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.tree import rename, variables
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.prompts import check_prompt
-from inquiry_eval.steps import Finish, Hypothesis, Malformed, Observation, Set, Step, Thought
+from inquiry_eval.steps import Finish, Hypothesis, Malformed, Observation, Set, Step, Thought, Verdict
 from inquiry_eval.yaml_files import line_of, read_yaml
 
 BUILT_IN_FILE = Path(__file__).with_name("examples.yaml")
@@ -29,19 +29,20 @@ class Example:
     equation: Equation
     steps: tuple[Set | Thought | Hypothesis, ...]
 
-    def steps_for(self, manner: Manner, verifier: Verifier) -> Iterator[Step]:
-        """The whole episode, with only the kinds of step that the method has."""
+    def steps_for(self, rehearsal: Rehearsal, verifier: Verifier) -> Iterator[Step]:
+        """The whole episode, with only the kinds of step that the guide has."""
         world, values = World(self.equation, 0, 0), dict.fromkeys(self.equation.inputs, Fraction(0))
         seen: list[Observation] = []
+        kinds, verifies = rehearsal.kinds, rehearsal.count(Verdict) > 0
         for step in self.steps:
             if isinstance(step, Set):
-                yield step if Set in manner.kinds else replace(step, chosen_by="guide")
+                yield step if Set in kinds else replace(step, chosen_by="guide")
                 values = {**values, **step.values}
                 seen.append(world.observe(values, len(seen), "learner"))
                 yield seen[-1]
-            elif type(step) in manner.kinds:
+            elif type(step) in kinds:
                 yield step
-                if isinstance(step, Hypothesis) and manner.verifies and verifier != "none":
+                if isinstance(step, Hypothesis) and verifies and verifier != "none":
                     yield world.verdict(step.equation, verifier, seen)
         yield Finish(self.equation.text)
 

@@ -1,5 +1,6 @@
 """Chat messages, with no tie to any model library."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,6 +13,9 @@ class ToolCall:
     id: str = ""
     error: str = ""
     """Why the arguments could not be parsed, if they could not."""
+
+    def __str__(self) -> str:
+        return f"{self.name}({json.dumps(dict(self.arguments), default=str)})"
 
 
 @dataclass(frozen=True)

@@ -1,63 +1,69 @@
-"""Steps as native tool calls, and back."""
+"""Our tools as a model is offered them, and steps as calls to them. reading_calls.py goes the other way."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from inquiry_eval.chat.arguments import set_from_call
 from inquiry_eval.chat.messages import ToolCall
-from inquiry_eval.chat.replies import storable
 from inquiry_eval.equations.numbers import show_exactly
-from inquiry_eval.errors import excerpt
-from inquiry_eval.steps import Calculate, Finish, Hypothesis, Malformed, Offer, Set, Step
+from inquiry_eval.steps import Calculate, Finish, Hypothesis, LearnerStep, Set, Thought, ToolUse
 
-# For each kind of step: its tool, what the tool does, and its one argument.
-TOOLS: dict[type, tuple[str, str, str]] = {
-    Set: ("set", "Run an experiment. An input that is left out keeps its value.", ""),
-    Hypothesis: ("hypothesis", "State your current guess at the equation.", "equation"),
-    Calculate: ("calculate", "Work out an expression of plain numbers exactly.", "expression"),
-    Finish: ("finish", "Give your final equation, and end the task.", "equation"),
+PYTHON = "python"
+
+
+class ToolSpec(NamedTuple):
+    name: str
+    description: str
+    argument: str = ""
+    meaning: str = ""
+
+
+_EQUATION = ("equation", "The whole equation, starting with `{output} =`.")
+TOOLS: dict[type, ToolSpec] = {
+    Set: ToolSpec("set", "Run an experiment. An input that is null or left out keeps its value."),
+    Thought: ToolSpec("think", "Note your reasoning about the observations.", "thought", "Your reasoning."),
+    Hypothesis: ToolSpec("hypothesis", "State your current guess at the equation.", *_EQUATION),
+    Calculate: ToolSpec(
+        "calculate", "Work out an expression of plain numbers exactly.", "expression", "Numbers and operators."
+    ),
+    ToolUse: ToolSpec(PYTHON, "Run Python code, and see what it prints.", "code", "The code to run."),
+    Finish: ToolSpec("finish", "Give your final equation, and end the task.", *_EQUATION),
 }
-_KINDS = {name: kind for kind, (name, _, _) in TOOLS.items()}
 
 
-def tool_schemas(kinds: frozenset[type], inputs: Sequence[str], output: str) -> list[dict[str, Any]]:
-    """Each tool as a name, a description and JSON Schema parameters."""
-    meanings = {"equation": f"The equation, as {output} = <formula>.", "expression": "Numbers and operators."}
+def tool_schemas(kinds: Collection[type], inputs: Sequence[str], output: str) -> list[dict[str, Any]]:
+    """Each tool as a name, a description and JSON Schema parameters.
+
+    Every property is required, as a server with strict schemas demands. So an input can be null.
+    """
     schemas = []
-    for kind, (name, description, argument) in TOOLS.items():
-        if argument:
-            properties = {argument: {"type": "string", "description": meanings[argument]}}
+    for kind, tool in TOOLS.items():
+        properties: dict[str, Any]
+        if kind is Set:
+            number_or_null = [{"type": "number"}, {"type": "null"}]
+            properties = {one: {"anyOf": number_or_null, "description": f"The value of {one}."} for one in inputs}
         else:
-            properties = {
-                one: {"type": "number", "description": f"The new value of {one}."} for one in inputs
-            }
-        parameters = {"type": "object", "properties": properties, "required": [argument] if argument else []}
+            properties = {tool.argument: {"type": "string", "description": tool.meaning.format(output=output)}}
+        parameters = {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
         if kind in kinds:
-            schemas.append({"name": name, "description": description, "parameters": parameters})
+            schemas.append({"name": tool.name, "description": tool.description, "parameters": parameters})
     return schemas
 
 
-def call_for(step: Step, id: str = "") -> ToolCall:
-    name, _, argument = TOOLS[type(step)]
-    if isinstance(step, Set):
-        return ToolCall(name, {one: _json_number(value) for one, value in step.values.items()}, id)
-    return ToolCall(name, {argument: getattr(step, argument)}, id)
-
-
-def read_call(call: ToolCall) -> Offer:
-    kind = _KINDS.get(call.name.lower())
-    if kind is None:
-        return Malformed(Malformed, f"there is no tool called {storable(excerpt(call.name))!r}")
-    if call.error:
-        return Malformed(kind, f"the arguments of {call.name} are not valid JSON")
-    if kind is Set:
-        return set_from_call((storable(name), value) for name, value in call.arguments.items())
-    argument = TOOLS[kind][2]
-    if set(call.arguments) != {argument} or not isinstance(call.arguments[argument], str):
-        return Malformed(kind, f"{call.name} takes one text argument, {argument}")
-    step: Offer = kind(storable(call.arguments[argument]).strip())
-    return step
+def call_for(step: LearnerStep, id: str = "") -> ToolCall:
+    tool = TOOLS[type(step)]
+    match step:
+        case Set(values):
+            return ToolCall(tool.name, {name: _json_number(value) for name, value in values.items()}, id)
+        case ToolUse(name, arguments):
+            return ToolCall(name, arguments, id)
+        case Thought(text) | Hypothesis(text) | Finish(text) | Calculate(text):
+            return ToolCall(tool.name, {tool.argument: text}, id)
 
 
 def _json_number(value: Fraction) -> int | float | str:

@@ -1,102 +1,99 @@
-"""Writes steps and requests as text."""
+"""Writes steps and requests for a learner that answers in text, or for one that calls tools."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from inquiry_eval.chat.tool_calls import TOOLS, call_for
-from inquiry_eval.equations.numbers import show_exactly, show_observed
-from inquiry_eval.guides.moves import ASKABLE, Ask, Notebook
+from inquiry_eval.guides.moves import ASKABLE, Ask
+from inquiry_eval.guides.notebook import Notebook
+from inquiry_eval.step_lines import line_of, result_of, written as written
 from inquiry_eval.steps import (
     Calculate,
     Finish,
     Hypothesis,
     LearnerStep,
-    Note,
-    Observation,
     Set,
     Step,
     Thought,
+    ToolUse,
     Unusable,
-    Verdict,
     is_learners,
 )
 
-
-def written(step: LearnerStep) -> str:
-    """A learner's step as a line of text. A step that was left blank has none."""
-    match step:
-        case Set(values, chosen_by):
-            listed = ", ".join(f"{name}={show_exactly(value)}" for name, value in values.items())
-            return f"{'Action' if chosen_by == 'learner' else 'Experiment'}: set({listed})"
-        case Thought(text):
-            return text and f"Thought: {text}"
-        case Hypothesis(equation):
-            return equation and f"Hypothesis: {equation}"
-        case Finish(equation):
-            return f"Action: finish({equation})"
-        case Calculate(expression):
-            return f"Action: calculate({expression})"
+# A small model copies a placeholder for a formula, so the forms say in words what comes next.
+_FORMS: dict[type, str] = {
+    Set: "`Action: set({values})`",
+    Thought: "`Thought:` followed by your reasoning",
+    Hypothesis: "`Hypothesis: {output} =` followed by your formula",
+    Finish: "`Action: finish({output} =` followed by your formula and `)`",
+}
+_FORMS_IN_THE_RULES: dict[type, str] = {
+    Set: "`Action: set()`, with values for the inputs in the brackets,",
+    Thought: "A line that starts with `Thought:`",
+    Hypothesis: "A line that starts with `Hypothesis:`",
+    Calculate: "`Action: calculate()`, with the expression in the brackets,",
+    ToolUse: "`Action: python`, followed by a fenced block of code,",
+    Finish: "`Action: finish()`, with your equation in the brackets,",
+}
 
 
 @dataclass(frozen=True)
 class Wording:
     notebook: Notebook
     as_calls: bool = False
-    """Whether actions and hypotheses are tool calls."""
+    """Whether the learner's steps are tool calls."""
 
     def steps(self, steps: Iterable[Step]) -> str:
-        return "\n".join(line for step in steps if (line := self.step(step)))
+        return "\n".join(filter(None, map(self._line, steps)))
 
-    def step(self, step: Step) -> str:
-        if self.as_calls and type(step) in TOOLS and is_learners(step):
-            call = call_for(step)
-            return f"(You call the tool {call.name} with {json.dumps(call.arguments)}.)"
-        match step:
-            case Observation(values, result):
-                return "Observation: " + show_observed(values, self.notebook.output, result)
-            case Verdict():
-                return "Verdict: " + self._verdict(step)
-            case Note(text):
-                return text
-            case Unusable():
-                return ""
-        return written(step)
+    def answers(self, steps: Iterable[Step]) -> str:
+        """The environment's side of these steps."""
+        lines = []
+        for step in steps:
+            if isinstance(step, ToolUse):
+                lines.append(result_of(step))
+            elif not is_learners(step):
+                lines.append(self._line(step))
+        return "\n".join(filter(None, lines))
 
     def correction(self, step: Unusable) -> str:
         return self.notebook.prompt("correction", problem=step.problem)
 
     def request(self, ask: Ask) -> str:
         """The guide's words, then a last line that says what form the reply takes."""
-        forms = [self.form(kind) for kind in ASKABLE if kind in ask.kinds]
+        forms = [self._form(kind) for kind in ASKABLE if kind in ask.kinds]
         if len(forms) == 1:
-            line = f"Reply with exactly one step, in this form:\n{forms[0]}"
+            line = f"Reply with exactly one step:\n{forms[0]}"
         elif ask.is_final:
-            line = f"You may start with {' or '.join(forms[:-1])}. End your reply with {forms[-1]}"
+            line = f"You may start with {', or '.join(forms[:-1])}. End your reply with {forms[-1]}"
         else:
-            line = f"Reply with your next steps, each in one of these forms:\n{' or '.join(forms)}"
+            line = f"Reply with your next steps, each of which is one of these:\n{', or '.join(forms)}"
         return "\n".join(filter(None, [f"{ask.prompt} {ask.hint}".strip(), line]))
 
-    def form(self, kind: type, general: bool = False) -> str:
-        """How a kind of step is written: with this task's names or, for the rules, in general."""
-        if self.as_calls and kind in TOOLS:
-            return f"a call to the tool `{TOOLS[kind][0]}`"
-        equation = f"{'<output>' if general else self.notebook.output} = <formula>"
-        values = (
-            "<input>=<number>, ..." if general else ", ".join(f"{n}=<number>" for n in self.notebook.inputs)
-        )
-        forms: dict[type, str] = {
-            Set: f"Action: set({values})",
-            Thought: "Thought: <text>",
-            Hypothesis: f"Hypothesis: {equation}",
-            Calculate: "Action: calculate(<expression>)",
-            Finish: f"Action: finish({equation})",
-        }
-        return f"`{forms[kind]}`"
+    def form_in_the_rules(self, kind: type) -> str:
+        """With no name of this task's, so that a server can reuse the rules for the next one."""
+        return f"A call to the {tool_name(kind)}" if self.as_calls else _FORMS_IN_THE_RULES[kind]
 
-    def _verdict(self, verdict: Verdict) -> str:
-        if verdict.unreadable:
-            return self.notebook.prompt("verdict_unreadable", problem=verdict.unreadable)
-        if verdict.basis == "data":
-            return self.notebook.prompt("verdict_fits" if verdict.correct else "verdict_misfits")
-        return self.notebook.prompt("verdict_true" if verdict.correct else "verdict_false")
+    def _form(self, kind: type) -> str:
+        if self.as_calls:
+            return f"a call to the {tool_name(kind)}"
+        values = ", ".join(f"{name}=<number>" for name in self.notebook.inputs)
+        return _FORMS[kind].format(values=values, output=self.notebook.output)
+
+    def _line(self, step: Step) -> str:
+        if self.as_calls and isinstance(step, LearnerStep) and is_learners(step):
+            call = call_for(step)
+            return f"(You call the tool {call.name} with {json.dumps(call.arguments)}.)"
+        return line_of(step, self.notebook.output, self.notebook.prompt)
+
+
+def tool_name(kind: type) -> str:
+    return f"tool `{TOOLS[kind].name}`"
+
+
+def kinds_asked_for(request: str) -> frozenset[type]:
+    """The reverse of `Wording.request`, for the reference learners."""
+    forms = request.rstrip().rpartition("\n")[2]
+    starts = {kind: form.partition("{")[0].partition("` ")[0] for kind, form in _FORMS.items()}
+    return frozenset(kind for kind in ASKABLE if starts[kind] in forms or tool_name(kind) in forms)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from inquiry_eval.cli.arguments import task_arguments
+from inquiry_eval.cli.watchdog import watchdog
 
 
 @click.command("check")
@@ -19,5 +20,7 @@ def command(targets: tuple[str, ...], arguments: dict[str, Any]) -> None:
     from inquiry_eval.lab.checks import check
 
     for target in targets:
-        for line in check(target, **arguments):
+        with watchdog():
+            passed = check(target, **arguments)
+        for line in passed:
             click.echo(f"ok  {line}")

@@ -34,14 +34,13 @@ def command(
     problems = {problem.id: problem for problem in lab.problems}
     if sample_id and sample_id not in problems:
         raise unknown("sample id", sample_id, problems)
-    chat = lab.conversation(problems[sample_id] if sample_id else lab.problems[0])
+    chat = lab.rehearsal(problems[sample_id] if sample_id else lab.problems[0])
     if chat.tools:
         _print("tools", json.dumps(chat.tools, indent=2))
     shown = 0
     while messages := chat.request():
         for message in messages[shown:] or messages:
-            calls = [f"{call.name}({json.dumps(call.arguments)})" for call in message.calls]
-            _print(message.role, "\n".join(filter(None, [message.content, *calls])))
+            _print(message.role, "\n".join(filter(None, [message.content, *map(str, message.calls)])))
         shown = len(messages)
         reply = player.reply(messages, with_tools=bool(chat.tools))
         chat.reply(reply.content, reply.calls)

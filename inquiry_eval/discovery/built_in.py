@@ -4,7 +4,7 @@ from inquiry_eval.datasets.built_in import SETS
 from inquiry_eval.datasets.kinds import EquationSet
 from inquiry_eval.discovery.hooks import hookimpl
 from inquiry_eval.guides import paper
-from inquiry_eval.guides.moves import Guide
+from inquiry_eval.guides.notebook import Guide
 
 
 @hookimpl

@@ -63,10 +63,10 @@ class Catalogue:
     def guide(self, name: str) -> Entry[Callable[..., Iterator[Move]]]:
         return self._find("guide", name, self.guides)
 
-    def equation_set(self, name: str) -> Entry[EquationSet]:
-        """A registered set, or else a file or a data set."""
+    def equation_set(self, name: str, skipped: list[str] | None = None) -> Entry[EquationSet]:
+        """A registered set, or else a file or a data set, whose bad rows go into `skipped` if that is given."""
         if name not in self.sets and names_a_source(name):
-            return Entry(ListedSet(name, partial(load_equations, name)), Owner(name), name)
+            return Entry(ListedSet(name, partial(load_equations, name, skipped)), Owner(name), name)
         return self._find("equation set", name, self.sets)
 
     def _find(self, what: str, name: str, entries: Mapping[str, Entry[T]]) -> Entry[T]:

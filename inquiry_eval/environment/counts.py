@@ -1,11 +1,13 @@
 """Numbers of experiments, fixed or in terms of the number of inputs: `7-3-3`, `2n+1,n,n`."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from inquiry_eval import limits
+from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, excerpt
 
 DEFAULT_SCHEDULE = "2n+1,n,n"
@@ -24,6 +26,30 @@ class Count(NamedTuple):
 
     def at(self, inputs: int) -> int:
         return self.for_each_input * inputs + self.extra
+
+
+class Allowance(NamedTuple):
+    cycles: tuple[int, ...]
+    budget: int | None
+    """None where each guide has its own."""
+    most: int
+
+
+def allowance(
+    equation: Equation, schedule: ScheduleArgument, budget: CountArgument | None, replayed: int | None
+) -> Allowance:
+    """The observations of one episode. `replayed` is the number of experiments that a replay holds."""
+    inputs = len(equation.inputs)
+    if budget is None and equation.level:
+        budget = math.ceil(1.5 * equation.level) + 4
+    cycles = schedule_for(schedule, inputs)
+    total = None if budget is None else budget_for(budget, inputs)
+    if total is not None:
+        cycles = scaled(cycles, total)
+    if replayed is not None:
+        total = replayed if total is None else min(total, replayed)
+        cycles = filled(cycles, total)
+    return Allowance(cycles, total, max(1 + 6 * inputs, sum(cycles)) if total is None else total)
 
 
 def budget_for(budget: CountArgument, inputs: int) -> int:

@@ -1,68 +1,65 @@
-"""One episode: plays a guide's moves against the hidden equation, and takes the learner's answers."""
+"""One episode: takes the learner's replies, corrects the unusable ones, and decides when it is over."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
-from pathlib import Path
-from traceback import extract_tb
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from inquiry_eval import limits
 from inquiry_eval.environment.calculator import calculate
-from inquiry_eval.environment.counts import (
-    DEFAULT_SCHEDULE,
-    CountArgument,
-    ScheduleArgument,
-    budget_for,
-    filled,
-    scaled,
-    schedule_for,
-)
+from inquiry_eval.environment.counts import DEFAULT_SCHEDULE, CountArgument, ScheduleArgument, allowance
+from inquiry_eval.environment.director import VERIFIERS, Director, Verifier
 from inquiry_eval.environment.record import ClosedBy, End, Record
 from inquiry_eval.environment.selection import select
-from inquiry_eval.environment.watchdog import Stuck, watchdog
-from inquiry_eval.environment.world import World, checked_values, first_misfit
+from inquiry_eval.environment.world import World
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.numbers import show_observed
 from inquiry_eval.errors import InquiryError, Unreadable, unknown
-from inquiry_eval.guides.moves import Ask, Guide, Move, Notebook, Refute, Run, Verify
+from inquiry_eval.guides.moves import Ask, Consult, Poll
+from inquiry_eval.guides.notebook import Guide, Notebook
 from inquiry_eval.prompts import DEFAULTS
 from inquiry_eval.steps import (
     ACTIONS,
+    Advice,
     Calculate,
     Finish,
     Hypothesis,
     LearnerStep,
     Note,
     Offer,
+    Polled,
     Set,
     Step,
     Thought,
+    ToolUse,
     Unusable,
 )
 
-Verifier = Literal["truth", "data", "none"]
-VERIFIERS = ("truth", "data", "none")
+Errand = Consult | Poll | ToolUse
+"""What touches the outside, and so is for whoever drives the episode to carry out."""
 
 _IDLE_REPLIES = 5
-_PACKAGE = Path(__file__).parents[1]
-
-
-class GuideError(InquiryError):
-    """A guide raised an exception, or made a move that cannot be played."""
-
-
-def _place(error: Exception) -> str:
-    """The deepest line outside this package."""
-    frames = [one for one in extract_tb(error.__traceback__) if _PACKAGE not in Path(one.filename).parents]
-    return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+_KEPT_OF_A_REJECTED_REPLY = 2_000
 
 
 class Episode:
     """Drive it with `while ask := episode.ask(): episode.answer(step)`, then read `episode.record`.
 
-    The keywords mean what the task arguments of the same names do. `operators` is the sentence that
-    prompts use to name the operators, and `replay` holds experiments to run in place of all others.
+    It can be copied and pickled at any point. The copy plays the same replies again, so the guide must be pure.
+
+    Args:
+        equation: The hidden equation.
+        guide: What to ask of the learner, and when.
+        schedule: The experiments in each cycle.
+        budget: The number of observations, in place of the guide's own.
+        verifier: What a verdict is based on.
+        calculator: Whether the learner may take a `Calculate` step.
+        noise: The relative error of the output.
+        seed: Fixes the noise.
+        prompts: Replacements for some of the prompts.
+        operators: The sentence with which prompts name the operators.
+        replay: Experiments to run in place of all others.
+        verdicts: The most verdicts. The default is the number of observations allowed.
+        tools: The other tools that the learner may use, each with its cap on calls.
     """
 
     def __init__(
@@ -79,211 +76,234 @@ class Episode:
         prompts: Mapping[str, str] | None = None,
         operators: str = "",
         replay: Sequence[Point] | None = None,
+        verdicts: int | None = None,
+        tools: Mapping[str, int] | None = None,
     ) -> None:
+        self._arguments = {name: value for name, value in locals().items() if name != "self"}
+        self._journal: list[tuple[str, tuple[Any, ...]]] = []
         if verifier not in VERIFIERS:
             raise unknown("verifier", verifier, VERIFIERS)
-        size = len(equation.inputs)
-        cycles = schedule_for(schedule, size)
-        total = None if budget is None else budget_for(budget, size)
-        if total is not None:
-            cycles = scaled(cycles, total)
-        if replay is not None:
-            total = len(replay) if total is None else min(total, len(replay))
-            cycles = filled(cycles, total)
-        most = max(1 + 6 * size, sum(cycles)) if total is None else total
+        cycles, total, most = allowance(equation, schedule, budget, None if replay is None else len(replay))
+        self.verifier, self.calculator, self.tools = verifier, calculator, dict(tools or {})
+        self.max_verdicts = most if verdicts is None else verdicts
+        usual_calls = 6 * (max(most, 1 + 6 * len(equation.inputs)) + len(cycles)) + 10
+        self.max_calls = usual_calls * (2 if calculator else 1) + sum(self.tools.values())
 
         self._steps: list[Step] = []
-        self.notebook = Notebook(
-            equation.inputs,
-            equation.output,
-            equation.ranges,
-            cycles,
-            total,
-            most,
-            operators,
-            DEFAULTS | dict(prompts or {}),
-            self._steps,
-        )
-        self.verifier, self.calculator = verifier, calculator
-        self.max_calls = (6 * (max(most, 1 + 6 * size) + len(cycles)) + 10) * (2 if calculator else 1)
+        names = equation.inputs, equation.output, equation.ranges
+        prompts = DEFAULTS | dict(prompts or {})
+        self.notebook = Notebook(*names, cycles, total, most, operators, prompts, self._steps)
         self._world = World(equation, noise, seed)
-        self._replay = None if replay is None else iter(replay)
-        self._values = dict.fromkeys(equation.inputs, Fraction(0))
-        self._calls = self._cut_off = self._failures = self._idle = 0
+        self._director = Director(
+            guide, self.notebook, self._steps, self._world, verifier, self.max_verdicts, replay
+        )
+        self.errand: Errand | None = None
+        """What must be carried out, and its result given to `deliver`, before the episode can go on."""
         self._ask: Ask | None = None
+        self._admitted: list[LearnerStep] = []
+        self._calls = self._cut_off = self._failures = self._idle = self._errands = 0
         self._end: End | None = None
         self._closed_by: ClosedBy | None = None
-        self._moves = self._moves_of(guide)
+        self._has_left_guide = False
         self._advance()
 
     def ask(self) -> Ask | None:
         """What the learner is asked for now; None once the episode is over."""
+        if self.errand is not None:
+            raise InquiryError(
+                f"The episode is waiting for a {type(self.errand).__name__} to be carried out. "
+                "Play it through Lab, which takes a function for each role."
+            )
         return self._ask
 
     def answer(self, *steps: Offer, cut_off: bool = False) -> None:
-        """Takes the steps of one reply. One that is of no use is recorded, and the request stands."""
-        ask = self._ask
-        if ask is None:
-            raise InquiryError("The episode is over, so there is nothing to answer.")
-        self._calls += 1
-        self._cut_off += cut_off
-        try:
-            taken = select(steps, ask, self.notebook, self.calculator)
-            self._check_progress(taken, ask, cut_off)
-        except Unreadable as problem:
-            self._reject(ask, "it was cut off for length; be brief" if cut_off else str(problem), cut_off)
-        else:
-            self._failures = 0
-            for step in taken:
-                # A guide that steps in with another request ends the reply there.
-                if self._ask and (self._ask.kinds, self._ask.tag) == (ask.kinds, ask.tag):
-                    self._take(step)
-        if self._ask and self._calls >= self.max_calls - limits.CORRECTIONS_PER_STEP - 1:
-            if self._calls >= self.max_calls:
-                self.stop("limit")
-            elif not self._closed_by:
-                self._close("call_limit")
+        """Takes the steps of one reply. A reply that is of no use is recorded, and the request stands.
+
+        Args:
+            *steps: Every step of the reply, in order.
+            cut_off: Whether the reply ran into the token limit.
+        """
+        self.admit(steps, cut_off)
+        while self.waiting:
+            self.take()
 
     def stop(self, why: End) -> None:
         """Ends the episode where it stands, if it is still running."""
-        self._end, self._ask = self._end or why, None
+        self._journal.append(("stop", (why,)))
+        self._stop(why)
 
     @property
     def record(self) -> Record:
         """The episode so far. It holds the hidden equation, so it is for scoring and not for the learner."""
-        world = self._world
-        steps = tuple(self._steps)
+        world, steps = self._world, tuple(self._steps)
+        limit = "calls" if self._end == "limit" and self._calls >= self.max_calls else None
         return Record(
-            world.equation, steps, self._end, self._closed_by, world.noise, self._calls, self._cut_off
+            world.equation, steps, self._end, self._closed_by, world.noise, self._calls, self._cut_off, limit
         )
 
-    def _check_progress(self, taken: list[LearnerStep], ask: Ask, cut_off: bool) -> None:
-        last = taken[-1]
-        if isinstance(last, Finish) and self._failures < limits.CORRECTIONS_PER_STEP:
-            try:
-                self._world.read(last.equation)
-            except Unreadable as problem:
-                raise Unreadable(f"the equation cannot be read: {problem}") from None
+    # `answer` in its parts, for a driver that runs a tool for each step or has errands to carry out.
+
+    def admit(self, offers: Sequence[Offer], cut_off: bool = False, reply: str = "") -> None:
+        """Decides which steps of a reply count. They then wait to be taken, one at a time."""
+        ask = self.ask()
+        if ask is None:
+            raise InquiryError("The episode is over, so there is nothing to answer.")
+        self._journal.append(("admit", (tuple(offers), cut_off, reply)))
+        self._calls += 1
+        self._cut_off += cut_off
+        self._errands = 0
+        try:
+            asides = {Calculate} if self.calculator else set()
+            chosen = select(offers, ask, asides | {ToolUse} if self.tools else asides)
+            admitted = [self._checked(step, ask) for step in chosen]
+            self._check_progress(admitted, ask, cut_off)
+        except Unreadable as problem:
+            why = "it was cut off for length; be brief" if cut_off else str(problem)
+            self._reject(ask, Unusable(why, reply[:_KEPT_OF_A_REJECTED_REPLY]), cut_off)
+        else:
+            self._admitted, self._failures = admitted, 0
+        self._check_calls()
+
+    @property
+    def waiting(self) -> LearnerStep | None:
+        """The step that `take` would take now."""
+        return self._admitted[0] if self._admitted and self.errand is None else None
+
+    def take(self) -> None:
+        """Takes the waiting step, and plays the guide up to its next request."""
+        self._journal.append(("take", ()))
+        self._take(self._admitted.pop(0))
+        self._check_calls()
+
+    def refuse(self, problem: str) -> None:
+        """Drops the waiting steps, which something outside would not let run."""
+        self._journal.append(("refuse", (problem,)))
+        self._admitted = []
+        self._steps.append(Unusable(problem))
+        self._check_calls()
+
+    def deliver(self, result: str | Sequence[str]) -> None:
+        """Gives the result of the errand: a text or, for a `Poll`, the answers."""
+        self._journal.append(("deliver", (result,)))
+        errand, self.errand = self.errand, None
+        if isinstance(errand, ToolUse):
+            self._steps.append(replace(errand, result=str(result)))
+        else:
+            self._steps.append(
+                Advice(errand.role, errand.prompt, str(result))
+                if isinstance(errand, Consult)
+                else Polled(tuple(result))
+            )
+            self._advance()
+        self._check_calls()
+
+    def __reduce__(self) -> tuple[Callable[..., "Episode"], tuple[Any, ...]]:
+        return _played_again, (self._arguments, self._journal)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Episode":
+        return _played_again(self._arguments, self._journal)
+
+    def _checked(self, step: LearnerStep, ask: Ask) -> LearnerStep:
+        """The step as it is stored. Raises `Unreadable` if it cannot be taken."""
+        match step:
+            case Set(values):
+                return Set(self._world.checked(values, self._director.values))
+            case Thought(text):
+                return Thought(text, ask.tag)
+            case Hypothesis(equation):
+                return Hypothesis(equation, ask.tag)
+            case Finish(equation) if self._failures < limits.CORRECTIONS_PER_STEP:
+                self._world.check_readable(equation)
+            case ToolUse(name):
+                if name not in self.tools:
+                    raise Unreadable(f"there is no tool called {name!r}")
+                if sum(isinstance(s, ToolUse) and s.name == name for s in self._steps) >= self.tools[name]:
+                    raise Unreadable(f"all {self.tools[name]} calls to {name} are used up")
+        return step
+
+    def _check_progress(self, admitted: list[LearnerStep], ask: Ask, cut_off: bool) -> None:
+        """A learner that could act may not only think, reply after reply."""
         stated = self.notebook.hypotheses
-        moved_on = isinstance(last, ACTIONS) or any(
-            isinstance(s, Hypothesis) and s not in stated for s in taken
-        )
-        self._idle = 0 if moved_on or not ask.kinds & set(ACTIONS) else self._idle + 1
-        if self._idle > _IDLE_REPLIES or (self._idle and cut_off):
+        has_new_hypothesis = any(isinstance(step, Hypothesis) and step not in stated for step in admitted)
+        could_act = bool(ask.kinds & {Set, Finish})
+        is_idle = could_act and not isinstance(admitted[-1], ACTIONS) and not has_new_hypothesis
+        self._idle = self._idle + 1 if is_idle else 0
+        if self._idle > _IDLE_REPLIES or (is_idle and cut_off):
             raise Unreadable("it is time to take an action")
 
-    def _reject(self, ask: Ask, problem: str, cut_off: bool) -> None:
-        self._steps.append(Unusable(problem))
+    def _reject(self, ask: Ask, unusable: Unusable, cut_off: bool) -> None:
+        self._steps.append(unusable)
         self._failures += 1
         if self._failures <= limits.CORRECTIONS_PER_STEP:
             return
         self._failures = 0
         if ask.is_final:
-            self.stop("cut_off" if cut_off else "format")
+            self._stop("cut_off" if cut_off else "format")
         elif Set in ask.kinds:
-            self._close("format")
+            self._leave_guide("format")
         else:
             # The step is left blank, so that a guide can count on getting what it asked for.
             self._take(Hypothesis("", ask.tag) if Hypothesis in ask.kinds else Thought("", ask.tag))
 
     def _take(self, step: LearnerStep) -> None:
+        if isinstance(step, ToolUse):
+            self.errand = step
+            return
         self._steps.append(step)
         if isinstance(step, Calculate):
             self._steps.append(Note(calculate(step.expression)))
         elif isinstance(step, Finish):
             self._closed_by = self._closed_by or "learner"
-            self.stop("finished")
-        else:
+            self._stop("finished")
+        elif not self._has_left_guide:
             self._advance()
 
-    def _close(self, why: ClosedBy) -> None:
-        """Leaves the guide, and asks for the final answer."""
-        self._closed_by, self._failures = why, 0
-        self._moves = iter(())
-        self._ask = Ask({Finish}, self.notebook.prompt("free_finish"))
-
-    def _moves_of(self, guide: Guide) -> Iterator[Move]:
-        try:
-            yield from guide(self.notebook)
-        except Exception as error:
-            raise GuideError(
-                f"The guide failed with {type(error).__name__}: {error}{_place(error)}"
-            ) from error
-
-    def _next_move(self) -> object:
-        """The episode itself stands for the end of the moves, since a faulty guide may yield None."""
-        try:
-            with watchdog():
-                return next(self._moves, self)
-        except Stuck:
-            raise GuideError(
-                f"The guide made no move in {limits.GUIDE_CPU_SECONDS:g} s of CPU time."
-            ) from None
-
     def _advance(self) -> None:
-        """Plays the guide's moves up to its next request."""
-        for _ in range(limits.MOVES_BETWEEN_REQUESTS):
-            move = self._next_move()
-            if move is self:
-                return self._close("guide")
-            experimenting = isinstance(move, Run) or (isinstance(move, Ask) and Set in move.kinds)
-            if experimenting and not self.notebook.observations_left:
-                return self._close("over_budget")
-            if isinstance(move, Ask) and experimenting and self._replay is not None:
-                if not self.notebook.planned:
-                    self._steps.append(Set(next(self._replay), "replay"))
-            elif isinstance(move, Ask):
-                self._ask = move
-                if move.is_final:
-                    self._closed_by = "guide" if self.notebook.observations_left else "budget"
-                else:
-                    self._closed_by = None
-                return None
+        upcoming = self._director.advance()
+        if isinstance(upcoming, Consult | Poll):
+            self._errands += 1
+            if self._errands > limits.ERRANDS_BETWEEN_REQUESTS:
+                self._leave_guide("runaway_guide")
             else:
-                self._play(move)
-        return self._close("runaway_guide")
+                self.errand = upcoming
+        elif isinstance(upcoming, Ask):
+            self._pose(upcoming)
+            self._closed_by = None
+            if upcoming.is_final:
+                self._closed_by = "guide" if self.notebook.observations_left else "budget"
+        elif isinstance(upcoming, Finish):
+            self._closed_by = "guide"
+            self._take(upcoming)
+        else:
+            self._leave_guide(upcoming)
 
-    def _play(self, move: object) -> None:
-        if isinstance(move, Run):
-            self._run(move)
-        elif not isinstance(move, Verify | Refute):
-            raise GuideError(
-                f"The guide yielded {move!r}, which is not an Ask(), Run(), Verify() or Refute()."
-            )
-        elif self.verifier != "none" and self.notebook.hypotheses:
-            claim = self.notebook.hypotheses[-1].equation
-            if isinstance(move, Refute):
-                self._refute(claim)
-            elif self._is_news():
-                self._steps.append(self._world.verdict(claim, self.verifier, self.notebook.observations))
+    def _pose(self, ask: Ask) -> None:
+        # A guide that steps in with another kind of request ends the reply there.
+        if self._ask and (self._ask.kinds, self._ask.tag) != (ask.kinds, ask.tag):
+            self._admitted = []
+        self._ask = ask
 
-    def _is_news(self) -> bool:
-        """A second verdict with no step between would only repeat the first."""
-        return not self.notebook.verdicts or self._steps[-1] is not self.notebook.verdicts[-1]
+    def _leave_guide(self, why: ClosedBy) -> None:
+        self._closed_by, self._failures, self._has_left_guide = why, 0, True
+        self._pose(Ask({Finish}, self.notebook.prompt("free_finish")))
 
-    def _run(self, move: Run) -> None:
-        notebook = self.notebook
-        if move.values is not None and self._replay is None:
-            try:
-                values = checked_values(move.values, notebook.inputs, notebook.output)
-            except Unreadable as problem:
-                raise GuideError(f"The guide chose an experiment that cannot be run: {problem}.") from None
-            self._steps.append(Set(values, "guide"))
-        elif self._replay is not None and not notebook.planned:
-            self._steps.append(Set(next(self._replay), "replay"))
-        planned = notebook.planned
-        if planned is None:
-            raise GuideError("The guide yielded Run() with no experiment chosen. Yield Ask({Set}) first.")
-        self._values |= planned.values
-        self._steps.append(self._world.observe(self._values, len(notebook.observations), planned.chosen_by))
+    def _check_calls(self) -> None:
+        """Once a reply is dealt with, the last few calls are kept for the final answer."""
+        if self._ask is None or self._admitted or self.errand:
+            return
+        if self._calls >= self.max_calls:
+            self._stop("limit")
+        elif self._calls >= self.max_calls - limits.CORRECTIONS_PER_STEP - 1 and not self._closed_by:
+            self._leave_guide("call_limit")
 
-    def _refute(self, claim: str) -> None:
-        notebook, world = self.notebook, self._world
-        seen, lead = notebook.observations, notebook.prompt("counterexample")
-        may_observe = self.verifier == "truth" and notebook.observations_left and self._replay is None
-        if may_observe and (new := world.counterexample(claim, len(seen))):
-            self._steps += [Note(lead), new]
-        elif old := first_misfit(world.equation, claim, seen, world.noise):
-            note = Note(f"{lead} {show_observed(old.values, notebook.output, old.result)}")
-            if self._steps[-1] != note:
-                self._steps.append(note)
+    def _stop(self, why: End) -> None:
+        self._end = self._end or why
+        self._ask, self._admitted, self.errand = None, [], None
+
+
+def _played_again(arguments: Mapping[str, Any], journal: Sequence[tuple[str, tuple[Any, ...]]]) -> Episode:
+    """A running generator cannot be copied, so a copy of an episode goes through the same calls."""
+    episode = Episode(**arguments)
+    for method, values in journal:
+        getattr(episode, method)(*values)
+    return episode

@@ -1,61 +1,89 @@
-"""Plays a guide with a stand-in learner, to learn which steps it uses and that it runs at all."""
+"""Plays a guide with stand-ins for every model, to learn what it does and that it runs at all."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from inquiry_eval.environment.engine import Episode
-from inquiry_eval.guides.moves import Ask, Guide, Move, Notebook, Verify
-from inquiry_eval.steps import Finish, Hypothesis, LearnerStep, Set, Thought, Verdict
+from inquiry_eval.environment.engine import Episode, Errand
+from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Verify
+from inquiry_eval.guides.notebook import Guide, Notebook, into_range
+from inquiry_eval.steps import Advice, Finish, Hypothesis, LearnerStep, Set, Step, Thought
+
+_THOUGHT = "I am looking for a pattern."
 
 
 @dataclass(frozen=True)
-class Manner:
+class Rehearsal:
     """What an episode under a guide can hold. The rules and the worked examples show only this."""
 
-    kinds: frozenset[type]
-    gives_experiments: bool
-    verifies: bool
+    asks: tuple[Ask, ...]
+    steps: tuple[Step, ...]
+
+    @property
+    def kinds(self) -> frozenset[type]:
+        return frozenset({Finish}).union(*(ask.kinds for ask in self.asks))
+
+    @property
+    def gives_experiments(self) -> bool:
+        return any(isinstance(step, Set) and step.chosen_by != "learner" for step in self.steps)
+
+    @property
+    def allows_guessing(self) -> bool:
+        """Whether the learner decides how many hypotheses to state."""
+        return any(Hypothesis in ask.kinds and len(ask.kinds) > 1 for ask in self.asks)
+
+    @property
+    def roles(self) -> set[str]:
+        return {step.role for step in self.steps if isinstance(step, Advice)}
+
+    def count(self, kind: type) -> int:
+        return sum(isinstance(step, kind) for step in self.steps)
 
 
-def rehearse(episode: Episode, hypothesis: str | None = None) -> list[Ask]:
-    """Answers every request, finishes only when it must, and returns the requests. By default it is wrong."""
-    asks: list[Ask] = []
-    while ask := episode.ask():
-        asks.append(ask)
-        episode.answer(*_stand_in(ask, episode.notebook, len(asks), hypothesis))
-    return asks
+def rehearse(episode: Episode, hypothesis: str | None = None) -> Rehearsal:
+    """Answers every request, and finishes only when it must. By default every hypothesis is wrong."""
+    notebook, asks = episode.notebook, list[Ask]()
+    claim = hypothesis or wrong_claim(notebook)
+    while True:
+        if episode.errand:
+            episode.deliver(stand_in_result(episode.errand, claim))
+        elif episode.waiting:
+            episode.take()
+        elif ask := episode.ask():
+            asks.append(ask)
+            episode.admit(_stand_in_reply(ask, notebook, len(asks), claim))
+        else:
+            return Rehearsal(tuple(asks), notebook.steps)
 
 
-def manner_of(episode: Episode) -> Manner:
-    kinds = frozenset({Finish}).union(*(ask.kinds for ask in rehearse(episode)))
-    steps = episode.notebook.steps
-    return Manner(
-        kinds,
-        any(isinstance(step, Set) and step.chosen_by != "learner" for step in steps),
-        any(isinstance(step, Verdict) for step in steps),
-    )
+def wrong_claim(notebook: Notebook) -> str:
+    return f"{notebook.output} = {notebook.inputs[0]} + 1000"
 
 
-def with_verdicts(guide: Guide) -> Guide:
-    """The guide with a verdict after each hypothesis."""
-
-    def verified(notebook: Notebook) -> Iterator[Move]:
-        for move in guide(notebook):
-            stated = len(notebook.hypotheses)
-            yield move
-            if len(notebook.hypotheses) > stated:
-                yield Verify()
-
-    return verified
+def stand_in_result(errand: Errand, claim: str) -> str | list[str]:
+    if isinstance(errand, Poll):
+        return [claim if errand.kind is Hypothesis else _THOUGHT] * errand.count
+    return f"(The answer of the {errand.role if isinstance(errand, Consult) else errand.name} goes here.)"
 
 
-def _stand_in(ask: Ask, notebook: Notebook, turn: int, hypothesis: str | None) -> list[LearnerStep]:
-    claim = hypothesis or f"{notebook.output} = {notebook.inputs[0]} + 1000"
-    steps: list[LearnerStep] = [Thought("I am looking for a pattern."), Hypothesis(claim)]
+def with_verdicts(guide: Guide, notebook: Notebook) -> Iterator[Move]:
+    """The guide, with a verdict after each hypothesis."""
+    for move in guide(notebook):
+        stated = len(notebook.hypotheses)
+        yield move
+        if len(notebook.hypotheses) > stated:
+            yield Verify()
+
+
+def _stand_in_reply(ask: Ask, notebook: Notebook, turn: int, claim: str) -> list[LearnerStep]:
+    steps: list[LearnerStep] = [Thought(_THOUGHT), Hypothesis(claim)]
     steps = [step for step in steps if type(step) in ask.kinds]
     if Set in ask.kinds:
-        steps.append(Set({name: Fraction(turn + place) for place, name in enumerate(notebook.inputs)}))
+        values = {
+            name: into_range(Fraction(turn + place), notebook.ranges.get(name))
+            for place, name in enumerate(notebook.inputs)
+        }
+        steps.append(Set(values))
     elif Finish in ask.kinds:
         steps.append(Finish(claim))
     return steps

@@ -11,7 +11,7 @@ from inquiry_eval.equations.evaluation import Point, measure
 from inquiry_eval.equations.fitting import fits, with_noise
 from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.numbers import rounded
+from inquiry_eval.equations.numbers import rounded, show_exactly
 from inquiry_eval.errors import Unreadable, excerpt
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.steps import Chooser, Observation, Verdict
@@ -40,53 +40,61 @@ def checked_values(values: Mapping[str, object], inputs: Sequence[str], output: 
     return checked
 
 
-def first_misfit(
-    equation: Equation, claim: str, seen: Sequence[Observation], noise: float
-) -> Observation | None:
-    """The first observation that a readable claim fails on. The truth, in any form, fails on none."""
-    expression = readable(claim, equation.inputs, equation.output)
-    if expression is None:
-        return None
-    misfit = next((one for one in seen if not fits(expression, one.values, one.result, noise)), None)
-    return None if misfit is None or equation.grade(claim) is Grade.CORRECT else misfit
-
-
 class World:
     def __init__(self, equation: Equation, noise: float, seed: object) -> None:
         self.equation = equation
         self.noise = noise
         self._seed = seed
 
+    def checked(self, values: Mapping[str, object], current: Point) -> dict[str, Fraction]:
+        """An experiment that may be run from where the inputs stand. Raises `Unreadable` with the cause."""
+        equation = self.equation
+        checked = checked_values(values, equation.inputs, equation.output)
+        if equation.enforce_ranges:
+            for name, (low, high) in equation.ranges.items():
+                if not low <= checked.get(name, current[name]) <= high:
+                    raise Unreadable(f"{name} needs a value from {show_exactly(low)} to {show_exactly(high)}")
+        return checked
+
     def observe(self, point: Point, number: int, chosen_by: Chooser) -> Observation:
         value = with_noise(measure(self.equation.expression, point), self.noise, self._seed, number)
-        return Observation(point, rounded(value), chosen_by)
+        return Observation(point, rounded(value, self.equation.digits), chosen_by)
 
     def verdict(self, claim: str, basis: Literal["truth", "data"], seen: Sequence[Observation]) -> Verdict:
         if basis == "truth":
-            grade, problem = self.equation.grade_with_reason(claim)
-            return (
-                Verdict(False, basis, problem)
-                if grade is Grade.UNREADABLE
-                else Verdict(grade is Grade.CORRECT)
-            )
+            grade, problem = self.equation.grade_with_reason(claim, [one.values for one in seen])
+            return Verdict(grade is Grade.CORRECT, basis, problem)
+        # Unlike grading, reading cannot fail in a way that depends on the truth.
         try:
-            self.read(claim)
+            read_answer(claim, self.equation.inputs, self.equation.output)
         except Unreadable as unreadable:
             return Verdict(False, basis, str(unreadable))
-        return Verdict(first_misfit(self.equation, claim, seen, self.noise) is None, basis)
+        return Verdict(self.first_misfit(claim, seen) is None, basis)
 
-    def read(self, claim: str) -> None:
-        """Raises `Unreadable`. Unlike grading, it cannot fail in a way that depends on the truth."""
-        read_answer(claim, self.equation.inputs, self.equation.output)
+    def check_readable(self, claim: str) -> None:
+        try:
+            read_answer(claim, self.equation.inputs, self.equation.output)
+        except Unreadable as problem:
+            raise Unreadable(f"the equation cannot be read: {problem}") from None
+
+    def first_misfit(self, claim: str, seen: Sequence[Observation]) -> Observation | None:
+        """The first observation that a readable claim fails on. The truth, in any form, fails on none."""
+        equation = self.equation
+        expression = readable(claim, equation.inputs, equation.output)
+        if expression is None:
+            return None
+        for one in seen:
+            if not fits(expression, one.values, one.result, self.noise, equation.digits):
+                is_true = equation.grade(claim, [each.values for each in seen]) is Grade.CORRECT
+                return None if is_true else one
+        return None
 
     def counterexample(self, claim: str, number: int) -> Observation | None:
         """A new observation, at small and simple values, that the claim fails on."""
         if self.equation.grade(claim) is not Grade.INCORRECT:
             return None
         tries = (self.observe(point, number, "verifier") for point in self._simple_points(number))
-        return first_misfit(
-            self.equation, claim, [one for one in tries if one.result is not None], self.noise
-        )
+        return self.first_misfit(claim, [one for one in tries if one.result is not None])
 
     def _simple_points(self, number: int) -> Iterator[Point]:
         for attempt in range(_COUNTEREXAMPLE_TRIES):

@@ -1,20 +1,28 @@
-"""What a guide is: a generator of moves that reads a notebook."""
+"""The moves that a guide can yield."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set as AbstractSet
+from collections.abc import Mapping, Sequence, Set as AbstractSet
 from dataclasses import dataclass
 from fractions import Fraction
-from types import MappingProxyType
 
+from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.prompts import fill
-from inquiry_eval.steps import Finish, Hypothesis, Observation, Set, Step, Thought, Verdict
+from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
 
 ASKABLE = (Thought, Hypothesis, Set, Finish)
+LEARNER = "learner"
+"""The role of the model under test."""
 
 
 @dataclass(frozen=True)
 class Ask:
-    """Asks the learner for one step, of any of `kinds`. `hint` follows `prompt`; a wrapper can drop it."""
+    """Asks the learner for one step.
+
+    Args:
+        kinds: The steps that may answer it, among `Thought`, `Hypothesis`, `Set` and `Finish`.
+        prompt: The words of the request.
+        tag: Marks the answer, and keeps it out of the behaviour labels.
+        hint: Follows the prompt. It is a field of its own, so that a wrapper can drop or replace it.
+    """
 
     kinds: AbstractSet[type]
     prompt: str = ""
@@ -22,11 +30,8 @@ class Ask:
     hint: str = ""
 
     def __post_init__(self) -> None:
-        if (
-            not isinstance(self.kinds, AbstractSet | Sequence)
-            or not self.kinds
-            or set(self.kinds) - set(ASKABLE)
-        ):
+        is_collection = isinstance(self.kinds, AbstractSet | Sequence)
+        if not is_collection or not self.kinds or set(self.kinds) - set(ASKABLE):
             raise InquiryError("Ask needs a set of Thought, Hypothesis, Set or Finish, as in Ask({Thought}).")
         if not all(isinstance(text, str) for text in (self.prompt, self.tag or "", self.hint)):
             raise InquiryError("The prompt, tag and hint of an Ask must be text.")
@@ -40,14 +45,18 @@ class Ask:
 
 @dataclass(frozen=True)
 class Run:
-    """Runs the experiment that the learner chose or, with `values`, one that the guide chooses."""
+    """Runs an experiment.
+
+    Args:
+        values: The guide's own experiment. Without it, the one that the learner chose is run.
+    """
 
     values: Mapping[str, Fraction | int | float] | None = None
 
 
 @dataclass(frozen=True)
 class Verify:
-    """Gives a verdict on the latest hypothesis."""
+    """Gives a verdict on the latest hypothesis, while verdicts are left."""
 
 
 @dataclass(frozen=True)
@@ -55,68 +64,61 @@ class Refute:
     """Shows a counter-example to the latest hypothesis, if it is wrong. A new one costs an observation."""
 
 
-Move = Ask | Run | Verify | Refute
+@dataclass(frozen=True)
+class Consult:
+    """Asks a second model. Its answer is then `notebook.advice[-1]`.
+
+    Args:
+        prompt: All that the model sees.
+        role: The model role to ask, as in `--model-role tutor=MODEL`.
+    """
+
+    prompt: str
+    role: str = "tutor"
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(text, str) and text.strip() for text in (self.prompt, self.role)):
+            raise InquiryError("The prompt and role of a Consult must be text, and not empty.")
+        if self.role == LEARNER:
+            raise InquiryError("To ask the learner outside the conversation, yield Poll.")
 
 
 @dataclass(frozen=True)
-class Notebook:
-    """A live, read-only view of what the learner has seen. It has no link to the hidden equation."""
+class Poll:
+    """Draws independent answers from the learner, outside the conversation, into `notebook.polled`.
 
-    inputs: tuple[str, ...]
-    output: str
-    ranges: Mapping[str, tuple[Fraction, Fraction]]
-    schedule: tuple[int, ...]
-    """The experiments in each cycle."""
-    budget: int | None
-    """The number of observations that the user set, if any."""
-    max_observations: int
-    """The engine allows no more than this."""
-    _operators: str
-    _prompts: Mapping[str, str]
-    _steps: Sequence[Step]
+    Args:
+        kind: `Hypothesis` or `Thought`.
+        count: How many times to ask. A reply that holds no such step gives no answer.
+        prompt: The words of the request, which follow the rules and the steps so far.
+        temperature: Replaces the run's own, at which every answer might be the same.
+    """
+
+    kind: type
+    count: int
+    prompt: str = ""
+    temperature: float = 1.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ranges", MappingProxyType(dict(self.ranges)))
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        return tuple(self._steps)
-
-    @property
-    def observations(self) -> tuple[Observation, ...]:
-        return tuple(step for step in self._steps if isinstance(step, Observation))
-
-    @property
-    def hypotheses(self) -> tuple[Hypothesis, ...]:
-        return tuple(step for step in self._steps if isinstance(step, Hypothesis))
-
-    @property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        return tuple(step for step in self._steps if isinstance(step, Verdict))
-
-    @property
-    def observations_left(self) -> int:
-        return self.max_observations - len(self.observations)
-
-    @property
-    def solved(self) -> bool:
-        """Whether a verdict has said that a hypothesis is the hidden equation."""
-        return any(verdict.correct and verdict.basis == "truth" for verdict in self.verdicts)
-
-    @property
-    def planned(self) -> Set | None:
-        """The experiment that has been chosen and not yet run."""
-        for step in reversed(self._steps):
-            if isinstance(step, Set):
-                return step
-            if isinstance(step, Observation) and step.chosen_by != "verifier":
-                break
-        return None
-
-    def prompt(self, key: str, **values: object) -> str:
-        """One of the prompts in use, filled in."""
-        names = {"inputs": ", ".join(self.inputs), "output": self.output, "operators": self._operators}
-        return fill(self._prompts[key], names | values)
+        if self.kind not in (Hypothesis, Thought) or not isinstance(self.prompt, str):
+            raise InquiryError("Poll takes Hypothesis or Thought, a count and a text: Poll(Hypothesis, 5).")
+        if not isinstance(self.count, int) or not 1 <= self.count <= limits.POLLED_ANSWERS:
+            raise InquiryError(f"The count of a Poll must be a whole number from 1 to {limits.POLLED_ANSWERS}.")
 
 
-Guide = Callable[[Notebook], Iterator[Move]]
+@dataclass(frozen=True)
+class Submit:
+    """States a hypothesis, or gives the final answer, for the learner. It is recorded as the guide's choice.
+
+    Args:
+        step: A `Hypothesis` or a `Finish`.
+    """
+
+    step: Hypothesis | Finish
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.step, Hypothesis | Finish) or not isinstance(self.step.equation, str):
+            raise InquiryError('Submit takes a Hypothesis or a Finish, as in Submit(Finish("D = A*B")).')
+
+
+Move = Ask | Run | Verify | Refute | Consult | Poll | Submit

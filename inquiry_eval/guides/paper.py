@@ -1,10 +1,11 @@
-"""The paper's nine methods. They use nothing that a plugin cannot."""
+"""The paper's nine guides. They use nothing that a plugin cannot."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count, islice
 
-from inquiry_eval.guides.moves import Ask, Move, Notebook, Run, Verify
+from inquiry_eval.guides.moves import Ask, Move, Run, Verify
+from inquiry_eval.guides.notebook import Notebook, into_range
 from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
 
 
@@ -73,7 +74,6 @@ def _free(notebook: Notebook, kinds: set[type], verified: bool = False) -> Itera
 
 def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) -> Iterator[Move]:
     exploring = notebook.prompt("exploration_hint") if exploration_hint else ""
-    reasoning = notebook.prompt("reasoning_hint") if reasoning_hint else ""
     for experiments in notebook.schedule:
         for _ in range(experiments):
             if not notebook.observations_left:
@@ -83,7 +83,9 @@ def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) ->
             else:
                 yield Ask({Set}, notebook.prompt("first_experiment"))
             yield Run()
-            yield Ask({Thought}, notebook.prompt("thought"), hint=reasoning)
+            # Nothing has changed yet at the first observation, and a model that is asked what did invents it.
+            hint = "reasoning_hint" if len(notebook.observations) > 1 else "first_reasoning_hint"
+            yield Ask({Thought}, notebook.prompt("thought"), hint=notebook.prompt(hint) if reasoning_hint else "")
         yield Ask({Hypothesis}, notebook.prompt("hypothesis"))
         yield Verify()
         if notebook.solved:
@@ -98,11 +100,7 @@ def _one_at_a_time(notebook: Notebook) -> Iterator[dict[str, Fraction]]:
     )
 
     def next_value(name: str) -> Fraction:
-        prime = next(primes)
-        if name not in notebook.ranges:
-            return Fraction(prime)
-        low, high = notebook.ranges[name]
-        return low + (high - low) * Fraction(prime * 37 % 99 + 1, 100)
+        return into_range(Fraction(next(primes)), notebook.ranges.get(name))
 
     yield {name: next_value(name) for name in notebook.inputs}
     while True:

@@ -32,7 +32,7 @@ class ReferenceLearner(ModelAPI):
     async def generate(
         self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
     ) -> ModelOutput:
-        from inquiry_eval.inspect_ext.chat import from_inspect, to_inspect
+        from inquiry_eval.inspect_ext.messages import from_inspect, to_inspect
 
         messages = [from_inspect(message) for message in input if message.role != "system"]
         reply = self._learner.reply(messages, with_tools=bool(tools))

@@ -1,87 +1,180 @@
-"""The one solver: plays a sample's episode with the model under test."""
+"""Our own solver: plays the sample's episode with the model under test, under the task's protocol."""
 
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
 
-from inspect_ai.model import ChatMessage, Model, get_model
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, Content, ContentText, execute_tools
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolCall, ToolDef, ToolInfo, ToolParams
 from inspect_ai.util import LimitExceededError
 
-from inquiry_eval.chat.conversation import Conversation
+from inquiry_eval import limits
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.datasets.problems import Problem
-from inquiry_eval.errors import InquiryError
-from inquiry_eval.inspect_ext.caller import Caller, ContextFull
-from inquiry_eval.inspect_ext.chat import to_inspect, tool_infos
-from inquiry_eval.inspect_ext.collector import fewer_collections
-from inquiry_eval.inspect_ext.logs import STORE_KEY
-from inquiry_eval.inspect_ext.narrator import Narrator
-from inquiry_eval.lab.lab import Lab, Wrapper
+from inquiry_eval.chat.reading_calls import holds_unread_call
+from inquiry_eval.chat.tool_calls import TOOLS, call_for
+from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.inspect_ext.caller import ContextFull, Reply
+from inquiry_eval.inspect_ext.live import LiveEpisode
+from inquiry_eval.inspect_ext.messages import calls_of, to_inspect
+from inquiry_eval.inspect_ext.outages import check_nothing_dropped
+from inquiry_eval.inspect_ext.tools import take_step, tool_def
+from inquiry_eval.lab.lab import Wrapper
+from inquiry_eval.sandbox.python_tool import refuse_local_sandbox
+from inquiry_eval.steps import LearnerStep, Thought, ToolUse, Unusable
 
-# Samples name their lab by its fingerprint, so a solver given with --solver finds the task's settings.
-_SHARED: dict[str, tuple[Lab, dict[str, Problem]]] = {}
-
-
-def share(lab: Lab) -> None:
-    _SHARED[lab.fingerprint] = lab, {problem.id: problem for problem in lab.problems}
+# The engine has checked a step by the time that its tool runs, so these take any arguments.
+_OWN_TOOLS = {
+    tool.name: tool_def(tool.name, tool.description, ToolParams(additionalProperties=True))
+    for tool in TOOLS.values()
+}
 
 
 @solver
 def inquire(fingerprint: str = "") -> Solver:
     """Plays each episode as the task's arguments say. `fingerprint` only identifies the task."""
-    return episode_solver()
+    return _solve(None)
 
 
+@solver
 def episode_solver(wrap: Wrapper | None = None) -> Solver:
-    """The solver of every task. `wrap` takes the task's guide and returns the one to play."""
-    callers: WeakKeyDictionary[Model, Caller] = WeakKeyDictionary()
+    """The solver of every task. Tools that an earlier solver adds are offered to the model too.
 
+    Args:
+        wrap: Takes the task's guide, and returns the one to play.
+    """
+    return _solve(wrap)
+
+
+def _solve(wrap: Wrapper | None) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        if state.metadata.get("fingerprint") not in _SHARED:
-            raise InquiryError("This solver plays only the samples of an inquiry_eval task.")
-        lab, problems = _SHARED[state.metadata["fingerprint"]]
-        chat = lab.conversation(problems[str(state.sample_id)], state.epoch, wrap)
-        model, narrator = get_model(), Narrator(chat.episode.notebook)
+        live = LiveEpisode.current()
+        added = _added_tools(state, live)
         try:
-            with fewer_collections():
-                await _play(chat, callers.setdefault(model, Caller(model)), narrator, state)
+            if wrap or added:
+                await live.begin(wrap, dict.fromkeys(added, limits.TOOL_CALLS))
+            await _Play(live, state, added).to_the_end()
         except ContextFull:
-            chat.episode.stop("context")
-        except Exception as error:
-            chat.episode.stop("limit" if isinstance(error, LimitExceededError) else "error")
+            live.chat.episode.stop("context")
+        except LimitExceededError:
+            raise
+        except Exception:
+            live.chat.episode.stop("error")
             raise
         finally:
-            # A time limit arrives as a cancellation. Saving once here spares a store diff in every span.
-            chat.episode.stop("limit")
-            await narrator.close()
-            state.store.set(STORE_KEY, chat.episode.record.to_json())
+            # Saving once spares a store diff in every span. A limit leaves the end open, for `concluded`.
+            live.save()
         return state
 
     return solve
 
 
-async def _play(chat: Conversation, caller: Caller, narrator: Narrator, state: TaskState) -> None:
-    tools = tool_infos(chat.tools)
-    mirror = _Mirror()
-    state.messages = mirror.of(chat.messages)
-    await narrator.catch_up()
-    while ask := chat.episode.ask():
-        await narrator.before(ask)
-        reply = await caller.call(mirror.of(chat.messages), tools)
-        state.output = reply.output
-        chat.reply(reply.message.content, reply.message.calls, cut_off=reply.cut_off)
-        await narrator.catch_up()
-        state.messages = mirror.of(chat.messages)
+def _added_tools(state: TaskState, live: LiveEpisode) -> dict[str, ToolDef]:
+    added = {tool.name: tool for tool in map(ToolDef, state.tools)}
+    if not added:
+        return added
+    settings = live.lab.settings
+    if taken := [name for name in added if name in _OWN_TOOLS and (name != "python" or settings.python)]:
+        raise InquiryError(f"The task has a tool called {taken[0]} already. Give yours another name.")
+    if settings.protocol != "tools":
+        raise InquiryError(
+            f"The tool {next(iter(added))} cannot be offered under protocol={settings.protocol}, where the model "
+            "makes no tool calls. Add -T protocol=tools. For code, -T python=true works under every protocol."
+        )
+    refuse_local_sandbox()
+    return added
 
 
-class _Mirror:
-    """Inspect's copy of the conversation. Each message keeps its id, so the log stores it once."""
+class _Play:
+    def __init__(self, live: LiveEpisode, state: TaskState, added: dict[str, ToolDef]) -> None:
+        self._live, self._state, self._added = live, state, added
+        self._chat = chat = live.chat
+        chat.protocol = live.lab.settings.protocol
+        chat.messages = [Message("user", chat.whole_prompt())]
+        # What earlier solvers wrote round the first prompt stays: a system message, or a template.
+        self._frame = list(state.messages)
+        self._offered = [ToolInfo.model_validate(schema) for schema in chat.tools]
+        self._offered += [
+            ToolInfo(name=name, description=tool.description, parameters=tool.parameters)
+            for name, tool in added.items()
+        ]
+        self._answered: list[ModelEvent] = []
+        self._tool_events = 0
 
-    def __init__(self) -> None:
-        self._first: Message | None = None
-        self._copies: list[ChatMessage] = []
+    async def to_the_end(self) -> None:
+        chat, state, episode = self._chat, self._state, self._chat.episode
+        state.messages = self._framed(chat.messages[0].content)
+        while episode.ask():
+            reply = await self._live.caller().call(list(state.messages), self._offered)
+            self._answered.append(reply.event)
+            check_nothing_dropped(self._answered)
+            state.output = reply.output
+            known = len(episode.notebook.steps)
+            chat.admit(reply.text, calls_of(reply.output.message), reply.cut_off)
+            if not episode.waiting:
+                self._explain_rejection(episode.notebook.steps[known], reply)
+            await self._live.run_errands()
+            while step := episode.waiting:
+                await self._execute(step)
+            self._close_turn(reply)
 
-    def of(self, messages: list[Message]) -> list[ChatMessage]:
-        if messages[0] is not self._first:
-            self._first, self._copies = messages[0], []
-        self._copies += map(to_inspect, messages[len(self._copies) :])
-        return list(self._copies)
+    async def _execute(self, step: LearnerStep) -> None:
+        episode = self._chat.episode
+        if isinstance(step, Thought):
+            await take_step(self._live)  # a tool event would only repeat the reply, and events are costly
+            return
+        ours = call_for(step)
+        self._tool_events += 1
+        call = ToolCall(f"{ours.name}-{self._tool_events}", ours.name, dict(ours.arguments))
+        tool = self._added.get(call.function) or _OWN_TOOLS[call.function]
+        carrier = ChatMessageAssistant(id=call.id, content="", tool_calls=[call])
+        result = (await execute_tools([carrier], [tool])).messages[0]
+        error = result.error.message if isinstance(result, ChatMessageTool) and result.error else ""
+        if isinstance(step, ToolUse) and step.name in self._added:
+            episode.take()
+            episode.deliver(f"Error: {error}" if error else result.text)
+        elif error:
+            episode.refuse(f"the call to {call.function} was not allowed: {excerpt(error, 200)}")
+
+    def _explain_rejection(self, step: object, reply: Reply) -> None:
+        if not isinstance(step, Unusable):
+            return
+        transcript().info({"rejected": step.reply, "because": step.problem}, source="Unusable reply")
+        is_parser_missing = bool(self._offered) and not self._live.caller().has_called_a_tool
+        if is_parser_missing and not reply.cut_off and holds_unread_call(reply.text):
+            raise InquiryError(
+                "The model made a tool call, and the server passed it on as text, so it lacks the parser for this "
+                "model. Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, or llama.cpp with "
+                f"--jinja, or use -T protocol=text. The reply was: {excerpt(reply.text, 200)}"
+            )
+
+    def _close_turn(self, reply: Reply) -> None:
+        chat, state = self._chat, self._state
+        known = len(chat.messages)
+        chat.close_turn()
+        if len(chat.messages) == 1:
+            state.messages = self._framed(chat.messages[0].content)
+            return
+        said, *answers = chat.messages[known:]
+        # Each message keeps its id from call to call, so the log stores it once.
+        state.messages.append(_own_message(reply, said.content) if chat.keeps_replies else to_inspect(said))
+        state.messages.extend(map(to_inspect, answers))
+
+    def _framed(self, prompt: str) -> list[ChatMessage]:
+        opening = self._live.opening
+        framed = [
+            to_inspect(Message("user", one.text.replace(opening, prompt))) if opening in one.text else one
+            for one in self._frame
+        ]
+        has_prompt = any(opening in one.text for one in self._frame)
+        return framed if has_prompt else [*framed, to_inspect(Message("user", prompt))]
+
+
+def _own_message(reply: Reply, text: str) -> ChatMessage:
+    """The provider's message, with its call ids, reasoning and signatures, and with that much of its text."""
+    message = reply.output.message
+    if text == message.text:
+        return message
+    others: Sequence[Content] = [part for part in message.content_list if not isinstance(part, ContentText)]
+    content = [*others, ContentText(text=text)] if others else text
+    return ChatMessageAssistant(content=content, tool_calls=message.tool_calls, model=message.model)

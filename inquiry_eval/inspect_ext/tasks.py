@@ -1,68 +1,48 @@
-"""The tasks that Inspect finds as `inquiry_eval/NAME`. docs/arguments.md describes their arguments."""
+"""The tasks that Inspect finds as `inquiry_eval/NAME`. Their arguments are those of `Settings`."""
 
-import inspect
 from collections.abc import Callable
+from functools import partial
+from inspect import Parameter, Signature
 from typing import Any
 
 from inspect_ai import Task, task
 
+from inquiry_eval.lab.settings import Settings
+
 PAPER_GUIDES = (
-    "il",
-    "ao",
-    "aot",
-    "aot_control",
-    "il_ver",
-    "gil",
-    "gil_step",
-    "gil_strategy",
-    "gil_reasoning",
+    *("il", "ao", "aot", "aot_control", "il_ver"),
+    *("gil", "gil_step", "gil_strategy", "gil_reasoning"),
 )
 
 
-@task
-def inquiry(
-    *,
-    guide: str = "gil",
-    equations: str = "core",
-    variables: int | str | list[int] | None = None,
-    count: int | None = None,
-    naming: str | None = None,
-    context: bool = False,
-    distractors: int = 0,
-    noise: float = 0.0,
-    shots: int = 0,
-    seed: int = 0,
-    schedule: int | str | list[int | str] = "2n+1,n,n",
-    budget: int | str | None = None,
-    verifier: str | None = None,
-    calculator: bool = False,
-    protocol: str = "text",
-    prompts: str | None = None,
-    plugin: str | list[str] | None = None,
-    replay: str | None = None,
-    options: dict[str, Any] | None = None,
-    **guide_options: Any,
-) -> Task:
-    """Discover a hidden equation under any registered guide."""
-    arguments = dict(locals())
-    return _build(arguments.pop("guide"), arguments.pop("guide_options") | arguments)
+def as_task(name: str, about: str, create: Callable[..., Task], **own: Any) -> Callable[..., Task]:
+    """Registers `create`, which takes keywords: those in `own`, with their defaults, and then every setting."""
+    defaults = {key: None if one.default_factory else one.default for key, one in Settings.model_fields.items()}
+    defaults = own | {key: value for key, value in defaults.items() if key not in own}
+
+    def registered(**arguments: Any) -> Task:
+        return create(**own | arguments)
+
+    keywords = [Parameter(key, Parameter.KEYWORD_ONLY, default=value) for key, value in defaults.items()]
+    registered.__signature__ = Signature([*keywords, Parameter("guide_options", Parameter.VAR_KEYWORD)])  # type: ignore[attr-defined]
+    registered.__name__ = registered.__qualname__ = name
+    registered.__doc__ = about
+    return task(name=name)(registered)
 
 
-def _build(guide: str, arguments: dict[str, Any]) -> Task:
+def _build(guide: str, /, **arguments: Any) -> Task:
     from inquiry_eval.inspect_ext.assembly import build_task
 
     return build_task(guide, arguments)
 
 
-def _method_task(name: str) -> Callable[..., Task]:
-    def method(**arguments: Any) -> Task:
-        return _build(name, arguments)
-
-    signature = inspect.signature(inquiry)
-    method.__signature__ = signature.replace(parameters=list(signature.parameters.values())[1:])  # type: ignore[attr-defined]
-    method.__name__ = method.__qualname__ = name
-    method.__doc__ = f"Discover a hidden equation under the method {name}."
-    return task(name=name)(method)
+def _any_guide(guide: str, **arguments: Any) -> Task:
+    return _build(guide, **arguments)
 
 
-il, ao, aot, aot_control, il_ver, gil, gil_step, gil_strategy, gil_reasoning = map(_method_task, PAPER_GUIDES)
+def _paper_task(guide: str) -> Callable[..., Task]:
+    return as_task(guide, f"Discover a hidden equation under the guide {guide}.", partial(_build, guide))
+
+
+inquiry = as_task("inquiry", "Discover a hidden equation under any registered guide.", _any_guide, guide="gil")
+il, ao, aot, aot_control, il_ver, gil, gil_step, gil_strategy, gil_reasoning = map(_paper_task, PAPER_GUIDES)

@@ -9,11 +9,12 @@ from inquiry_eval.datasets.files import names_a_source
 from inquiry_eval.datasets.kinds import EquationSet
 from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.environment.engine import Episode
-from inquiry_eval.environment.rehearsal import rehearse
+from inquiry_eval.environment.rehearsal import Rehearsal, rehearse
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, excerpt, unknown
-from inquiry_eval.guides.moves import Guide, Move
-from inquiry_eval.lab.lab import with_options
+from inquiry_eval.guides.moves import Move
+from inquiry_eval.guides.notebook import Guide
+from inquiry_eval.lab.options import with_options
 from inquiry_eval.steps import Observation, Step
 
 _EQUATIONS = ("D = A*B - C", "y = m/v", "F = A + B*C - D/E")
@@ -33,8 +34,12 @@ _NEVER_ENDS = {
 def check(target: Callable[..., Iterator[Move]] | str | os.PathLike[str], **options: Any) -> list[str]:
     """Checks a guide, a plugin file, an equation file, or the name of a guide, set or installed plugin.
 
-    Returns a line for each thing that passed. Raises `InquiryError`, naming every fault, if any failed.
-    `options` go to the guides.
+    Args:
+        target: What to check.
+        **options: The options of the guides.
+
+    Returns:
+        A line for each thing that passed. If any failed, it raises `InquiryError`, naming every fault.
     """
     passed, faults = [], []
     for name, run in _checks(target, options).items():
@@ -80,15 +85,15 @@ def _check_guide(name: str, function: Callable[..., Iterator[Move]], options: di
         raise InquiryError(
             "it carries state between episodes, or is random: the same episode went differently a second time"
         )
-    warning = "" if any(isinstance(step, Observation) for step in first[1]) else "; it runs no experiment"
+    warning = "" if first.count(Observation) else "; it runs no experiment"
     return f"ends, keeps to the budget, and carries no state between episodes{warning}"
 
 
-def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> tuple[object, tuple[Step, ...]]:
+def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> Rehearsal:
     """Plays one episode with a learner whose hypotheses are all right or all wrong."""
     try:
         episode = Episode(Equation.parse(text), guide, **settings)
-        asks = rehearse(episode, text if right else None)
+        rehearsal = rehearse(episode, text if right else None)
     except InquiryError as error:
         where = "".join(f" with {name}={value}" for name, value in settings.items())
         raise InquiryError(f"it fails{where} on {text}. {error}") from error
@@ -99,7 +104,7 @@ def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> tu
     if record.closed_by == "over_budget" and not settings:
         most = episode.notebook.max_observations
         raise InquiryError(f"it overruns the budget of {most} observations; read notebook.observations_left")
-    return asks, record.steps
+    return rehearsal
 
 
 def _check_set(equations: EquationSet) -> str:

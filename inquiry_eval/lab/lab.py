@@ -1,143 +1,216 @@
 """Everything that a run needs, apart from the model."""
 
 import hashlib
-import inspect
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
+from fractions import Fraction
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.chat.examples import Example, built_in_examples, read_prompt_file
-from inquiry_eval.chat.opening import facts_about
-from inquiry_eval.chat.wording import Wording
+from inquiry_eval.chat.opening import Briefing, facts_about
+from inquiry_eval.chat.tool_calls import PYTHON
 from inquiry_eval.datasets.problems import Problem, problems_from
 from inquiry_eval.discovery.catalogue import Catalogue
-from inquiry_eval.environment.engine import Episode, GuideError
+from inquiry_eval.environment.director import GuideError
+from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.record import Record
-from inquiry_eval.environment.rehearsal import Manner, manner_of, rehearse, with_verdicts
+from inquiry_eval.environment.rehearsal import Rehearsal, rehearse, with_verdicts
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.evaluation import Point
 from inquiry_eval.equations.tree import Variable, add
-from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.guides.moves import Guide, Move
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.guides.notebook import Guide, into_range
+from inquiry_eval.lab.helpers import Functions, Role, stand_ins
+from inquiry_eval.lab.options import NamedGuide, settings_for
 from inquiry_eval.lab.replay import replayable, replayed_points
-from inquiry_eval.lab.settings import NAMES, Settings
+from inquiry_eval.lab.settings import Settings
 from inquiry_eval.seeding import shuffled
+from inquiry_eval.steps import Observation, Verdict
 
 TASK_VERSION = 2
 
 Wrapper = Callable[[Guide], Guide]
-_FILE_SETTINGS = ("equations", "prompts", "plugin")
+logger = logging.getLogger(__name__)
+
+# These count towards the fingerprint by what they lead to, so that a file can be moved.
+_PATHS = ("equations", "prompts", "plugin", "replay")
 
 
 class Lab:
-    """A guide, by name, with any task arguments. Bad ones raise `InquiryError` here, not in mid-run.
+    """A guide and its equations. Bad arguments raise `InquiryError` here, not in mid-run.
 
-    `records` holds the episodes to replay: for each sample id, one for each epoch.
+    Args:
+        guide: The name of a registered guide.
+        records: Episodes to replay: for each sample id, one for each epoch.
+        roles: For each role that the guide consults, a function from a prompt to an answer. The role
+            `learner` answers a `Poll`.
+        **arguments: Task arguments, and the guide's options.
     """
 
     def __init__(
-        self, guide: str = "gil", *, records: Mapping[str, Sequence[Record]] | None = None, **arguments: Any
+        self,
+        guide: str = "gil",
+        *,
+        records: Mapping[str, Sequence[Record]] | None = None,
+        roles: Mapping[str, Role] | None = None,
+        **arguments: Any,
     ) -> None:
         self.name = str(guide)
-        self.settings = settings = Settings.read(arguments)
-        catalogue = Catalogue(settings.plugin)
-        self._guide_entry = catalogue.guide(self.name)
-        self._guide = with_options(self.name, self._guide_entry.value, settings.options)
-        self._set_entry = catalogue.equation_set(settings.equations)
-        self._operators = self._set_entry.value.operators
-        self.problems = problems_from(
-            self._set_entry.value,
-            variables=settings.variables,
-            count=settings.count,
-            seed=settings.seed,
-            abstract=settings.naming == "abstract",
-            distractors=settings.distractors,
-        )
+        plugins = Settings.read({"plugin": arguments.get("plugin")}).plugin
+        catalogue = Catalogue(plugins)
+        entry = catalogue.guide(self.name)
+        self.settings = settings = settings_for(entry.value, arguments)
+        _check_together(settings, records)
+        files = [str(Path(file).expanduser().resolve()) for file in plugins]
+        self._guide = NamedGuide(self.name, files, entry.value, settings.options)
+        self._guide_owner, self._guide_summary = entry.owner, entry.description
+        self._functions = Functions(dict(roles or {}))
         self._records = records
-        if records is not None:
-            self.problems = replayable(self.problems, records)
-        if settings.context and not any(problem.equation.descriptions for problem in self.problems):
-            raise InquiryError(
-                f"context=true needs descriptions of the variables, and {settings.equations} has none."
-            )
-        self._prompts, own_examples = read_prompt_file(settings.prompts) if settings.prompts else ({}, [])
-        if not own_examples and settings.shots not in (0, 1, 3):
-            raise InquiryError(f"shots must be 0, 1 or 3, not {settings.shots}.")
-        self._examples = own_examples or shuffled(built_in_examples(), "examples", settings.seed)
-        self._manners: dict[tuple[int, Wrapper | None], tuple[Guide, Manner]] = {}
+        self._load_problems(catalogue)
+        self._load_prompts()
+        self._rehearsed: dict[tuple[str, Wrapper | None], tuple[Guide, Rehearsal]] = {}
         for problem in self.problems:
             self._examples_for(problem.equation)
-            self._prepared(problem.equation, None)
+            self._prepared(problem, None)
+        self.roles = self._roles_consulted()
+        """The model roles that the guide consults."""
 
     def conversation(self, problem: Problem, epoch: int = 1, wrap: Wrapper | None = None) -> Conversation:
-        """A new episode as a chat. Its `episode` is the engine, for a learner that needs no text."""
+        """A new episode as a chat. Its `episode` is the engine, for a learner that needs no text.
+
+        Args:
+            problem: One of `problems`.
+            epoch: Picks the noise, and the episode to replay.
+            wrap: Takes the guide, and returns the one to play.
+        """
+        chat = self.unstarted(problem, epoch, wrap)
+        chat.start(self._functions)
+        return chat
+
+    def rehearsal(self, problem: Problem) -> Conversation:
+        """As `conversation`, with a stand-in for every role and tool, so that it costs nothing."""
+        chat = self.unstarted(problem)
+        chat.start(stand_ins)
+        return chat
+
+    def unstarted(
+        self,
+        problem: Problem,
+        epoch: int = 1,
+        wrap: Wrapper | None = None,
+        tools: Mapping[str, int] | None = None,
+    ) -> Conversation:
+        """A conversation for a driver that carries out the errands itself. `tools` are those that it adds."""
         settings, equation = self.settings, problem.equation
-        guide, manner = self._prepared(equation, wrap)
-        replay = (
-            None if self._records is None else replayed_points(equation, self._records[problem.id], epoch)
-        )
-        episode = self._episode(equation, guide, f"{settings.seed} {problem.id} {epoch}", replay)
-        facts = facts_about(
-            equation, episode.notebook, settings.context, settings.distractors, settings.noise
-        )
-        return Conversation(episode, settings.protocol, manner, self._examples_for(equation), facts)
+        guide, rehearsal = self._prepared(problem, wrap)
+        replay = None if self._records is None else replayed_points(equation, self._records[problem.id], epoch)
+        episode = self._episode(equation, guide, f"{settings.seed} {problem.id} {epoch}", replay, tools)
+        facts = [*facts_about(equation, episode.notebook, settings.context, settings.distractors, settings.noise)]
+        if rehearsal.count(Verdict) and (rehearsal.allows_guessing or settings.verdicts is not None):
+            facts.append(episode.notebook.prompt("verdicts", verdicts=episode.max_verdicts))
+        briefing = Briefing(rehearsal, self._examples_for(equation), facts, equation.enforce_ranges)
+        return Conversation(episode, briefing, settings.protocol, settings.history == "verbatim")
 
     def one_of_each_size(self) -> list[Problem]:
-        return list({len(problem.equation.inputs): problem for problem in reversed(self.problems)}.values())[
-            ::-1
-        ]
+        firsts: dict[str, Problem] = {}
+        for problem in self.problems:
+            firsts.setdefault(problem.size, problem)
+        return list(firsts.values())
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes when anything does that could change a result, and not when a file is only moved."""
-        problem = self.problems[0]
-        chat = self.conversation(problem)
-        asks = rehearse(chat.episode)
-        wording = Wording(chat.episode.notebook)
+        chat = self.rehearsal(self.problems[0])
+        rehearsal, wording = chat.briefing.rehearsal, chat.wording
         content = [
             TASK_VERSION,
             self.name,
-            self._guide_entry.owner.source_sha256,
-            {name: value for name, value in self.settings.changed().items() if name not in _FILE_SETTINGS},
+            self._guide_owner.source_sha256,
+            {name: value for name, value in self.settings.changed().items() if name not in _PATHS},
             [problem.equation.to_json() for problem in self.problems],
-            [
-                chat.messages[0].content,
-                *map(wording.request, asks),
-                wording.steps(chat.episode.notebook.steps),
-            ],
+            [chat.messages[0].content, *map(wording.request, rehearsal.asks), wording.steps(rehearsal.steps)],
             self._prompts,
             [repr(example.steps) for example in self._examples if self.settings.shots],
-            self._records
-            and [[r.to_json()["steps"] for r in self._records[one.id]] for one in self.problems],
+            self._records and [[r.to_json()["steps"] for r in self._records[one.id]] for one in self.problems],
         ]
         return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
     @property
     def provenance(self) -> dict[str, Any]:
         """What made the run, for the log."""
-        verifies = any(manner.verifies for _, manner in self._manners.values())
+        played = {problem.size: self._played_through(problem) for problem in self.one_of_each_size()}
+        verifies = any(rehearsal.count(Verdict) for _, rehearsal in self._rehearsed.values())
         return {
             "guide": self.name,
-            "guide_from": asdict(self._guide_entry.owner),
-            "equations_from": asdict(self._set_entry.owner),
-            "settings": asdict(self.settings),
+            "guide_summary": self._guide_summary,
+            "guide_from": asdict(self._guide_owner),
+            "equations_from": asdict(self._set_owner),
+            "skipped_rows": self._skipped_rows,
+            "settings": self.settings.model_dump(),
+            "replay": self.settings.replay,
             "verifier": (self.settings.verifier or "truth") if verifies else "none",
-            "observations": {
-                str(len(one.equation.inputs)): self._most_observed(one) for one in self.one_of_each_size()
-            },
+            "observations": {size: rehearsal.count(Observation) for size, rehearsal in played.items()},
+            "verdicts": {size: rehearsal.count(Verdict) for size, rehearsal in played.items()},
+            "roles": sorted(self.roles),
             "fingerprint": self.fingerprint,
         }
 
-    def _most_observed(self, problem: Problem) -> int:
-        episode = self.conversation(problem).episode
-        rehearse(episode)
-        return len(episode.notebook.observations)
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what it has rehearsed for a wrapper, which is often a local function."""
+        return vars(self) | {"_rehearsed": {key: one for key, one in self._rehearsed.items() if not key[1]}}
+
+    def _load_problems(self, catalogue: Catalogue) -> None:
+        settings = self.settings
+        self._skipped_rows: list[str] = []
+        entry = catalogue.equation_set(settings.equations, self._skipped_rows if settings.skip_bad_rows else None)
+        self._set_owner, self._operators = entry.owner, entry.value.operators
+        self.problems = problems_from(
+            entry.value,
+            variables=settings.variables,
+            levels=settings.levels,
+            count=settings.count,
+            split=settings.split,
+            seed=settings.seed,
+            abstract=settings.naming == "abstract",
+            distractors=settings.distractors,
+            enforce_ranges=settings.enforce_ranges,
+            digits=settings.digits,
+        )
+        for row in self._skipped_rows:
+            logger.warning("Skipped %s", row)
+        if self._records is not None:
+            self.problems = replayable(self.problems, self._records)
+        if settings.context and not any(problem.equation.descriptions for problem in self.problems):
+            raise InquiryError(
+                f"context=true needs descriptions of the variables, and {settings.equations} has none."
+            )
+
+    def _load_prompts(self) -> None:
+        settings = self.settings
+        self._prompts, own_examples = read_prompt_file(settings.prompts) if settings.prompts else ({}, [])
+        if not own_examples and settings.shots not in (0, 1, 3):
+            raise InquiryError(f"shots must be 0, 1 or 3, not {settings.shots}.")
+        self._examples = own_examples or shuffled(built_in_examples(), "examples", settings.seed)
+
+    def _examples_for(self, equation: Equation) -> list[Example]:
+        shots = self.settings.shots
+        usable = [example for example in self._examples if shots and not example.gives_away(equation)]
+        if len(usable) < shots:
+            raise InquiryError(f"shots is {shots}, but only {len(usable)} examples differ from {equation.name}.")
+        return usable[:shots]
 
     def _episode(
-        self, equation: Equation, guide: Guide, seed: str, replay: Sequence[Point] | None
+        self,
+        equation: Equation,
+        guide: Guide,
+        seed: str,
+        replay: Sequence[Point] | None,
+        tools: Mapping[str, int] | None = None,
     ) -> Episode:
         settings = self.settings
         return Episode(
@@ -146,7 +219,9 @@ class Lab:
             schedule=settings.schedule,
             budget=settings.budget,
             verifier=settings.verifier or "truth",
+            verdicts=settings.verdicts,
             calculator=settings.calculator,
+            tools={**({PYTHON: settings.python_calls} if settings.python else {}), **(tools or {})},
             noise=settings.noise,
             seed=seed,
             prompts=self._prompts,
@@ -154,42 +229,54 @@ class Lab:
             replay=replay,
         )
 
-    def _prepared(self, equation: Equation, wrap: Wrapper | None) -> tuple[Guide, Manner]:
-        """The guide to play and its manner, from a rehearsal on a stand-in with as many inputs."""
-        key = (len(equation.inputs), wrap)
-        if key not in self._manners:
-            stand_in = replace(equation, expression=add((1, Variable(name)) for name in equation.inputs))
-            replay = None if self._records is None else [{equation.inputs[0]: 1}] * 3
+    def _prepared(self, problem: Problem, wrap: Wrapper | None) -> tuple[Guide, Rehearsal]:
+        """The guide to play, and what a rehearsal showed of it."""
+        key = (problem.size, wrap)
+        if key not in self._rehearsed:
             guide = wrap(self._guide) if wrap else self._guide
-            try:
-                manner = manner_of(self._episode(stand_in, guide, "", replay))  # type: ignore[arg-type]
-                if self.settings.verifier in ("truth", "data") and not manner.verifies:
-                    guide = with_verdicts(guide)
-                    manner = manner_of(self._episode(stand_in, guide, "", replay))  # type: ignore[arg-type]
-            except GuideError as error:
-                raise GuideError(f"Guide {self.name!r} from {self._guide_entry.owner}: {error}") from error
-            self._manners[key] = guide, manner
-        return self._manners[key]
+            rehearsal = self._rehearse(guide, problem)
+            is_first = all(wrapper is not wrap for _, wrapper in self._rehearsed)
+            if is_first and self._rehearse(guide, problem) != rehearsal:
+                logger.warning(
+                    "The guide %s carries state between episodes, or is random. It is rehearsed before the run, "
+                    "so the rehearsal's words can reach real prompts. Run: inquiry check %s",
+                    self.name,
+                    " ".join(self.settings.plugin) or self.name,
+                )
+            if self.settings.verifier in ("truth", "data") and not rehearsal.count(Verdict):
+                guide = partial(with_verdicts, guide)
+                rehearsal = self._rehearse(guide, problem)
+            self._rehearsed[key] = guide, rehearsal
+        return self._rehearsed[key]
 
-    def _examples_for(self, equation: Equation) -> list[Example]:
-        shots = self.settings.shots
-        usable = [example for example in self._examples if shots and not example.gives_away(equation)]
-        if len(usable) < shots:
-            raise InquiryError(
-                f"shots is {shots}, but only {len(usable)} examples differ from {equation.name}."
-            )
-        return usable[:shots]
+    def _rehearse(self, guide: Guide, problem: Problem, is_right: bool = False) -> Rehearsal:
+        """On a stand-in for the equation, with the same variables."""
+        equation = problem.equation
+        stand_in = replace(equation, expression=add((1, Variable(name)) for name in equation.inputs))
+        point = {name: into_range(Fraction(1), equation.ranges.get(name)) for name in equation.inputs}
+        try:
+            episode = self._episode(stand_in, guide, "", None if self._records is None else [point] * 3)
+            return rehearse(episode, stand_in.text if is_right else None)
+        except GuideError as error:
+            raise GuideError(f"Guide {self.name!r} from {self._guide_owner}: {error}") from error
+
+    def _roles_consulted(self) -> set[str]:
+        """A guide may consult only after a right hypothesis, so that is rehearsed too."""
+        problem = self.problems[0]
+        when_right = self._rehearse(self._prepared(problem, None)[0], problem, is_right=True)
+        return when_right.roles.union(*(rehearsal.roles for _, rehearsal in self._rehearsed.values()))
+
+    def _played_through(self, problem: Problem) -> Rehearsal:
+        """A replay's length is the episode's own, so the rehearsal on a stand-in does not give it."""
+        if self._records is None:
+            return self._prepared(problem, None)[1]
+        return rehearse(self.unstarted(problem).episode)
 
 
-def with_options(name: str, guide: Callable[..., Iterator[Move]], options: Mapping[str, Any]) -> Guide:
-    parameters = list(inspect.signature(guide).parameters.values())[1:]
-    named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
-    if not any(one.kind is one.VAR_KEYWORD for one in parameters):
-        accepted = [one.name for one in named]
-        if stray := [option for option in options if option not in accepted]:
-            takes = f"the options {', '.join(accepted)}" if accepted else "no options"
-            problem = unknown("argument", stray[0], [*accepted, *NAMES, "replay"])
-            raise InquiryError(f"{problem} The guide {name} takes {takes}.")
-    if missing := [one.name for one in named if one.default is one.empty and one.name not in options]:
-        raise InquiryError(f"The guide {name!r} needs the option {missing[0]}: add -T {missing[0]}=...")
-    return partial(guide, **options)
+def _check_together(settings: Settings, records: object) -> None:
+    if settings.replay and records is None:
+        raise InquiryError("Lab reads no logs. In place of replay, give it the episodes as `records`.")
+    if settings.history == "verbatim" and settings.protocol == "single_prompt":
+        raise InquiryError("history=verbatim needs a chat, and protocol=single_prompt is one message.")
+    if not settings.python and (needless := settings.changed().keys() & {"python_calls", "sandbox"}):
+        raise InquiryError(f"{needless.pop()} applies only with python=true.")

@@ -1,80 +1,19 @@
-"""The task arguments. Values from the command line arrive through YAML, so each is coerced and checked."""
+"""The task arguments, each declared once. docs/arguments.md describes them.
+
+Values from the command line arrive through YAML, so each is coerced and checked. Inspect loads this module on
+every eval, so it imports little.
+"""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 
 from inquiry_eval import limits
-from inquiry_eval.chat.conversation import PROTOCOLS, Protocol
-from inquiry_eval.datasets.problems import MOST_DISTRACTORS
-from inquiry_eval.environment.counts import DEFAULT_SCHEDULE
-from inquiry_eval.environment.engine import VERIFIERS, Verifier
 from inquiry_eval.errors import InquiryError, unknown
 
 _MOST_NOISE = 0.3  # three standard deviations stay below 100%, so noise never changes a sign
-
-
-@dataclass(frozen=True)
-class Settings:
-    equations: str = "core"
-    variables: list[int] | None = None
-    count: int | None = None
-    naming: str | None = None
-    context: bool = False
-    distractors: int = 0
-    noise: float = 0.0
-    shots: int = 0
-    seed: int = 0
-    schedule: str = DEFAULT_SCHEDULE
-    budget: str | None = None
-    verifier: Verifier | None = None
-    calculator: bool = False
-    protocol: Protocol = "text"
-    prompts: str | None = None
-    plugin: list[str] = field(default_factory=list)
-    options: dict[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def read(cls, arguments: Mapping[str, Any]) -> "Settings":
-        """Any argument that is not a setting is taken for one of the guide's options."""
-        given = asdict(cls()) | {name: value for name, value in arguments.items() if value is not None}
-        options = given["options"]
-        if not isinstance(options, Mapping):
-            raise InquiryError("options must be a mapping, such as {fade_after: 3}.")
-        sizes = [_whole("variables", size, 1, limits.INPUTS) for size in _items(given["variables"])]
-        return cls(
-            equations=_text(given["equations"]),
-            variables=sorted(set(sizes)) or None,
-            count=_given(given["count"]) and _whole("count", given["count"], 1, limits.EQUATIONS),
-            naming=_given(given["naming"]) and _choice("naming", given["naming"], ("abstract", "symbols")),
-            context=_flag("context", given["context"]),
-            distractors=_whole("distractors", given["distractors"], 0, MOST_DISTRACTORS),
-            noise=_noise(given["noise"]),
-            shots=_whole("shots", given["shots"], 0, 100),
-            seed=_whole("seed", given["seed"], 0, 2**63),
-            schedule=_text(given["schedule"]),
-            budget=_given(given["budget"]) and _text(given["budget"]),
-            verifier=_given(given["verifier"])
-            and cast(Verifier, _choice("verifier", given["verifier"], VERIFIERS)),
-            calculator=_flag("calculator", given["calculator"]),
-            protocol=cast(Protocol, _choice("protocol", given["protocol"], PROTOCOLS)),
-            prompts=_given(given["prompts"]) and _text(given["prompts"]),
-            plugin=_items(given["plugin"]),
-            options={**options, **{name: value for name, value in arguments.items() if name not in NAMES}},
-        )
-
-    def changed(self) -> dict[str, Any]:
-        """The settings that differ from their defaults."""
-        defaults = asdict(Settings())
-        return {name: value for name, value in asdict(self).items() if value != defaults[name]}
-
-
-NAMES = tuple(setting.name for setting in fields(Settings))
-
-
-def _given(value: object) -> Any:
-    return None if value is None else True
 
 
 def _text(value: object) -> str:
@@ -85,27 +24,41 @@ def _text(value: object) -> str:
 
 
 def _items(value: object) -> list[str]:
-    return [] if value is None else [item.strip() for item in _text(value).split(",") if item.strip()]
+    return [item.strip() for item in _text(value).split(",") if item.strip()]
 
 
-def _whole(name: str, value: object, low: int, high: int) -> int:
+def _number(name: str | None, value: object, low: int, high: int) -> int:
     text = str(value).strip()
     if not (text.isascii() and text.isdigit() and len(text) < 30 and low <= int(text) <= high):
         raise InquiryError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
     return int(text)
 
 
-def _flag(name: str, value: object) -> bool:
+def _whole(low: int, high: int) -> BeforeValidator:
+    return BeforeValidator(lambda value, info: _number(info.field_name, value, low, high))
+
+
+def _several(low: int, high: int) -> BeforeValidator:
+    def read(value: object, info: ValidationInfo) -> list[int] | None:
+        return sorted({_number(info.field_name, item, low, high) for item in _items(value)}) or None
+
+    return BeforeValidator(read)
+
+
+def _one_of(*choices: str) -> BeforeValidator:
+    def read(value: object, info: ValidationInfo) -> str:
+        if str(value).lower() not in choices:
+            raise unknown(str(info.field_name), value, choices)
+        return str(value).lower()
+
+    return BeforeValidator(read)
+
+
+def _flag(value: object, info: ValidationInfo) -> bool:
     text = str(value).strip().lower()
     if text not in ("true", "yes", "1", "false", "no", "0"):
-        raise InquiryError(f"{name} must be true or false, not {value!r}.")
+        raise InquiryError(f"{info.field_name} must be true or false, not {value!r}.")
     return text in ("true", "yes", "1")
-
-
-def _choice(name: str, value: object, choices: Sequence[str]) -> str:
-    if str(value).lower() not in choices:
-        raise unknown(name, value, choices)
-    return str(value).lower()
 
 
 def _noise(value: object) -> float:
@@ -118,3 +71,66 @@ def _noise(value: object) -> float:
             f"noise is a relative error from 0 to {_MOST_NOISE}, such as 0.05 for 5%, not {value!r}."
         )
     return noise
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Flag = Annotated[bool, BeforeValidator(_flag)]
+PROTOCOLS = ("text", "tools", "single_prompt")
+
+
+class Settings(BaseModel, frozen=True):
+    equations: Text = "core"
+    variables: Annotated[list[int] | None, _several(1, limits.INPUTS)] = None
+    levels: Annotated[list[int] | None, _several(1, 1_000)] = None
+    count: Annotated[int | None, _whole(1, limits.EQUATIONS)] = None
+    split: Annotated[str | None, _one_of("train", "test")] = None
+    naming: Annotated[str | None, _one_of("abstract", "symbols")] = None
+    context: Flag = False
+    distractors: Annotated[int, _whole(0, 5)] = 0
+    noise: Annotated[float, BeforeValidator(_noise)] = 0.0
+    digits: Annotated[int | None, _whole(1, 6)] = None
+    enforce_ranges: Flag = False
+    skip_bad_rows: Flag = False
+    shots: Annotated[int, _whole(0, 100)] = 0
+    seed: Annotated[int, _whole(0, 2**63)] = 0
+    schedule: Text = "2n+1,n,n"
+    budget: Text | None = None
+    verifier: Annotated[Literal["truth", "data", "none"] | None, _one_of("truth", "data", "none")] = None
+    verdicts: Annotated[int | None, _whole(0, limits.OBSERVATIONS)] = None
+    calculator: Flag = False
+    python: Flag = False
+    python_calls: Annotated[int, _whole(1, limits.TOOL_CALLS)] = 10
+    sandbox: Text | None = None
+    protocol: Annotated[str, _one_of(*PROTOCOLS)] = "text"
+    history: Annotated[str, _one_of("taken", "verbatim")] = "taken"
+    prompts: Text | None = None
+    plugin: Annotated[list[str], BeforeValidator(_items)] = Field(default_factory=list)
+    replay: Text | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @classmethod
+    def read(cls, arguments: Mapping[str, Any]) -> "Settings":
+        """Any argument that is not a setting is taken for one of the guide's options."""
+        given = {name: value for name, value in arguments.items() if name in NAMES and value is not None}
+        options = given.get("options", {})
+        if not isinstance(options, Mapping):
+            raise InquiryError("options must be a mapping, such as {fade_after: 3}.")
+        given["options"] = {str(name): value for name, value in options.items()}
+        given["options"] |= {name: value for name, value in arguments.items() if name not in NAMES}
+        try:
+            return cls(**given)
+        except ValidationError as invalid:
+            raise InquiryError(str(invalid.errors()[0]["ctx"]["error"])) from None
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        return self.model_dump(exclude_defaults=True)
+
+
+NAMES = tuple(Settings.model_fields)
+
+# A guide written for the first release may have an option of the same name as a later setting.
+FIRST_RELEASE = frozenset(
+    {"equations", "variables", "count", "naming", "context", "distractors", "noise", "shots", "seed"}
+    | {"schedule", "budget", "verifier", "calculator", "protocol", "prompts", "plugin", "replay", "options"}
+)

@@ -6,11 +6,12 @@ from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
 from inquiry_eval.chat.tool_calls import call_for
-from inquiry_eval.chat.wording import written
+from inquiry_eval.step_lines import written
 from inquiry_eval.equations.evaluation import Point, evaluate
 from inquiry_eval.equations.numbers import show
 from inquiry_eval.equations.tree import Number, Variable, add, multiply, plain
 from inquiry_eval.errors import unknown
+from inquiry_eval.guides.notebook import into_range
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
 from inquiry_eval.seeding import seeded_below
@@ -25,9 +26,9 @@ class Learner:
 
     def reply(self, messages: Sequence[Message], with_tools: bool) -> Message:
         steps = self._steps(view_of(messages))
-        calls = tuple(call_for(step) for step in steps if with_tools and not isinstance(step, Thought))
-        text = "\n".join(written(step) for step in steps if not with_tools or isinstance(step, Thought))
-        return Message("assistant", text, calls)
+        if with_tools:
+            return Message("assistant", "", tuple(map(call_for, steps)))
+        return Message("assistant", "\n".join(map(written, steps)))
 
     def _steps(self, view: View) -> list[LearnerStep]:
         wanted = view.wanted
@@ -35,7 +36,7 @@ class Learner:
         if Thought in wanted and (view.seen or len(wanted) == 1):
             steps.append(Thought(_account(view)))
         if Set in wanted and not (Finish in wanted and self.has_enough(view)):
-            return [*steps, Set(self.experiment(view))]
+            return [*steps, Set(_allowed(self.experiment(view), view))]
         if wanted == {Thought}:
             return steps
         guess = self.guess(view)
@@ -44,6 +45,12 @@ class Learner:
             if Set in wanted or Finish not in wanted:
                 return steps  # a verdict may follow
         return [*steps, Finish(guess)]
+
+
+def _allowed(point: Point, view: View) -> Point:
+    """Equal values stay equal, so an experiment that changes one input still does."""
+    outside = {name for name, (low, high) in view.ranges.items() if not low <= point[name] <= high}
+    return {**point, **{name: into_range(point[name], view.ranges[name]) for name in outside}}
 
 
 def _account(view: View) -> str:

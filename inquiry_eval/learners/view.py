@@ -1,12 +1,13 @@
-"""What a reference learner makes of the messages."""
+"""What a reference learner makes of the messages. It reads their fixed labels, and none of their prose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.chat.tool_calls import TOOLS
+from inquiry_eval.chat.opening import ALLOWED_RANGES, DISTRACTORS, NOISE, PRECISION
+from inquiry_eval.chat.wording import kinds_asked_for
 from inquiry_eval.equations.numbers import UNDEFINED, rounded
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.prompts import DEFAULTS
@@ -15,8 +16,7 @@ from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
 Seen = tuple[tuple[Fraction, ...], Fraction | None]
 
 _NAMES = re.compile(r"^Inputs: (.+)\nOutput: (\w+)$", re.MULTILINE)
-_NOISE = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?%")
-_FORMS = {Thought: "`Thought:", Hypothesis: "`Hypothesis:", Set: "`Action: set(", Finish: "`Action: finish("}
+_RANGE = re.compile(r"(\w+) from (\S+) to ([^\s,]+)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,9 @@ class View:
     output: str
     noise: float
     has_distractors: bool
+    ranges: Mapping[str, tuple[Fraction, Fraction]]
+    """Only those that are enforced."""
+    digits: int | None
     seen: tuple[Seen, ...]
     stated: tuple[str, ...]
     rejected: frozenset[str]
@@ -42,7 +45,7 @@ def view_of(messages: Sequence[Message]) -> View:
     for message in messages[[m.content for m in messages].index(first) + 1 :]:
         lines += message.content.split("\n")
         lines += [
-            f"Hypothesis: {call.arguments['equation']}" for call in message.calls if call.name == "hypothesis"
+            f"Hypothesis: {call.arguments.get('equation')}" for call in message.calls if call.name == "hypothesis"
         ]
 
     seen: list[Seen] = []
@@ -55,29 +58,26 @@ def view_of(messages: Sequence[Message]) -> View:
             given |= {name: Fraction(value) for name, value in re.findall(r"(\w+)=([^,)]+)", rest)}
         elif label == "Observation" and rest.startswith("{"):
             seen.append(_seen(rest, inputs, given))
-        elif label == "Hypothesis":
+        elif label in ("Hypothesis", "Submitted for you"):
             stated.append(rest)
-        elif label == "Verdict" and rest == DEFAULTS["verdict_false"] and stated:
+        elif label == "Verdict" and rest.startswith("no,") and stated:
             rejected.add(stated[-1])
 
-    facts = task.split("\n\n")[0].split("\n")
-    noise = next((match for fact in facts if "nois" in fact.lower() and (match := _NOISE.search(fact))), None)
+    labelled = (line.partition(": ") for line in task.split("\n\n")[0].split("\n"))
+    facts = {label: rest.partition(". ")[0] for label, _, rest in labelled}
+    bounds = _RANGE.findall(facts.get(ALLOWED_RANGES, ""))
     return View(
         inputs,
         headers[-1][2],
-        float(noise[1]) / 100 if noise else 0.0,
-        DEFAULTS["distractors"] in facts,
+        float(facts.get(NOISE, "0%").removesuffix("%")) / 100,
+        DISTRACTORS in facts,
+        {name: (Fraction(low), Fraction(high)) for name, low, high in bounds},
+        int(facts[PRECISION]) if PRECISION in facts else None,
         tuple(seen),
         tuple(stated),
         frozenset(rejected),
-        frozenset(
-            kind for kind, form in _FORMS.items() if form in lines[-1] or _tool_form(kind) in lines[-1]
-        ),
+        kinds_asked_for(messages[-1].content),
     )
-
-
-def _tool_form(kind: type) -> str:
-    return f"tool `{TOOLS[kind][0]}`" if kind in TOOLS else _FORMS[kind]
 
 
 def _seen(text: str, inputs: tuple[str, ...], given: dict[str, Fraction]) -> Seen:

@@ -1,7 +1,7 @@
 """Converts between our messages and Inspect's."""
 
 from collections.abc import Sequence
-from typing import Any
+from uuid import uuid4
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser
 from inspect_ai.tool import ToolCall, ToolInfo
@@ -16,23 +16,17 @@ def to_inspect(message: ours.Message) -> ChatMessage:
         )
     if message.role == "user":
         return ChatMessageUser(content=message.content)
-    calls = [
-        ToolCall(call.id or f"reply{n:04d}", call.name, dict(call.arguments))
-        for n, call in enumerate(message.calls)
-    ]
+    calls = [ToolCall(call.id or uuid4().hex[:9], call.name, dict(call.arguments)) for call in message.calls]
     return ChatMessageAssistant(content=message.content, tool_calls=calls or None)
 
 
 def from_inspect(message: ChatMessage) -> ours.Message:
-    calls = message.tool_calls or [] if isinstance(message, ChatMessageAssistant) else []
-    return ours.Message(
-        "user" if message.role == "system" else message.role,
-        message.text,
-        tuple(
-            ours.ToolCall(call.function, call.arguments, call.id, call.parse_error or "") for call in calls
-        ),
-    )
+    text = message.text
+    if isinstance(message, ChatMessageTool) and message.error:
+        text = message.error.message
+    return ours.Message("user" if message.role == "system" else message.role, text, calls_of(message))
 
 
-def tool_infos(schemas: Sequence[dict[str, Any]]) -> list[ToolInfo]:
-    return [ToolInfo.model_validate(schema) for schema in schemas]
+def calls_of(message: ChatMessage) -> tuple[ours.ToolCall, ...]:
+    calls = message.tool_calls if isinstance(message, ChatMessageAssistant) else None
+    return tuple(ours.ToolCall(one.function, one.arguments, one.id, one.parse_error or "") for one in calls or [])

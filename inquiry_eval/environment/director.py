@@ -1,0 +1,137 @@
+"""Plays a guide's moves against the hidden equation, up to the next thing that someone else must answer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from traceback import extract_tb
+from typing import Literal
+
+from inquiry_eval import limits
+from inquiry_eval.environment.record import ClosedBy
+from inquiry_eval.environment.world import World
+from inquiry_eval.equations.evaluation import Point
+from inquiry_eval.equations.numbers import show_observed
+from inquiry_eval.errors import InquiryError, Unreadable
+from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Refute, Run, Submit, Verify
+from inquiry_eval.guides.notebook import Guide, Notebook
+from inquiry_eval.steps import Finish, Hypothesis, Note, Set, Step, Verdict
+
+Verifier = Literal["truth", "data", "none"]
+VERIFIERS = ("truth", "data", "none")
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+class GuideError(InquiryError):
+    """A guide raised an exception, or made a move that cannot be played."""
+
+
+class Director:
+    """`steps` is the list that the notebook shows, and the director adds to it."""
+
+    def __init__(
+        self,
+        guide: Guide,
+        notebook: Notebook,
+        steps: list[Step],
+        world: World,
+        verifier: Verifier,
+        max_verdicts: int,
+        replay: Sequence[Point] | None,
+    ) -> None:
+        self._notebook, self._steps, self._world = notebook, steps, world
+        self._verifier, self._max_verdicts = verifier, max_verdicts
+        self._replay = None if replay is None else iter(replay)
+        self._moves = _checked_moves(guide, notebook)
+        self.values = dict.fromkeys(notebook.inputs, Fraction(0))
+        """Where the inputs stand."""
+
+    def advance(self) -> Ask | Consult | Poll | Finish | ClosedBy:
+        """The guide's next request, or the answer that it submits, or why it can go no further."""
+        for _ in range(limits.MOVES_BETWEEN_REQUESTS):
+            move = next(self._moves, None)
+            if move is None:
+                return "guide"
+            is_experiment = isinstance(move, Run) or (isinstance(move, Ask) and Set in move.kinds)
+            if is_experiment and not self._notebook.observations_left:
+                return "over_budget"
+            match move:
+                case Ask() if is_experiment and self._replay is not None:
+                    self._plan_from(self._replay)
+                case Ask() | Consult() | Poll():
+                    return move
+                case Submit(Finish() as answer):
+                    return replace(answer, chosen_by="guide")
+                case Submit(Hypothesis() as hypothesis):
+                    self._steps.append(replace(hypothesis, chosen_by="guide"))
+                case Run():
+                    self._run(move)
+                case Verify() if self._can_judge():
+                    self._verify()
+                case Refute() if self._can_judge():
+                    self._refute()
+        return "runaway_guide"
+
+    def _can_judge(self) -> bool:
+        return self._verifier != "none" and bool(self._notebook.hypotheses)
+
+    def _plan_from(self, replay: Iterator[Point]) -> None:
+        if not self._notebook.planned:
+            self._steps.append(Set(next(replay), "replay"))
+
+    def _run(self, move: Run) -> None:
+        if self._replay is not None:
+            self._plan_from(self._replay)
+        elif move.values is not None:
+            try:
+                self._steps.append(Set(self._world.checked(move.values, self.values), "guide"))
+            except Unreadable as problem:
+                raise GuideError(f"The guide chose an experiment that cannot be run: {problem}.") from None
+        planned = self._notebook.planned
+        if planned is None:
+            raise GuideError("The guide yielded Run() with no experiment chosen. Yield Ask({Set}) first.")
+        self.values |= planned.values
+        number = len(self._notebook.observations)
+        self._steps.append(self._world.observe(self.values, number, planned.chosen_by))
+
+    def _verify(self) -> None:
+        notebook = self._notebook
+        if isinstance(self._steps[-1], Verdict):
+            return  # a second verdict with no step between would only repeat the first
+        if len(notebook.verdicts) < self._max_verdicts:
+            basis: Literal["truth", "data"] = "data" if self._verifier == "data" else "truth"
+            claim = notebook.hypotheses[-1].equation
+            self._steps.append(self._world.verdict(claim, basis, notebook.observations))
+        elif (note := Note(notebook.prompt("no_verdicts_left"))) not in self._steps:
+            self._steps.append(note)
+
+    def _refute(self) -> None:
+        notebook, world = self._notebook, self._world
+        claim, seen = notebook.hypotheses[-1].equation, notebook.observations
+        lead = notebook.prompt("counterexample")
+        may_observe = self._verifier == "truth" and notebook.observations_left and self._replay is None
+        if may_observe and (new := world.counterexample(claim, len(seen))):
+            self._steps += [Note(lead), new]
+        elif old := world.first_misfit(claim, seen):
+            note = Note(f"{lead} {show_observed(old.values, notebook.output, old.result)}")
+            if self._steps[-1] != note:
+                self._steps.append(note)
+
+
+def _checked_moves(guide: Guide, notebook: Notebook) -> Iterator[Move]:
+    try:
+        for move in guide(notebook):
+            if not isinstance(move, Move):
+                raise GuideError(f"The guide yielded {move!r}, which is not an Ask(), a Run() or another move.")
+            yield move
+    except GuideError:
+        raise
+    except Exception as error:
+        raise GuideError(f"The guide failed with {type(error).__name__}: {error}{_place(error)}") from error
+
+
+def _place(error: Exception) -> str:
+    """The deepest line outside this package."""
+    frames = [one for one in extract_tb(error.__traceback__) if _PACKAGE not in Path(one.filename).parents]
+    return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
