@@ -5,13 +5,13 @@ from contextlib import nullcontext
 from functools import partial
 from statistics import median
 
+from inquiry_eval.inspect_ext.collector import fewer_collections
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from benchmarks.harness import exchanges, in_fresh_process, run, server
-from inquiry_eval.inspect_ext.collector import fewer_collections
 
 ROUNDS = 3
 KINDS = ("ours", "bare", "tuned_bare")  # the last has our solver's setting of the cycle collector

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
         Consult as Consult,
         Move as Move,
         Poll as Poll,
-        Submit as Submit,
         Refute as Refute,
         Run as Run,
+        Submit as Submit,
         Verify as Verify,
     )
+    from inquiry_eval.guides.notebook import Guide as Guide, Notebook as Notebook
     from inquiry_eval.guides.paper import (
         ao as ao,
         aot as aot,
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
     )
     from inquiry_eval.inspect_ext.logs import episode_record as episode_record
     from inquiry_eval.inspect_ext.solver import episode_solver as episode_solver
-    from inquiry_eval.guides.notebook import Guide as Guide, Notebook as Notebook
     from inquiry_eval.inspect_ext.tools import episode_tools as episode_tools, while_playing as while_playing
     from inquiry_eval.lab.checks import check as check
     from inquiry_eval.lab.export import equation_dataset as equation_dataset
@@ -44,14 +44,14 @@ if TYPE_CHECKING:
     from inquiry_eval.steps import (
         Advice as Advice,
         Calculate as Calculate,
-        Polled as Polled,
-        ToolUse as ToolUse,
         Finish as Finish,
         Hypothesis as Hypothesis,
         Note as Note,
         Observation as Observation,
+        Polled as Polled,
         Set as Set,
         Thought as Thought,
+        ToolUse as ToolUse,
         Unusable as Unusable,
         Verdict as Verdict,
     )

@@ -1,6 +1,6 @@
 """Inspect's own ReAct agent, playing under whichever guide the task has.
 
-    inspect eval inquiry_eval/gil --solver solvers/react.py --model MODEL
+inspect eval inquiry_eval/gil --solver solvers/react.py --model MODEL
 """
 
 from inspect_ai.agent import as_solver, react

@@ -7,9 +7,9 @@ import inspect_ai
 from inspect_ai.model import get_model
 
 from inquiry_eval import Episode, Equation, Lab, il
-from inquiry_eval.chat.conversation import PROTOCOLS
 from inquiry_eval.equations.families import Family
 from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
+from inquiry_eval.lab.settings import PROTOCOLS
 from inquiry_eval.learners.players import learner
 
 __all__ = ["PAPER_GUIDES", "PROTOCOLS"]

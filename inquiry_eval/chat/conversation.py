@@ -6,9 +6,10 @@ from typing import Any
 
 from inquiry_eval.chat.messages import Message, ToolCall
 from inquiry_eval.chat.opening import Briefing
+from inquiry_eval.chat.plain_text import storable
 from inquiry_eval.chat.reading_calls import read_call
 from inquiry_eval.chat.reasoning import without_reasoning
-from inquiry_eval.chat.replies import read_reply, storable, up_to_first_action
+from inquiry_eval.chat.replies import read_reply, up_to_first_action
 from inquiry_eval.chat.tool_calls import tool_schemas
 from inquiry_eval.chat.wording import Wording
 from inquiry_eval.environment.engine import Episode, Errand
@@ -169,8 +170,12 @@ class Conversation:
             kept = up_to_first_action(text)
             return kept if kept.strip() or self.protocol != "tools" else _SILENCE
         if isinstance(news[0], Unusable):
-            return up_to_first_action(without_reasoning(text))[:_SHOWN_OF_A_REJECTED_REPLY].strip() or _SILENCE
-        return "\n".join(written(step) for step in news if isinstance(step, LearnerStep) and is_learners(step))
+            return (
+                up_to_first_action(without_reasoning(text))[:_SHOWN_OF_A_REJECTED_REPLY].strip() or _SILENCE
+            )
+        return "\n".join(
+            written(step) for step in news if isinstance(step, LearnerStep) and is_learners(step)
+        )
 
     def _results(self, news: Sequence[Step]) -> list[Message]:
         """One for every call. Steps are taken in the order of the calls, so each is the next call of its kind."""
@@ -190,7 +195,9 @@ class Conversation:
         ]
         # The request rides in the last result: some templates refuse a user turn after a tool's.
         results[-1] = _joined(results[-1], self._next_request(news))
-        return [Message("tool", result, answers=call) for call, result in zip(turn.calls, results, strict=True)]
+        return [
+            Message("tool", result, answers=call) for call, result in zip(turn.calls, results, strict=True)
+        ]
 
 
 def _joined(*paragraphs: str) -> str:

@@ -82,10 +82,14 @@ def facts_about(
 
     names = (*equation.inputs, equation.output)
     if context and equation.descriptions:
-        meanings = [f"{name} is {equation.descriptions[name]}" for name in names if name in equation.descriptions]
+        meanings = [
+            f"{name} is {equation.descriptions[name]}" for name in names if name in equation.descriptions
+        ]
         yield notebook.prompt("context", meanings="; ".join(meanings))
     if equation.ranges:
-        bounds = [(name, *map(show_exactly, equation.ranges[name])) for name in names if name in equation.ranges]
+        bounds = [
+            (name, *map(show_exactly, equation.ranges[name])) for name in names if name in equation.ranges
+        ]
         ranges = ", ".join(f"{name} from {low} to {high}" for name, low, high in bounds)
         if equation.enforce_ranges:
             yield from fact(ALLOWED_RANGES, ranges, "ranges_enforced")

@@ -24,7 +24,10 @@ TOOLS: dict[type, ToolSpec] = {
     Thought: ToolSpec("think", "Note your reasoning about the observations.", "thought", "Your reasoning."),
     Hypothesis: ToolSpec("hypothesis", "State your current guess at the equation.", *_EQUATION),
     Calculate: ToolSpec(
-        "calculate", "Work out an expression of plain numbers exactly.", "expression", "Numbers and operators."
+        "calculate",
+        "Work out an expression of plain numbers exactly.",
+        "expression",
+        "Numbers and operators.",
     ),
     ToolUse: ToolSpec(PYTHON, "Run Python code, and see what it prints.", "code", "The code to run."),
     Finish: ToolSpec("finish", "Give your final equation, and end the task.", *_EQUATION),
@@ -41,9 +44,13 @@ def tool_schemas(kinds: Collection[type], inputs: Sequence[str], output: str) ->
         properties: dict[str, Any]
         if kind is Set:
             number_or_null = [{"type": "number"}, {"type": "null"}]
-            properties = {one: {"anyOf": number_or_null, "description": f"The value of {one}."} for one in inputs}
+            properties = {
+                one: {"anyOf": number_or_null, "description": f"The value of {one}."} for one in inputs
+            }
         else:
-            properties = {tool.argument: {"type": "string", "description": tool.meaning.format(output=output)}}
+            properties = {
+                tool.argument: {"type": "string", "description": tool.meaning.format(output=output)}
+            }
         parameters = {
             "type": "object",
             "properties": properties,

@@ -27,7 +27,9 @@ def watchdog() -> Iterator[None]:
     try:
         yield
     except _Stuck:
-        raise InquiryError(f"The check took {limits.GUIDE_CPU_SECONDS:g} s of CPU time. A guide may loop with no move.") from None
+        raise InquiryError(
+            f"The check took {limits.GUIDE_CPU_SECONDS:g} s of CPU time. A guide may loop with no move."
+        ) from None
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)

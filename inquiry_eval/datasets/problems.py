@@ -27,7 +27,6 @@ _BYSTANDERS = {
     "tau": "delay",
     "nu": "frequency",
 }
-MOST_DISTRACTORS = 5
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,9 @@ def _checked_moves(guide: Guide, notebook: Notebook) -> Iterator[Move]:
     try:
         for move in guide(notebook):
             if not isinstance(move, Move):
-                raise GuideError(f"The guide yielded {move!r}, which is not an Ask(), a Run() or another move.")
+                raise GuideError(
+                    f"The guide yielded {move!r}, which is not an Ask(), a Run() or another move."
+                )
             yield move
     except GuideError:
         raise

@@ -103,7 +103,9 @@ class Poll:
         if self.kind not in (Hypothesis, Thought) or not isinstance(self.prompt, str):
             raise InquiryError("Poll takes Hypothesis or Thought, a count and a text: Poll(Hypothesis, 5).")
         if not isinstance(self.count, int) or not 1 <= self.count <= limits.POLLED_ANSWERS:
-            raise InquiryError(f"The count of a Poll must be a whole number from 1 to {limits.POLLED_ANSWERS}.")
+            raise InquiryError(
+                f"The count of a Poll must be a whole number from 1 to {limits.POLLED_ANSWERS}."
+            )
 
 
 @dataclass(frozen=True)

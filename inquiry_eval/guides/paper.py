@@ -85,7 +85,9 @@ def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) ->
             yield Run()
             # Nothing has changed yet at the first observation, and a model that is asked what did invents it.
             hint = "reasoning_hint" if len(notebook.observations) > 1 else "first_reasoning_hint"
-            yield Ask({Thought}, notebook.prompt("thought"), hint=notebook.prompt(hint) if reasoning_hint else "")
+            yield Ask(
+                {Thought}, notebook.prompt("thought"), hint=notebook.prompt(hint) if reasoning_hint else ""
+            )
         yield Ask({Hypothesis}, notebook.prompt("hypothesis"))
         yield Verify()
         if notebook.solved:

@@ -15,12 +15,11 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.format_warning import FormatWarning
 from inquiry_eval.inspect_ext.live import prepare_episode
 from inquiry_eval.inspect_ext.logs import records_by_id
-from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match
+from inquiry_eval.inspect_ext.scorers import all_scorers
 from inquiry_eval.inspect_ext.solver import inquire
 from inquiry_eval.inspect_ext.viewer import VIEWER
 from inquiry_eval.lab.lab import TASK_VERSION, Lab
 from inquiry_eval.lab.settings import Settings
-from inquiry_eval.sandbox.python_tool import choose_sandbox
 
 # Inspect would retry for ever. No max_tokens is set, since reasoning models need many.
 _CONFIG = GenerateConfig(temperature=0, max_retries=5)
@@ -65,15 +64,20 @@ def build_task(guide: str, arguments: Mapping[str, Any]) -> Task:
 
 def task_for(lab: Lab, **changes: Any) -> Task:
     """`changes` replace arguments of `Task`. Every sample must be `sample_for` one of `lab.problems`."""
-    settings = lab.settings
+    settings, sandbox = lab.settings, None
+    if settings.python:
+        from inquiry_eval.sandbox.python_tool import choose_sandbox
+
+        sandbox = choose_sandbox(settings.sandbox)
     usual = {
         "dataset": MemoryDataset([sample_for(one, lab) for one in lab.problems], name=settings.equations),
         # eval_set tells tasks apart by their solvers' arguments too, so an edited file is a new task.
         "setup": prepare_episode(lab),
         "solver": inquire(fingerprint=lab.fingerprint),
-        "scorer": [exact_match(), behaviour(), diagnosis()],
+        "scorer": all_scorers(),
+        "headline_metric": "exact_match.accuracy",
         "early_stopping": FormatWarning(),
-        "sandbox": choose_sandbox(settings.sandbox) if settings.python else None,
+        "sandbox": sandbox,
         "config": _CONFIG,
         "version": TASK_VERSION,
         "display_name": lab.name,

@@ -91,7 +91,11 @@ class Caller:
         return reply
 
     async def _outlasting_faults(
-        self, messages: list[ChatMessage], tools: Sequence[ToolInfo], stops: bool, draw: tuple[int, float] | None
+        self,
+        messages: list[ChatMessage],
+        tools: Sequence[ToolInfo],
+        stops: bool,
+        draw: tuple[int, float] | None,
     ) -> ModelEvent:
         """Inspect retries a failed request. This retries a failure that came as a success."""
         retries = 0
@@ -161,7 +165,11 @@ class Caller:
                 "The server refused tool calls. Start vLLM with --enable-auto-tool-choice and "
                 f"--tool-call-parser NAME, or use -T protocol=text. It said: {said}"
             ) from error
-        if _CANNOT_SAMPLE_GREEDILY in said and hasattr(self._model.api, "do_sample") and "do_sample" not in tried:
+        if (
+            _CANNOT_SAMPLE_GREEDILY in said
+            and hasattr(self._model.api, "do_sample")
+            and "do_sample" not in tried
+        ):
             self._model.api.do_sample = False
             self._mended["do_sample"] = None
             return
@@ -219,7 +227,9 @@ class Caller:
                 "--max-model-len if that is the limit.",
                 self._cut_off,
                 self._calls,
-                f"it is {most:,}, from your flags or from the provider's default" if most else "it is not set",
+                f"it is {most:,}, from your flags or from the provider's default"
+                if most
+                else "it is not set",
             )
 
 

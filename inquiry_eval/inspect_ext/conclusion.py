@@ -18,7 +18,9 @@ def concluded(record: Record) -> Record:
     limit = next((one for one in reversed(transcript().events) if isinstance(one, SampleLimitEvent)), None)
     if limit and limit.type in ("time", "working"):
         if any(faults) or any(map(_was_retried, calls[:-1])) or (calls and _was_hanging(calls[-1], limit)):
-            raise Outage(f"The {limit.type} limit ran out while the server was failing, so there is no score.")
+            raise Outage(
+                f"The {limit.type} limit ran out while the server was failing, so there is no score."
+            )
     elif not limit and faults and faults[-1]:
         raise Outage(f"The agent stopped because {faults[-1]}, so the episode has no score.")
     if limit:

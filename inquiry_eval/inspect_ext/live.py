@@ -8,8 +8,8 @@ from inspect_ai.model import ChatMessageUser, Model, get_model, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from inquiry_eval.chat.conversation import Conversation
+from inquiry_eval.chat.plain_text import storable
 from inquiry_eval.chat.reasoning import without_reasoning
-from inquiry_eval.chat.replies import storable
 from inquiry_eval.datasets.problems import Problem
 from inquiry_eval.environment.engine import Errand
 from inquiry_eval.errors import InquiryError
@@ -19,7 +19,6 @@ from inquiry_eval.inspect_ext.logs import STORE_KEY
 from inquiry_eval.inspect_ext.outages import Outage, decoding_sent, model_calls
 from inquiry_eval.lab.helpers import observed_data
 from inquiry_eval.lab.lab import Lab, Wrapper
-from inquiry_eval.sandbox.python_tool import check_sandbox, run_python
 
 # Each sample runs in a context of its own. The store will not do, since Inspect logs all that it holds.
 _CURRENT: ContextVar["LiveEpisode"] = ContextVar("inquiry_episode")
@@ -65,7 +64,9 @@ class LiveEpisode:
 
     def save(self) -> None:
         if not self._decoding:
-            answered = (one for one in model_calls() if one.role is None and not one.error and not one.pending)
+            answered = (
+                one for one in model_calls() if one.role is None and not one.error and not one.pending
+            )
             self._decoding = next(map(decoding_sent, answered), {})
         self._store.set(STORE_KEY, replace(self.chat.episode.record, decoding=self._decoding).to_json())
 
@@ -74,11 +75,17 @@ class LiveEpisode:
             return await self._advice(errand)
         if isinstance(errand, Poll):
             return await self._poll(errand)
-        return await run_python(str(errand.arguments.get("code", "")), observed_data(self.chat.episode.notebook))
+        from inquiry_eval.sandbox.python_tool import run_python
+
+        return await run_python(
+            str(errand.arguments.get("code", "")), observed_data(self.chat.episode.notebook)
+        )
 
     async def _advice(self, consult: Consult) -> str:
         try:
-            reply = await self.caller(consult.role).call([ChatMessageUser(content=consult.prompt)], with_stops=False)
+            reply = await self.caller(consult.role).call(
+                [ChatMessageUser(content=consult.prompt)], with_stops=False
+            )
         except (ContextFull, OSError) as error:
             # Else the first would count against the learner, and Inspect would hand the second to an agent.
             raise Outage(f"The {consult.role} failed, so the episode has no score: {error}") from error
@@ -86,7 +93,9 @@ class LiveEpisode:
 
     async def _poll(self, poll: Poll) -> list[str]:
         caller, prompt = self.caller(), ChatMessageUser(content=self.chat.poll_prompt(poll))
-        replies = [await caller.call([prompt], draw=(number, poll.temperature)) for number in range(poll.count)]
+        replies = [
+            await caller.call([prompt], draw=(number, poll.temperature)) for number in range(poll.count)
+        ]
         return self.chat.polled_answers(poll, [(reply.text, reply.cut_off) for reply in replies])
 
 
@@ -100,6 +109,8 @@ def prepare_episode(lab: Lab) -> Solver:
         if str(state.sample_id) not in problems:  # an adaptive run adds problems as it goes
             problems.update((problem.id, problem) for problem in lab.problems)
         if lab.settings.python:
+            from inquiry_eval.sandbox.python_tool import check_sandbox
+
             await check_sandbox()
         live = LiveEpisode(lab, problems[str(state.sample_id)], state, callers)
         _CURRENT.set(live)

@@ -53,7 +53,9 @@ def one_log(location: str) -> str:
         except Exception as error:
             raise InquiryError(f"{location} cannot be read as a folder of logs: {error}") from error
         if len(logs) != 1:
-            raise InquiryError(f"{location} holds {len(logs)} logs. Name one log, or a folder with one in it.")
+            raise InquiryError(
+                f"{location} holds {len(logs)} logs. Name one log, or a folder with one in it."
+            )
         location = logs[0].name
     try:
         header = read_eval_log(location, header_only=True)

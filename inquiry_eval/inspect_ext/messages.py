@@ -1,10 +1,9 @@
 """Converts between our messages and Inspect's."""
 
-from collections.abc import Sequence
 from uuid import uuid4
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser
-from inspect_ai.tool import ToolCall, ToolInfo
+from inspect_ai.tool import ToolCall
 
 from inquiry_eval.chat import messages as ours
 
@@ -29,4 +28,6 @@ def from_inspect(message: ChatMessage) -> ours.Message:
 
 def calls_of(message: ChatMessage) -> tuple[ours.ToolCall, ...]:
     calls = message.tool_calls if isinstance(message, ChatMessageAssistant) else None
-    return tuple(ours.ToolCall(one.function, one.arguments, one.id, one.parse_error or "") for one in calls or [])
+    return tuple(
+        ours.ToolCall(one.function, one.arguments, one.id, one.parse_error or "") for one in calls or []
+    )

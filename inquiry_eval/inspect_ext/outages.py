@@ -68,7 +68,9 @@ def decoding_sent(event: ModelEvent) -> dict[str, float | None]:
     """Inspect leaves the temperature out for some models, and sets a `max_tokens` of its own for others."""
     sent: dict[str, float | None] = {"max_tokens": event.config.max_tokens}
     if event.call:
-        settings = {key: value for key, value in event.call.request.items() if key not in ("messages", "tools")}
+        settings = {
+            key: value for key, value in event.call.request.items() if key not in ("messages", "tools")
+        }
         sent["temperature"] = next(_values(settings, "temperature"), None)
     return sent
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, Content, ContentText, execute_tools
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageTool,
+    Content,
+    ContentText,
+    execute_tools,
+)
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolDef, ToolInfo, ToolParams
 from inspect_ai.util import LimitExceededError
@@ -20,8 +27,7 @@ from inquiry_eval.inspect_ext.messages import calls_of, to_inspect
 from inquiry_eval.inspect_ext.outages import check_nothing_dropped
 from inquiry_eval.inspect_ext.tools import take_step, tool_def
 from inquiry_eval.lab.lab import Wrapper
-from inquiry_eval.sandbox.python_tool import refuse_local_sandbox
-from inquiry_eval.steps import LearnerStep, Thought, ToolUse, Unusable
+from inquiry_eval.steps import LearnerStep, Step, Thought, ToolUse, Unusable
 
 # The engine has checked a step by the time that its tool runs, so these take any arguments.
 _OWN_TOOLS = {
@@ -81,6 +87,8 @@ def _added_tools(state: TaskState, live: LiveEpisode) -> dict[str, ToolDef]:
             f"The tool {next(iter(added))} cannot be offered under protocol={settings.protocol}, where the model "
             "makes no tool calls. Add -T protocol=tools. For code, -T python=true works under every protocol."
         )
+    from inquiry_eval.sandbox.python_tool import refuse_local_sandbox
+
     refuse_local_sandbox()
     return added
 
@@ -110,9 +118,10 @@ class _Play:
             check_nothing_dropped(self._answered)
             state.output = reply.output
             known = len(episode.notebook.steps)
+            self._check_parser(reply)
             chat.admit(reply.text, calls_of(reply.output.message), reply.cut_off)
             if not episode.waiting:
-                self._explain_rejection(episode.notebook.steps[known], reply)
+                _log_rejection(episode.notebook.steps[known])
             await self._live.run_errands()
             while step := episode.waiting:
                 await self._execute(step)
@@ -136,12 +145,9 @@ class _Play:
         elif error:
             episode.refuse(f"the call to {call.function} was not allowed: {excerpt(error, 200)}")
 
-    def _explain_rejection(self, step: object, reply: Reply) -> None:
-        if not isinstance(step, Unusable):
-            return
-        transcript().info({"rejected": step.reply, "because": step.problem}, source="Unusable reply")
-        is_parser_missing = bool(self._offered) and not self._live.caller().has_called_a_tool
-        if is_parser_missing and not reply.cut_off and holds_unread_call(reply.text):
+    def _check_parser(self, reply: Reply) -> None:
+        may_lack_parser = bool(self._offered) and not self._live.caller().has_called_a_tool
+        if may_lack_parser and not reply.cut_off and holds_unread_call(reply.text):
             raise InquiryError(
                 "The model made a tool call, and the server passed it on as text, so it lacks the parser for this "
                 "model. Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, or llama.cpp with "
@@ -168,6 +174,11 @@ class _Play:
         ]
         has_prompt = any(opening in one.text for one in self._frame)
         return framed if has_prompt else [*framed, to_inspect(Message("user", prompt))]
+
+
+def _log_rejection(step: Step) -> None:
+    if isinstance(step, Unusable):
+        transcript().info({"reply": step.reply, "rejected because": step.problem}, source="Unusable reply")
 
 
 def _own_message(reply: Reply, text: str) -> ChatMessage:

@@ -17,7 +17,9 @@ PAPER_GUIDES = (
 
 def as_task(name: str, about: str, create: Callable[..., Task], **own: Any) -> Callable[..., Task]:
     """Registers `create`, which takes keywords: those in `own`, with their defaults, and then every setting."""
-    defaults = {key: None if one.default_factory else one.default for key, one in Settings.model_fields.items()}
+    defaults = {
+        key: None if one.default_factory else one.default for key, one in Settings.model_fields.items()
+    }
     defaults = own | {key: value for key, value in defaults.items() if key not in own}
 
     def registered(**arguments: Any) -> Task:
@@ -44,5 +46,7 @@ def _paper_task(guide: str) -> Callable[..., Task]:
     return as_task(guide, f"Discover a hidden equation under the guide {guide}.", partial(_build, guide))
 
 
-inquiry = as_task("inquiry", "Discover a hidden equation under any registered guide.", _any_guide, guide="gil")
+inquiry = as_task(
+    "inquiry", "Discover a hidden equation under any registered guide.", _any_guide, guide="gil"
+)
 il, ao, aot, aot_control, il_ver, gil, gil_step, gil_strategy, gil_reasoning = map(_paper_task, PAPER_GUIDES)

@@ -15,7 +15,7 @@ from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.guides.moves import Move
 from inquiry_eval.guides.notebook import Guide
 from inquiry_eval.lab.options import with_options
-from inquiry_eval.steps import Observation, Step
+from inquiry_eval.steps import Observation
 
 _EQUATIONS = ("D = A*B - C", "y = m/v", "F = A + B*C - D/E")
 _SETTINGS: tuple[dict[str, Any], ...] = (

@@ -2,9 +2,9 @@
 
 import math
 import sys
-from fractions import Fraction
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.chat.reasoning import without_reasoning
@@ -26,14 +26,18 @@ class Functions:
             return without_reasoning(self._ask(errand.role, errand.prompt)).strip()
         if isinstance(errand, Poll):
             prompt = chat.poll_prompt(errand)
-            return chat.polled_answers(errand, [(self._ask(LEARNER, prompt), False) for _ in range(errand.count)])
+            return chat.polled_answers(
+                errand, [(self._ask(LEARNER, prompt), False) for _ in range(errand.count)]
+            )
         from inquiry_eval.sandbox.bubblewrap import run_here
 
         return run_here(str(errand.arguments.get("code", "")), observed_data(chat.episode.notebook))
 
     def _ask(self, role: str, prompt: str) -> str:
         if role not in self.roles:
-            raise InquiryError(f"The guide asks the {role}. Give Lab a function for it: roles={{{role!r}: ask}}.")
+            raise InquiryError(
+                f"The guide asks the {role}. Give Lab a function for it: roles={{{role!r}: ask}}."
+            )
         return self.roles[role](prompt)
 
 

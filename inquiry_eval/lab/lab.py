@@ -108,9 +108,13 @@ class Lab:
         """A conversation for a driver that carries out the errands itself. `tools` are those that it adds."""
         settings, equation = self.settings, problem.equation
         guide, rehearsal = self._prepared(problem, wrap)
-        replay = None if self._records is None else replayed_points(equation, self._records[problem.id], epoch)
+        replay = (
+            None if self._records is None else replayed_points(equation, self._records[problem.id], epoch)
+        )
         episode = self._episode(equation, guide, f"{settings.seed} {problem.id} {epoch}", replay, tools)
-        facts = [*facts_about(equation, episode.notebook, settings.context, settings.distractors, settings.noise)]
+        facts = [
+            *facts_about(equation, episode.notebook, settings.context, settings.distractors, settings.noise)
+        ]
         if rehearsal.count(Verdict) and (rehearsal.allows_guessing or settings.verdicts is not None):
             facts.append(episode.notebook.prompt("verdicts", verdicts=episode.max_verdicts))
         briefing = Briefing(rehearsal, self._examples_for(equation), facts, equation.enforce_ranges)
@@ -136,7 +140,8 @@ class Lab:
             [chat.messages[0].content, *map(wording.request, rehearsal.asks), wording.steps(rehearsal.steps)],
             self._prompts,
             [repr(example.steps) for example in self._examples if self.settings.shots],
-            self._records and [[r.to_json()["steps"] for r in self._records[one.id]] for one in self.problems],
+            self._records
+            and [[r.to_json()["steps"] for r in self._records[one.id]] for one in self.problems],
         ]
         return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
@@ -167,7 +172,9 @@ class Lab:
     def _load_problems(self, catalogue: Catalogue) -> None:
         settings = self.settings
         self._skipped_rows: list[str] = []
-        entry = catalogue.equation_set(settings.equations, self._skipped_rows if settings.skip_bad_rows else None)
+        entry = catalogue.equation_set(
+            settings.equations, self._skipped_rows if settings.skip_bad_rows else None
+        )
         self._set_owner, self._operators = entry.owner, entry.value.operators
         self.problems = problems_from(
             entry.value,
@@ -201,7 +208,9 @@ class Lab:
         shots = self.settings.shots
         usable = [example for example in self._examples if shots and not example.gives_away(equation)]
         if len(usable) < shots:
-            raise InquiryError(f"shots is {shots}, but only {len(usable)} examples differ from {equation.name}.")
+            raise InquiryError(
+                f"shots is {shots}, but only {len(usable)} examples differ from {equation.name}."
+            )
         return usable[:shots]
 
     def _episode(

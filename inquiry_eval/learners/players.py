@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
 from inquiry_eval.chat.tool_calls import call_for
-from inquiry_eval.step_lines import written
 from inquiry_eval.equations.evaluation import Point, evaluate
 from inquiry_eval.equations.numbers import show
 from inquiry_eval.equations.tree import Number, Variable, add, multiply, plain
@@ -15,6 +14,7 @@ from inquiry_eval.guides.notebook import into_range
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
 from inquiry_eval.seeding import seeded_below
+from inquiry_eval.step_lines import written
 from inquiry_eval.steps import Finish, Hypothesis, LearnerStep, Set, Thought
 
 

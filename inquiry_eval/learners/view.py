@@ -10,8 +10,6 @@ from inquiry_eval.chat.opening import ALLOWED_RANGES, DISTRACTORS, NOISE, PRECIS
 from inquiry_eval.chat.wording import kinds_asked_for
 from inquiry_eval.equations.numbers import UNDEFINED, rounded
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.prompts import DEFAULTS
-from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
 
 Seen = tuple[tuple[Fraction, ...], Fraction | None]
 
@@ -45,7 +43,9 @@ def view_of(messages: Sequence[Message]) -> View:
     for message in messages[[m.content for m in messages].index(first) + 1 :]:
         lines += message.content.split("\n")
         lines += [
-            f"Hypothesis: {call.arguments.get('equation')}" for call in message.calls if call.name == "hypothesis"
+            f"Hypothesis: {call.arguments.get('equation')}"
+            for call in message.calls
+            if call.name == "hypothesis"
         ]
 
     seen: list[Seen] = []

@@ -5,7 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from inspect_ai.log import EvalLog
@@ -13,7 +13,7 @@ from inspect_ai.log import EvalLog
 from inquiry_eval.lab.settings import Settings
 from inquiry_eval.report.text import one_line
 
-_DEFAULTS = asdict(Settings())
+_DEFAULTS = Settings().model_dump()
 # These say how calls are sent, not what comes back. Headers can also hold keys.
 _TRANSPORT = {
     "max_retries",

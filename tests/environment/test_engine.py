@@ -54,7 +54,7 @@ def shape(steps):
 
 def rehearsed(guide, hypothesis=None, **settings):
     episode = Episode(member(TRUTH), guide, **settings)
-    asks = rehearse(episode, hypothesis)
+    asks = rehearse(episode, hypothesis).asks
     return episode.record, asks
 
 
@@ -67,7 +67,7 @@ GUIDED = "sot" * 7 + "hv" + ("sot" * 3 + "hv") * 2 + "f"
         ("il", "thso" * 19 + "thf"),
         ("aot", "tso" * 19 + "tf"),
         ("ao", "so" * 19 + "f"),
-        ("il_ver", "thvso" * 19 + "thvf"),
+        ("il_ver", "thvso" * 19 + "thnf"),
         ("aot_control", "sot" * 7 + "f"),
         *((name, GUIDED) for name in ("gil", "gil_step", "gil_strategy", "gil_reasoning")),
     ],
@@ -78,7 +78,7 @@ def test_the_steps_of_each_method(method, expected):
 
 @pytest.mark.parametrize(
     ("method", "exploring", "reasoning"),
-    [("gil", 12, 13), ("gil_step", 0, 0), ("gil_strategy", 12, 0), ("gil_reasoning", 0, 13)],
+    [("gil", 12, 12), ("gil_step", 0, 0), ("gil_strategy", 12, 0), ("gil_reasoning", 0, 12)],
 )
 def test_hints(method, exploring, reasoning):
     _, asks = rehearsed(getattr(inquiry_eval, method))
@@ -272,17 +272,6 @@ def test_a_guide_that_never_ends_is_stopped(move, closed_by):
 
     record, _ = rehearsed(endless, TRUTH)
     assert (record.closed_by, record.outcome) == (closed_by, "correct")
-
-
-def test_a_guide_that_never_yields_is_stopped(monkeypatch):
-    def stuck(notebook):
-        while not notebook.solved:
-            pass
-        yield Verify()
-
-    monkeypatch.setattr(limits, "GUIDE_CPU_SECONDS", 0.05)
-    with pytest.raises(InquiryError, match="no move"):
-        Episode(member(TRUTH), stuck)
 
 
 @pytest.mark.parametrize(

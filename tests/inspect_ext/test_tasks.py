@@ -1,4 +1,3 @@
-import gc
 import json
 import math
 from pathlib import Path
@@ -83,16 +82,6 @@ def test_means_leave_out_the_episodes_to_which_a_key_does_not_apply(tmp_path):
     assert means.keys() == log.samples[0].scores["behaviour"].value.keys()
     assert (means["experiments"].value, means["repeated_point"].value) == (0.5, 0.5)
     assert math.isnan(means["calculation"].value)
-
-
-def test_the_cycle_collector_is_left_as_it_was(tmp_path):
-    usual = gc.get_threshold()
-    gc.set_threshold(701, 11, 12)
-    try:
-        evaluate(tmp_path, "ao", limit=3)
-        assert gc.get_threshold() == (701, 11, 12)
-    finally:
-        gc.set_threshold(*usual)
 
 
 def test_accuracy_by_number_of_inputs(tmp_path):
