@@ -22,8 +22,8 @@ DEFAULTS = {
     "rule_calculate": "{form} works out an expression of plain numbers exactly. You may use it at any "
     "time, in place of the step asked for. It costs no observation.",
     "rule_python": "{form} runs Python, with NumPy, SciPy and SymPy, and shows what it prints. The variable "
-    "`data` maps each variable's name to an array of its observed values. Each call starts afresh. You may use "
-    "it {calls} times, at any time, in place of the step asked for. It costs no observation.",
+    "`data` maps each variable's name to an array of its observed values. Each call starts afresh. You may "
+    "use it {calls} times, at any time, in place of the step asked for. It costs no observation.",
     "rule_finish": "{form} gives your final answer and ends the task. Only this answer is scored.",
     "rules_end": "Stop after an action and wait for my answer. Never write my part yourself. "
     "The output is undefined where the equation has no value.",

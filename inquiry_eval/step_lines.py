@@ -1,4 +1,4 @@
-"""Steps as the lines of text that a learner reads. The labels are fixed syntax; a prompt file rewords the rest."""
+"""Steps as the lines that a learner reads. The labels are fixed, and a prompt file rewords the rest."""
 
 import json
 from collections.abc import Callable

@@ -165,7 +165,7 @@ class Conversation:
         return f"{correction}\n{self.wording.request(ask)}".strip()
 
     def _kept(self, text: str, news: Sequence[Step]) -> str:
-        """What stands in the conversation for a reply. It never holds an Observation that the model invented."""
+        """What stands in the conversation for a reply. It never holds an invented Observation."""
         if self.keeps_replies:
             kept = up_to_first_action(text)
             return kept if kept.strip() or self.protocol != "tools" else _SILENCE
@@ -178,7 +178,7 @@ class Conversation:
         )
 
     def _results(self, news: Sequence[Step]) -> list[Message]:
-        """One for every call. Steps are taken in the order of the calls, so each is the next call of its kind."""
+        """One for every call. Steps are taken in order, so each belongs to the next call of its kind."""
         turn = self._turn
         untaken = {} if isinstance(news[0], Unusable) else dict(enumerate(turn.kinds_called))
         steps_of: dict[int, list[Step]] = {place: [] for place in range(len(turn.calls))}

@@ -1,4 +1,4 @@
-"""Stops a guide that loops without ever yielding a move. It takes a signal, so only our own command may use it."""
+"""Stops a guide that loops and never yields. It takes a signal, so only our own command may use it."""
 
 import signal
 from collections.abc import Iterator

@@ -64,7 +64,7 @@ class Catalogue:
         return self._find("guide", name, self.guides)
 
     def equation_set(self, name: str, skipped: list[str] | None = None) -> Entry[EquationSet]:
-        """A registered set, or else a file or a data set, whose bad rows go into `skipped` if that is given."""
+        """A registered set, or else a file or a data set. With `skipped`, its bad rows are listed there."""
         if name not in self.sets and names_a_source(name):
             return Entry(ListedSet(name, partial(load_equations, name, skipped)), Owner(name), name)
         return self._find("equation set", name, self.sets)

@@ -44,7 +44,7 @@ _KEPT_OF_A_REJECTED_REPLY = 2_000
 class Episode:
     """Drive it with `while ask := episode.ask(): episode.answer(step)`, then read `episode.record`.
 
-    It can be copied and pickled at any point. The copy plays the same replies again, so the guide must be pure.
+    It can be copied and pickled. The copy plays the same replies again, so the guide must be pure.
 
     Args:
         equation: The hidden equation.

@@ -32,7 +32,7 @@ _NO_TOOLS = re.compile(
     r"|tools?(?: use| calling| choice)? (?:is|are) not supported",
     re.IGNORECASE,
 )
-# What a server says when it refuses a request, and the setting that mends it. The first that matches is tried.
+# What a server says when it refuses a request, and the setting that mends it. The first match is tried.
 _REMEDIES = (
     (re.compile(r"top_p must be 1", re.I), "top_p", 1.0),
     (re.compile(r"\btemperature\b", re.I), "temperature", None),

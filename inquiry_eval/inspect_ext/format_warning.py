@@ -11,7 +11,7 @@ _WORTH_A_WARNING = 0.1
 
 
 class FormatWarning:
-    """Inspect's `EarlyStopping`, which stops nothing here: it is the one way for a task to hear of its end."""
+    """Inspect's `EarlyStopping`, which stops nothing here: it is how a task can hear of its end."""
 
     def __init__(self) -> None:
         self._episodes = self._spoiled = 0
@@ -32,8 +32,8 @@ class FormatWarning:
         if self._spoiled and self._spoiled >= _WORTH_A_WARNING * self._episodes:
             logger.warning(
                 "%d of %d episodes failed because the replies could not be used, so this score measures "
-                "formatting as well as inquiry. Read those episodes; more --max-tokens, -T shots=1 or another "
-                "-T protocol may help.",
+                "formatting as well as inquiry. Read those episodes; more --max-tokens, -T shots=1 or "
+                "another -T protocol may help.",
                 self._spoiled,
                 self._episodes,
             )

@@ -50,7 +50,8 @@ class LiveEpisode:
     def caller(self, role: str = LEARNER) -> Caller:
         if role != LEARNER and role not in model_roles():
             raise InquiryError(
-                f"The guide {self.lab.name} consults a {role}. Add --model-role {role}=MODEL, or `roles:` in a study."
+                f"The guide {self.lab.name} consults a {role}. Add --model-role {role}=MODEL, "
+                "or `roles:` in a study."
             )
         model = get_model() if role == LEARNER else get_model(role=role, required=True)
         if model not in self._callers:

@@ -45,7 +45,7 @@ class Faults:
 
 
 def check_nothing_dropped(events: Sequence[ModelEvent]) -> None:
-    """Ollama drops the oldest messages from a full context, rules and all. Its count of tokens gives it away."""
+    """Ollama drops the oldest messages from a full context, rules and all. Its token count shows it."""
     if len(events) < 2 or not all(event.output.usage for event in events[-2:]):
         return
     counts = [_tokens_read(event) for event in (events[0], *events[-2:])]
@@ -59,8 +59,8 @@ def check_nothing_dropped(events: Sequence[ModelEvent]) -> None:
     may_drop_reasoning = _holds_reasoning(events[-1]) and not events[-1].model.startswith("ollama/")
     if sent - earlier > _CHARACTERS_FOR_A_TOKEN_MORE and is_whole_count and not may_drop_reasoning:
         raise Outage(
-            f"The server read {now:,} tokens of a prompt that was longer than one of {before:,}, so it drops part "
-            "of the conversation. Give it a longer context: for Ollama, set OLLAMA_CONTEXT_LENGTH."
+            f"The server read {now:,} tokens of a prompt that was longer than one of {before:,}, so it "
+            "drops part of the conversation. Give it a longer context: for Ollama, OLLAMA_CONTEXT_LENGTH."
         )
 
 

@@ -84,8 +84,8 @@ def _added_tools(state: TaskState, live: LiveEpisode) -> dict[str, ToolDef]:
         raise InquiryError(f"The task has a tool called {taken[0]} already. Give yours another name.")
     if settings.protocol != "tools":
         raise InquiryError(
-            f"The tool {next(iter(added))} cannot be offered under protocol={settings.protocol}, where the model "
-            "makes no tool calls. Add -T protocol=tools. For code, -T python=true works under every protocol."
+            f"The tool {next(iter(added))} cannot be offered under protocol={settings.protocol}, where the "
+            "model makes no tool calls. Add -T protocol=tools. For code, -T python=true works under any."
         )
     from inquiry_eval.sandbox.python_tool import refuse_local_sandbox
 
@@ -149,9 +149,9 @@ class _Play:
         may_lack_parser = bool(self._offered) and not self._live.caller().has_called_a_tool
         if may_lack_parser and not reply.cut_off and holds_unread_call(reply.text):
             raise InquiryError(
-                "The model made a tool call, and the server passed it on as text, so it lacks the parser for this "
-                "model. Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, or llama.cpp with "
-                f"--jinja, or use -T protocol=text. The reply was: {excerpt(reply.text, 200)}"
+                "The model made a tool call, and the server passed it on as text, so it lacks the parser "
+                "for this model. Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, or "
+                f"llama.cpp with --jinja, or use -T protocol=text. It wrote: {excerpt(reply.text, 200)}"
             )
 
     def _close_turn(self, reply: Reply) -> None:

@@ -16,7 +16,7 @@ PAPER_GUIDES = (
 
 
 def as_task(name: str, about: str, create: Callable[..., Task], **own: Any) -> Callable[..., Task]:
-    """Registers `create`, which takes keywords: those in `own`, with their defaults, and then every setting."""
+    """Registers `create` as a task. Its keywords are those in `own`, with defaults, and every setting."""
     defaults = {
         key: None if one.default_factory else one.default for key, one in Settings.model_fields.items()
     }

@@ -38,7 +38,7 @@ async def while_playing(state: AgentState) -> bool:
 
 class _EpisodeTools(ToolSource):
     async def tools(self) -> list[Tool]:
-        # Inspect checks each call against the schema, so only a server that demands it is told that all is required.
+        # Inspect checks each call against the schema, so every input is required only where that is demanded.
         is_strict = getattr(get_model().api, "strict_tools", False)
         tools = []
         for schema in LiveEpisode.current().chat.tools:

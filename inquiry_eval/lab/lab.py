@@ -247,8 +247,8 @@ class Lab:
             is_first = all(wrapper is not wrap for _, wrapper in self._rehearsed)
             if is_first and self._rehearse(guide, problem) != rehearsal:
                 logger.warning(
-                    "The guide %s carries state between episodes, or is random. It is rehearsed before the run, "
-                    "so the rehearsal's words can reach real prompts. Run: inquiry check %s",
+                    "The guide %s carries state between episodes, or is random. It is rehearsed before the "
+                    "run, so the rehearsal's words can reach real prompts. Run: inquiry check %s",
                     self.name,
                     " ".join(self.settings.plugin) or self.name,
                 )

@@ -61,7 +61,7 @@ def test_only_what_was_taken_stays_in_the_conversation():
     _, said, answer = chat.request()
     assert said.content == "Hypothesis: D = A\nAction: set(A=2, B=3)"
     assert answer.content.startswith(
-        "Verdict: that is not the hidden equation.\nObservation: {A: 2, B: 3, C: 0, D: -6}\n"
+        "Verdict: no, that is not the hidden equation.\nObservation: {A: 2, B: 3, C: 0, D: -6}\n"
     )
 
 
@@ -133,9 +133,10 @@ def test_several_calls_at_once_and_text_in_place_of_a_call():
     assert [step for step in steps if isinstance(step, Thought)] == [Thought("Two at once.")]
     assert [str(seen.result) for seen in chat.episode.notebook.observations] == ["0", "-1"]
     assert [[call.arguments for call in m.calls] for m in chat.request() if m.calls] == [
-        [{"A": "1/3"}],
-        [{"B": 3}],
+        [{"A": "1/3", "B": None}, {"A": 2}]
     ]
+    first, second = (message.content for message in chat.request() if message.role == "tool")
+    assert first.startswith("Observation:") and second.startswith("This call was not carried out.")
     assert steps[-2] == Set({"B": 3})
 
 
