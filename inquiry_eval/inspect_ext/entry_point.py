@@ -1,9 +1,7 @@
 """Inspect's entry point. It loads on every eval in the environment, so these modules import little."""
 
-import sys
-
 from inquiry_eval.inspect_ext import provider, rescoring, scorers, tasks
 
 __all__ = ["provider", "scorers", "tasks"]
 
-rescoring.register_bare_names(sys.argv)
+rescoring.register_bare_names()

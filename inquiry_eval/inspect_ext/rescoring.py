@@ -1,4 +1,4 @@
-"""Lets a plain `inspect score LOG` find our scorers.
+"""Lets a plain `inspect score LOG` find our scorers. This is a workaround for Inspect.
 
 A log names its scorers without their package, and Inspect looks those names up as they are. Another eval may
 have an `exact_match` of its own, so the bare names are registered only while one of our logs is being scored.
@@ -6,32 +6,36 @@ have an `exact_match` of its own, so the bare names are registered only while on
 
 from collections.abc import Callable, Sequence
 
+import click
 from inspect_ai.scorer import Metric, Scorer, scorer
 
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext import scorers
 
 
-def register_bare_names(command_line: Sequence[str]) -> None:
-    if "score" in command_line[1:2] and any(map(_is_our_log, command_line[2:])):
-        _register("exact_match", scorers.exact_match, scorers.GRADE_METRICS)
-        _register("behaviour", scorers.behaviour, [scorers.means()])
-        _register("diagnosis", scorers.diagnosis, [scorers.means()])
-        _register("overview", scorers.overview, [])
+def register_bare_names() -> None:
+    """Does nothing unless the command that is running is `inspect score`, on a log of ours."""
+    running = click.get_current_context(silent=True)
+    if running is None or running.command.name != "score" or not _is_our_log(running.params.get("log_file")):
+        return
+    _register(scorers.exact_match, scorers.GRADE_METRICS)
+    _register(scorers.behaviour, [scorers.means()])
+    _register(scorers.diagnosis, [scorers.means()])
+    _register(scorers.overview, [])
 
 
-def _is_our_log(argument: str) -> bool:
+def _is_our_log(location: object) -> bool:
     from inquiry_eval.inspect_ext.logs import one_log
 
     try:
-        return argument.endswith((".eval", ".json")) and bool(one_log(argument))
+        return isinstance(location, str) and bool(one_log(location))
     except InquiryError:
         return False
 
 
-def _register(name: str, create: Callable[[], Scorer], metrics: Sequence[Metric]) -> None:
+def _register(create: Callable[[], Scorer], metrics: Sequence[Metric]) -> None:
     def alias() -> Scorer:
         return create()
 
     alias.__module__ = ""  # Inspect prefixes a name with the package of its module
-    scorer(metrics=metrics, name=name)(alias)
+    scorer(metrics=metrics, name=create.__name__)(alias)

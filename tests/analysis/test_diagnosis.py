@@ -1,14 +1,18 @@
 from dataclasses import replace
+from fractions import Fraction
 from math import isnan, log2
+from typing import get_args
 
 import pytest
 from playing import member, record_of
 
-from inquiry_eval import Equation, Finish, Hypothesis, Lab, Set, Thought, il_ver
+from inquiry_eval import Equation, Finish, Hypothesis, Lab, Observation, Set, Thought, Unusable, il_ver
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import OUTCOMES, diagnose
 from inquiry_eval.analysis.explanations import grade_explanation, timeline
 from inquiry_eval.analysis.narrowing import narrowing_of
+from inquiry_eval.environment.record import End
+from inquiry_eval.steps import Advice, Polled, ToolUse
 
 TRUTH = "D = A*B + C"
 ONES, TELLING = Set({"A": 1, "B": 1, "C": 1}), Set({"A": 2, "B": 3, "C": 5})
@@ -129,3 +133,110 @@ def test_model_text_stays_text_in_explanations():
     ):
         unindented = "".join(line for line in text.splitlines() if not line.startswith("    "))
         assert "<script>" in text and not any(mark in unindented for mark in ("<script>", "![", "# big"))
+
+
+def with_steps(truth, *steps, end="finished"):
+    """A record with steps that no plain guide would give."""
+    return replace(record_of(truth), steps=steps, end=end)
+
+
+def timeline_of(record):
+    return timeline(record, diagnose(record), behaviour_of(record).labels)
+
+
+@pytest.mark.parametrize(
+    ("steps", "early"),
+    [
+        ([Finish(TRUTH)], 1),
+        ([ONES, Hypothesis("C + B*A"), TELLING, Finish(TRUTH)], 1),
+        ([ONES, Hypothesis("A"), TELLING, Finish(TRUTH)], 0),
+    ],
+)
+def test_solved_before_the_data_singled_it_out(steps, early):
+    found = diagnose(record_of(TRUTH, *steps))
+    assert found.values["solved_early"] == early == ("before the data had singled it out" in found.account)
+
+
+def test_solved_early_needs_a_solution_and_a_family():
+    assert isnan(diagnose(record_of(TRUTH, Hypothesis(TRUTH), Finish("D = A"))).values["solved_early"])
+    assert isnan(diagnose(record_of(Equation.parse(TRUTH), Finish(TRUTH))).values["solved_early"])
+
+
+def test_the_rival_is_never_the_answer():
+    tried = 0
+    for rival in Lab(variables=3).problems:
+        record = record_of(TRUTH, ONES, Finish(rival.equation.text))
+        found = diagnose(record)
+        if found.outcome == "underdetermined":
+            tried += 1
+            assert rival.equation.grade(found.account.split("`")[1]) == "incorrect"
+    assert tried == 8
+
+
+@pytest.mark.parametrize("truth", [TRUTH, Equation.parse(TRUTH)], ids=["family", "no family"])
+def test_with_no_experiment_nothing_is_said_to_fit(truth):
+    account = diagnose(record_of(truth, Finish("D = A"))).account
+    assert "fit" not in account and "no experiment" in account
+
+
+def test_the_first_of_the_failed_tries_is_marked():
+    steps = [
+        Unusable("early"),
+        Thought("Hmm."),
+        Unusable("first", "Done!"),
+        Unusable("next"),
+        Finish("D = ?"),
+    ]
+    (marked,) = (line for line in timeline_of(with_steps(TRUTH, *steps)).splitlines() if "WENT WRONG" in line)
+    assert "(first): Done!" in marked
+    assert diagnose(with_steps(TRUTH, end="limit")).turning_point is None
+
+
+@pytest.mark.parametrize("end", [*get_args(End), None])
+def test_every_end_has_its_words(end):
+    found = diagnose(with_steps(TRUTH, end=end))
+    assert found.account.startswith("There is no answer, because") and found.reason
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        ({"end": "limit", "limit": "time"}, "the time limit"),
+        ({"end": "limit", "limit": "calls"}, "the call limit"),
+        ({"end": "stopped"}, "stopped without finishing"),
+    ],
+)
+def test_a_limit_and_a_stop_are_named(ending, words):
+    assert words in diagnose(replace(record_of(TRUTH, ONES), **ending)).account
+
+
+def test_the_data_are_checked_at_the_digits_shown():
+    truth = replace(Equation.parse("D = A/B"), digits=4)
+    seen = Observation({"A": Fraction(2), "B": Fraction(3)}, Fraction("0.6667"))
+    assert diagnose(with_steps(truth, seen, Finish("D = 2/3"))).outcome == "fits_data"
+    assert "gives 0.6673 where" in diagnose(with_steps(truth, seen, Finish("D = 2.002/3"))).account
+
+
+def test_what_the_guide_chose_is_marked_and_is_not_the_learners():
+    record = with_steps(
+        TRUTH,
+        Hypothesis("A*B"),
+        Advice("tutor", "Help.", "What about C?"),
+        Polled(("A*B", "A*C")),
+        Hypothesis("B*A", chosen_by="guide"),
+        ToolUse("python", {"code": "print(6*7)"}, "42"),
+        Finish(TRUTH, chosen_by="guide"),
+    )
+    found = behaviour_of(record)
+    assert found.labels == ["new", "", "", "", "", ""]
+    assert (found.values["hypotheses"], found.values["tool_calls"]) == (1, 1)
+    assert isnan(found.values["repeated_hypothesis"])
+    text = timeline_of(record)
+    assert text.count("chosen by the guide") == 2
+    assert all(part in text for part in ("tutor: What about C?", "A*B | A*C", "print(6*7)", "→ 42"))
+
+
+def test_a_long_thought_is_shown_whole():
+    words = [f"word{number}" for number in range(60)]
+    shown = timeline_of(with_steps(TRUTH, Thought(" ".join(words)))).split()
+    assert [word for word in shown if word.startswith("word")] == words

@@ -1,0 +1,101 @@
+"""The scorers, called as Inspect calls them but with no eval."""
+
+import asyncio
+import json
+from dataclasses import replace
+from types import SimpleNamespace
+
+import click
+import pytest
+from inspect_ai.log import read_eval_log
+from inspect_ai.scorer import Score, Target
+from playing import DATA, record_of
+
+from inquiry_eval import Equation, Finish, Set, Thought
+from inquiry_eval.inspect_ext import rescoring
+from inquiry_eval.inspect_ext.logs import STORE_KEY
+from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match, overview
+from inquiry_eval.inspect_ext.viewer import VIEWER, main_figures
+
+TRUTH = "D = A*B + C"
+TELLING = Set({"A": 2, "B": 3, "C": 5})
+OLD_LOG = DATA / "stored" / "format_1" / "every_step.eval"
+
+
+def scored(record, scorers=(exact_match, behaviour, diagnosis, overview), earlier=None):
+    state = SimpleNamespace(store={STORE_KEY: record.to_json()}, scores=dict(earlier or {}))
+    for create in scorers:
+        state.scores[create.__name__] = asyncio.run(create()(state, Target(TRUTH)))
+    return state.scores
+
+
+def test_exact_match_names_the_limit_the_decoding_and_who_answered():
+    decoding = {"temperature": 0, "max_tokens": None}
+    stopped = scored(replace(record_of(TRUTH, TELLING), end="limit", limit="token", decoding=decoding))
+    about = stopped["exact_match"].metadata
+    assert (about["limit"], about["decoding"], about["answered_by"]) == ("token", decoding, None)
+    assert "the token limit was reached" in stopped["exact_match"].explanation
+
+    record = record_of(TRUTH, Finish(TRUTH))
+    assert scored(record)["exact_match"].metadata["answered_by"] == "learner"
+    by_guide = replace(record, steps=(Finish(TRUTH, chosen_by="guide"),))
+    assert scored(by_guide)["exact_match"].metadata["answered_by"] == "guide"
+
+
+def test_the_account_is_short_enough_for_a_summary():
+    names = [letter * 64 for letter in "abcdefghijklmnopqrst"]
+    truth = Equation.parse("y = " + " + ".join(names))
+    record = record_of(truth, Set(dict.fromkeys(names, 10**99)), Finish(f"y = {names[0]}**9"))
+    about = scored(record)["diagnosis"].metadata
+    assert about["account"].startswith("The answer gives 1000") and len(json.dumps(about["account"])) < 1000
+
+
+def test_the_overview_is_rounded_and_the_scores_are_not():
+    truth = Equation.parse("D = A + B + C", ranges=dict.fromkeys("ABC", (1, 2)))
+    steps = [Set({"A": 1, "B": 1, "C": 1}), Set({"A": 2}), Thought("Raising A raised D by 1."), Set({"A": 2})]
+    scores = scored(record_of(truth, *steps, Finish("D = A")))
+    assert scores["diagnosis"].value["terms_found"] == 1 / 3
+    assert scores["overview"].value == {
+        "outcome": "contradicts data",
+        "prediction": 0,
+        "terms_found": 0.33,
+        "experiments": 3,
+        "strategic": 0.33,
+        "cause_effect": 1,
+        "claims_true": 1,
+    }
+    columns = {column.id for column in VIEWER.task_samples_view.columns}
+    assert {f"score__overview__{key}" for key in scores["overview"].value} <= columns
+
+
+def test_the_timeline_takes_the_latest_labels():
+    record = record_of(TRUTH, Thought("Hmm."), Finish(TRUTH))
+    earlier = {
+        name: Score(value={}, metadata={"labels": [label, ""]})
+        for name, label in (("behaviour", "statement"), ("behaviour1", "qualitative"))
+    }
+    text = scored(record, [diagnosis], earlier)["diagnosis"].explanation
+    assert "qualitative" in text and "statement" not in text
+
+
+def test_the_main_figures_are_few_and_none_is_missing():
+    log = read_eval_log(OLD_LOG, header_only=True)
+    title, *lines = main_figures(log).splitlines()
+    figures = dict(line.split() for line in lines)
+    assert title.endswith("1 of 1 episodes scored") and "nan" not in figures.values() and len(figures) < 12
+    assert float(figures["accuracy"]) == log.results.scores[0].metrics["accuracy"].value
+    assert "no scores" in main_figures(log.model_copy(update={"results": None}))
+
+
+@pytest.mark.parametrize(
+    ("command", "log", "count"),
+    [("score", OLD_LOG, 4), ("score", DATA / "none.eval", 0), ("eval", OLD_LOG, 0)],
+)
+def test_bare_names_are_registered_only_to_score_one_of_our_logs(command, log, count, monkeypatch):
+    registered = []
+    monkeypatch.setattr(rescoring, "_register", lambda create, metrics: registered.append(create))
+    rescoring.register_bare_names()
+    with click.Context(click.Command(command)) as running:
+        running.params["log_file"] = str(log)
+        rescoring.register_bare_names()
+    assert len(registered) == count
