@@ -42,11 +42,11 @@ def workbook(merged=None, **sheets):
     return "f.xlsx"
 
 
-def rewrite_workbook(old, new):
-    with zipfile.ZipFile("f.xlsx") as archive:
+def rewrite_workbook(old, new, path="f.xlsx"):
+    with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     assert any(old in data for data in members.values())
-    with zipfile.ZipFile("f.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in members.items():
             archive.writestr(name, data.replace(old, new))
 
@@ -104,6 +104,14 @@ def test_other_workbooks(name):
     newton, drag = load_equations(DATA / name)
     assert (newton.name, newton.text, newton.ranges) == ("Ampère", "F = m*a", {"m": (0.5, 12000)})
     assert (drag.name, drag.text, drag.ranges) == ("2", "y = -m*g", {"m": (1, 2)})
+
+
+def test_an_error_in_an_ods_cell_is_not_a_blank():
+    Path("f.ods").write_bytes((DATA / "laws.ods").read_bytes())
+    error = b'office:string-value="" calcext:value-type="error"><text:p>#NAME?'
+    rewrite_workbook(b"><text:p>-m*g", b" " + error, "f.ods")
+    with pytest.raises(InquiryError, match="a cell shows an error"):
+        load_equations("f.ods")
 
 
 def test_what_unpacks_to_too_much_is_refused(monkeypatch):

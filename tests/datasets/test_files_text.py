@@ -53,6 +53,7 @@ def test_numbered_columns():
         ("f.csv", 'sep=|\nname|equation\n# note\n"a" |F = m*g\nname|equation\nb|y = 0.5*x'),
         ("f.csv", ",name,equation\n0,a,F = m*g\n1,b,y = 0.5*x\n"),
         ("f.csv", "name,equation\na,F = m*g\n\nformula,name\ny = 0.5*x,b\n"),
+        ("f.csv", "Equations\nlaw,id\nF = m*g,a\ny = 0.5*x,b\n"),
         ("f.csv", "a;F = m*g\nb;y = 0,5*x\n"),
         ("f.csv", "```csv\nequation,name\nF = m*g,a\ny = 0.5*x,b\n```\n"),
         ("f.TXT", "name\tequation\na\tF = m*g\nb\ty = 0.5*x\n"),
@@ -81,6 +82,11 @@ def test_encodings(load, encoding):
 def test_commas_in_a_single_column_belong_to_the_formula(load, header):
     equations = load("f.csv", header + "y = x + 0,5\ny = max(a,b)\n")
     assert [equation.text for equation in equations] == ["y = x + 0.5", "y = max(a, b)"]
+
+
+def test_a_second_formula_in_a_json_line_is_a_note(load):
+    [equation] = load("f.jsonl", '{"equation": "2*x", "simplified": "z = 3*x"}\n')
+    assert equation.text == "y = 2*x"
 
 
 def test_a_name_that_is_also_a_column_loses_no_equation(load):
@@ -168,6 +174,7 @@ def test_sources_that_are_refused(load, monkeypatch):
         ("f.csv", "y = x\n" * 20, "limit of 100 bytes"),
         ("f.json", "[1, 2, 3, 4]", "limit of 3 equations"),
         ("f.yaml", "# nothing", "no equations"),
+        ("f.json", "", "no equations"),
         ("f.pdf", "", "save it as"),
         ("f.json", '{"a": "y = x",\n"a": "y = 2*x"}', "f.json: the key 'a' is repeated"),
     ]:

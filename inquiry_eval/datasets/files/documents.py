@@ -25,6 +25,8 @@ def json_entries(text: str, source: str) -> Iterator[Entry]:
     """One document, or one on each line: either is found under either suffix."""
     for _ in range(2):  # a comment may hide a last comma
         text = _STRING_COMMENT_OR_LAST_COMMA.sub(lambda match: match[1] or " " * len(match[0]), text)
+    if not text.strip():
+        return
     is_one_document = re.match(r"\s*(?:\[|\{ *\n)", text)
     starts_with_whole_value = re.match(r'\s*(?:\{.*\}|".*") *\n\s*[{"]', text)
     if is_one_document or (source.lower().endswith(".json") and not starts_with_whole_value):
@@ -41,7 +43,7 @@ def json_entries(text: str, source: str) -> Iterator[Entry]:
         except InquiryError as problem:
             yield place, problem
         else:
-            yield from _entries(value, source, place, in_list=len(documents) > 1)
+            yield from _entries(value, source, place, in_list=place != source)
 
 
 def _entries(

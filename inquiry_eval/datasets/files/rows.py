@@ -71,8 +71,8 @@ def to_row(equation: Equation) -> dict[str, Any]:
         "equation": equation.text,
         "inputs": list(equation.inputs),
         "output": equation.output,
-        "descriptions": json.dumps(dict(equation.descriptions), ensure_ascii=False),
-        "ranges": json.dumps(ranges),
+        "descriptions": json.dumps(dict(equation.descriptions), ensure_ascii=False, sort_keys=True),
+        "ranges": json.dumps(ranges, sort_keys=True),
         "digits": equation.digits,
         "enforce_ranges": equation.enforce_ranges,
     }

@@ -67,8 +67,12 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
     rest = ((place, cells) for place, cells in rows if filled(cells))
     top = list(islice(rest, _HEADER_WITHIN))
     # The first good header wins: a title may be the word "Equations", and a later table may be wider.
-    merits = [(min(_header_score(cells), 3), len(filled(cells)) > 1) for _, cells in top]
-    start = merits.index(max(merits)) if any(score for score, _ in merits) else None
+    merits = {
+        index: (len(filled(cells)) > 1, min(score, 3))
+        for index, (_, cells) in enumerate(top)
+        if (score := _header_score(cells))
+    }
+    start = max(merits, key=merits.__getitem__, default=None)
     header: Sequence[object] = ()
     for index, (place, cells) in enumerate(chain(top, rest)):
         if index != start and _is_comment(cells):
