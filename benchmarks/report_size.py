@@ -1,5 +1,6 @@
-"""The time and memory of `inquiry report` on the paper's grid: 189 logs of 174 episodes.
+"""A report on the paper's grid, 189 logs of 174 episodes, against only reading the logs' summaries.
 
+Each runs in one fresh process, imports included. The command is then timed as users run it, with its workers.
 Two real runs of a reference learner are copied under other headers. Making them takes a few minutes; to skip
 that, give a folder of logs to copy: python benchmarks/report_size.py [LOGS]
 """
@@ -14,6 +15,7 @@ import time
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from inspect_ai import eval as inspect_eval
@@ -32,6 +34,27 @@ MODELS = (
 )
 SHOTS = (0, 1, 3)
 
+READ_SUMMARIES = """
+import sys
+from inspect_ai.log import list_eval_logs, read_eval_log_sample_summaries
+for log in list_eval_logs(sys.argv[1]):
+    read_eval_log_sample_summaries(log)
+"""
+WRITE_REPORT = """
+import pathlib, sys
+from inquiry_eval.report.baselines import pair_up
+from inquiry_eval.report.output import write_report
+from inquiry_eval.report.results import read_results
+results = read_results(sys.argv[1])
+write_report(results, pathlib.Path(sys.argv[2]), pair_up(results.conditions))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
 
 def measure() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
@@ -44,22 +67,32 @@ def measure_with(originals: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         logs, out = Path(folder, "logs"), Path(folder, "report")
         fill_grid(sorted(originals.glob("*.eval")), logs)
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "inquiry_eval.cli", "report", str(logs), "--out", str(out)]
-        process = subprocess.Popen(command, stdout=sys.stderr)
-        peak = peak_memory(psutil.Process(process.pid))
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
+        reading = cost_of("-c", READ_SUMMARIES, logs)
+        reporting = cost_of("-c", WRITE_REPORT, logs, out)
+        command = cost_of("-m", "inquiry_eval.cli", "report", logs, "--out", out)
         return {
             "logs": len(list(logs.iterdir())),
-            "seconds": seconds,
-            "cpu_seconds": usage.ru_utime + usage.ru_stime,
-            "peak_megabytes": max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10)) / 2**20,
+            "summaries_seconds": reading.seconds,
+            "report_seconds": reporting.seconds,
+            "ratio": reporting.seconds / reading.seconds,
+            "cpu_ratio": reporting.cpu_seconds / reading.cpu_seconds,
+            "command_seconds": command.seconds,
+            "peak_megabytes": command.megabytes,
             "page_megabytes": (out / "index.html").stat().st_size / 2**20,
         }
+
+
+def cost_of(*arguments: str | Path) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *arguments], stdout=sys.stderr)
+    peak = peak_memory(psutil.Process(process.pid))
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    own_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(peak, own_peak) / 2**20)
 
 
 def peak_memory(process: psutil.Process) -> int:

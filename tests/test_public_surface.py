@@ -65,7 +65,7 @@ FLAGS = {
     "play": "-T --name --limit --sample-id --log-dir",
     "study run": "--log-dir --model --limit --workers --scheduler",
     "study plan": "--log-dir --model --limit --reply-tokens",
-    "report": "--out --baseline",
+    "report": "--out --baseline --name",
     "labels export": "--out --count --seed",
     "labels agree": "--key",
     "compare": "",

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from inquiry_eval.errors import InquiryError
+
 _MOST_WORKERS = 4
 
 
@@ -25,18 +27,35 @@ _MOST_WORKERS = 4
     help="What every guide, or one guide, is measured against. May be repeated. "
     "By default il; for gil also il_ver; for a plugin's guide, gil.",
 )
-def command(logs: tuple[str, ...], out: Path, baselines: tuple[str, ...]) -> None:
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="OLD=NEW",
+    help="Shows a model, by its id or label, or a guide under another name. May be repeated.",
+)
+def command(logs: tuple[str, ...], out: Path, baselines: tuple[str, ...], names: tuple[str, ...]) -> None:
     """Write a report on LOGS: folders of logs, or single ones.
 
     It is one HTML page, each table as CSV and LaTeX, and each figure as PDF and PNG. No model is called.
     """
+    from inquiry_eval.report.baselines import pair_up
+    from inquiry_eval.report.findings import gap_notes
     from inquiry_eval.report.output import check_folder, write_report
     from inquiry_eval.report.results import read_results
     from inquiry_eval.report.sections.coverage import summary
 
     check_folder(out)
-    results = read_results(logs, workers=min(_MOST_WORKERS, os.cpu_count() or 1))
-    for note in results.notes:
+    results = read_results(logs, min(_MOST_WORKERS, os.cpu_count() or 1), dict(map(_old_and_new, names)))
+    pairing = pair_up(results.conditions, baselines)
+    for note in results.notes + gap_notes(pairing):
         click.echo(f"Note: {note}", err=True)
-    page = write_report(results, out, baselines)
+    page = write_report(results, out, pairing)
     click.echo(f"{summary(results.conditions)}\nWrote {click.format_filename(page)}")
+
+
+def _old_and_new(choice: str) -> tuple[str, str]:
+    old, _, new = (part.strip() for part in choice.partition("="))
+    if not old or not new:
+        raise InquiryError(f"--name takes OLD=NEW, such as gil=Guided, not {choice!r}.")
+    return old, new

@@ -1,17 +1,19 @@
 """Two conditions, paired by equation."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.report.episodes import STATUSES
 from inquiry_eval.report.logs import Logs
 from inquiry_eval.report.results import Condition, read_results
 from inquiry_eval.report.statistics import Estimate, difference, mcnemar, proportion
-from inquiry_eval.report.text import counted, one_line
+from inquiry_eval.report.text import counted, in_words, one_line
 
 _MOST_LISTED = 12
+_MOST_SIZES = 6
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Comparison:
             proportion([fmean(pair.second) for pair in self.pairs], self.structures),
         )
 
-    @property
+    @cached_property
     def difference(self) -> Estimate:
         return difference([pair.change for pair in self.pairs], self.structures)
 
@@ -68,8 +70,9 @@ class Comparison:
 def one_condition(logs: Logs) -> tuple[Condition, list[str]]:
     results = read_results(logs)
     if len(results.conditions) > 1:
-        lines = [f"  {one.name}: {one.runs[-1].location}" for one in results.conditions]
-        lines[_MOST_LISTED:] = ["  …"] * (len(lines) > _MOST_LISTED)
+        lines = [f"  {one.name}: {one.logs[-1].location}" for one in results.conditions[:_MOST_LISTED]]
+        if len(results.conditions) > _MOST_LISTED:
+            lines.append("  …")
         problem = (
             f"{logs} holds {len(results.conditions)} runs that differ. Name one log, or use inquiry report."
         )
@@ -88,7 +91,7 @@ def compare(first: Condition, second: Condition) -> Comparison:
         name, structure, _ = ours[key][0]
         pairs.append(Pair(name, key[0], structure, [a[2] for a, _ in both], [b[2] for _, b in both]))
 
-    warnings = _design_warnings(first, second)
+    warnings = cautions(first, second)
     if ours.keys() != theirs.keys():
         warnings["equations differ"] = (
             f"The runs differ in equations: {len(ours) - len(pairs):,} are scored only in A and "
@@ -99,10 +102,6 @@ def compare(first: Condition, second: Condition) -> Comparison:
             "The runs differ in epochs. Each equation is compared on as many attempts as both have, which "
             f"leaves out {counted(spare, 'episode')}."
         )
-    if unscored := [
-        f"{side} has {_unscored(one)}" for side, one in (("A", first), ("B", second)) if one.unscored
-    ]:
-        warnings["episodes missing"] = f"{'; '.join(unscored)}. These are left out, not counted as wrong."
     return Comparison(first, second, pairs, warnings)
 
 
@@ -124,29 +123,53 @@ def _attempts(
     return found
 
 
-def _design_warnings(first: Condition, second: Condition) -> dict[str, str]:
+def cautions(first: Condition, second: Condition) -> dict[str, str]:
+    """What else might explain a difference between two runs, whether or not they are paired."""
     warnings = {}
-    sizes = sorted(first.budget.keys() & second.budget.keys(), key=int)
-    if not sizes or any(first.budget[size] != second.budget[size] for size in sizes):
+    if _caps_differ(first.budget, second.budget):
         warnings["budget differs"] = (
-            f"The runs differ in budget. The most observations are {_budget(first)} in A, and "
-            f"{_budget(second)} in B."
+            f"The runs differ in budget. The most observations are {caps_in_words(first.budget)} in A, and "
+            f"{caps_in_words(second.budget)} in B."
         )
     if first.verifier != second.verifier:
         warnings["verifier differs"] = (
             f"The runs differ in verifier: {first.verifier} in A, and {second.verifier} in B."
         )
+    if "none" not in (first.verifier, second.verifier) and _caps_differ(first.verdicts, second.verdicts):
+        warnings["verdicts differ"] = (
+            f"The runs differ in their caps on verdicts: {caps_in_words(first.verdicts)} in A, and "
+            f"{caps_in_words(second.verdicts)} in B. The argument verdicts=N sets the cap."
+        )
     if first.setup.version != second.setup.version:
         warnings["version differs"] = "The runs differ in task version, so the benchmark itself has changed."
+    sides = {"A": first, "B": second}
+    if unscored := [f"{side} has {without_score([one])}" for side, one in sides.items() if one.unscored]:
+        warnings["episodes missing"] = f"{'; '.join(unscored)}. These are left out, not counted as wrong."
     return warnings
 
 
-def _budget(condition: Condition) -> str:
-    sizes = sorted(condition.budget, key=int)
-    return f"{'/'.join(str(condition.budget[size]) for size in sizes)} at {'/'.join(sizes)} inputs"
+def without_score(conditions: Sequence[Condition]) -> str:
+    """Such as `2 errored episodes (cause: …) and 1 unfinished episode`."""
+    counts = sum((Counter(one.counts) for one in conditions), Counter[str]())
+    parts = {word: counted(count, f"{word} episode") for word, count in counts.items() if word != "scored"}
+    if errors := sum((one.errors for one in conditions), Counter[str]()):
+        cause, count = errors.most_common(1)[0]
+        parts["errored"] += f" (cause: {cause})" if len(errors) == 1 else f" (cause of {count}: {cause})"
+    return in_words(parts.values())
 
 
-def _unscored(condition: Condition) -> str:
-    counts = Counter(condition.episodes["status"])
-    words = {status: "errored" if status == "error" else status for status in STATUSES[1:]}
-    return " and ".join(counted(counts[key], f"{word} episode") for key, word in words.items() if counts[key])
+def caps_in_words(caps: Mapping[str, int]) -> str:
+    """Such as `13/17 at 3/4 inputs`, or `6/7 at levels 1/2`."""
+    sizes = sorted(caps, key=lambda size: int(size.removeprefix("level ")))
+    if len(sizes) > _MOST_SIZES:
+        least, most = (caps_in_words({size: caps[size]}) for size in (sizes[0], sizes[-1]))
+        return f"from {least} to {most}"
+    counts = "/".join(str(caps[size]) for size in sizes)
+    if sizes[0].startswith("level "):
+        return f"{counts} at level {'/'.join(size.removeprefix('level ') for size in sizes)}"
+    return f"{counts} at {'/'.join(sizes)} inputs"
+
+
+def _caps_differ(first: Mapping[str, int], second: Mapping[str, int]) -> bool:
+    """At a size that both have. Older logs do not say what their cap on verdicts was."""
+    return any(first[size] != second[size] for size in first.keys() & second.keys())

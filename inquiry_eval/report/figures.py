@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from collections.abc import Callable
 from functools import cache
 from math import ceil
 
@@ -28,6 +29,12 @@ _STYLE = {
     "grid.color": "#e2e2e2",
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.4,
+    "legend.handletextpad": 0.4,
+    **{f"{axis}tick.major.size": 2 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    **{f"{axis}tick.major.pad": 2 for axis in "xy"},
 }
 # Inches.
 _WIDTH, _LEAST_WIDTH, _HEIGHT = 7.0, 5.0, 9.5
@@ -37,11 +44,11 @@ _GAP, _BELOW, _FOOT = 0.22, 0.24, 0.2
 _DPI, _MOST_PIXELS = 200, 30_000
 
 
-def draw(chart: Chart) -> dict[str, bytes]:
-    """The figure's files, by suffix. The PNG has the PDF's pages one under another."""
+def draw(make_pages: Callable[[], list[Figure]]) -> dict[str, bytes]:
+    """A figure's files, by suffix. The PNG has the PDF's pages one under another."""
     pdf, png, pictures = io.BytesIO(), io.BytesIO(), []
     with style.context(["default", _STYLE]), PdfPages(pdf, metadata={"CreationDate": None}) as document:
-        pages = pages_of(chart)
+        pages = make_pages()
         dpi = min(_DPI, _MOST_PIXELS // sum(page.get_figheight() for page in pages))
         for page in pages:
             document.savefig(page)
@@ -64,27 +71,31 @@ class _Layout:
     def __init__(self, chart: Chart) -> None:
         self.chart = chart
         panels = list(dict.fromkeys(mark.panel for mark in chart.marks))
-        self.across = len(panels) if len(panels) <= 4 else 3 if len(panels) % 3 == 0 else 4
-        self.names = [_wrapped(row, 30) for row in chart.rows]
+        self.across = 3 if len(panels) % 3 == 0 else min(len(panels), 4)
+        self.names = [wrapped_for_figure(row, 30) for row in chart.rows]
         self.left = 0.2 + _CHARACTER * max(map(_longest_line, self.names)) if self.names else 0.62
         self.width = min(4.2, (_WIDTH - self.left) / self.across - _GAP)
         self.page_width = max(self.left + self.across * (self.width + _GAP), _LEAST_WIDTH)
         if self.names:
             for_text = 0.01 + _LINE * max(map(_line_count, self.names))
-            for_marks = 0.06 + 0.065 * len(chart.series) if chart.kind == "dots" else 0.15
-            self.height = max(0.45, max(for_text, for_marks) * len(self.names))
+            for_marks = 0.1 + 0.06 * len(chart.series) if chart.kind == "dots" else 0.18
+            self.height = max(0.3, max(for_text, for_marks) * len(self.names))
         else:
             self.height = min(2.2, 0.72 * self.width)
-        self.titles = {one: _wrapped(one, int((self.width + _GAP / 2) / _CHARACTER)) for one in panels}
+        self.titles = {
+            one: wrapped_for_figure(one, int((self.width + _GAP / 2) / _CHARACTER)) for one in panels
+        }
         self.pitch = 0.08 + _LINE * max(map(_line_count, self.titles.values())) + self.height + _BELOW
 
         self.handles, labels = legend(chart)
         # A legend leaves out a label that starts with an underscore.
-        self.labels = [" " * label.startswith("_") + _drawable(label) for label in labels]
-        entries = [0.45 + _CHARACTER * len(label) for label in self.labels]
-        fits = sum(entries) < self.page_width
-        self.legend_across = len(entries) if fits else max(1, int(self.page_width / max(entries)))
-        self.top = 0.1 + 0.16 * ceil(len(entries) / self.legend_across)
+        self.labels = [" " + wrapped_for_figure(label, 70) for label in labels]
+        entries = [0.45 + _CHARACTER * _longest_line(label) for label in self.labels]
+        if sum(entries) < self.page_width:
+            self.legend_across = max(1, len(entries))
+        else:
+            self.legend_across = max(1, int(self.page_width / max(entries)))
+        self.top = 0.1 + 0.16 * ceil(sum(map(_line_count, self.labels)) / self.legend_across)
 
     def page(self, panels: list[str]) -> Figure:
         wide, high = self.page_width, self.top + ceil(len(panels) / self.across) * self.pitch + _FOOT
@@ -95,14 +106,8 @@ class _Layout:
             axes = figure.add_axes((x / wide, y / high, self.width / wide, self.height / high))
             axes.set_title(self.titles[panel], loc="left", fontsize=7, pad=5, y=1)
             draw_panel(axes, self.chart, panel, self.names if column == 0 else None)
-        figure.legend(
-            self.handles,
-            self.labels,
-            loc="upper center",
-            ncols=self.legend_across,
-            frameon=False,
-            columnspacing=1.4,
-        )
+        if self.labels:
+            figure.legend(self.handles, self.labels, loc="upper center", ncols=self.legend_across)
         middle = self.left + (self.across * (self.width + _GAP) - _GAP) / 2
         figure.text(middle / wide, 0.08 / high, self.chart.place_label or self.chart.value_label, ha="center")
         return figure
@@ -112,7 +117,8 @@ def _line_count(text: str) -> int:
     return text.count("\n") + 1
 
 
-def _wrapped(text: str, width: int) -> str:
+def wrapped_for_figure(text: str, width: int) -> str:
+    """In lines of at most `width` characters, each of which the font has."""
     return "\n".join(part for line in text.split("\n") for part in textwrap.wrap(_drawable(line), width))
 
 

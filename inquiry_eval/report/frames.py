@@ -17,20 +17,27 @@ _EPISODE = ["log", "sample_id", "epoch"]
 
 
 def episodes_frame(logs: Logs) -> pd.DataFrame:
-    """One row for each episode in a folder, a log, or a list of them, with all its scores.
+    """One row for each episode, with all its scores.
 
     Errored and unfinished episodes have rows too, in which `correct` is missing.
+
+    Args:
+        logs: A folder, a log, or a list of them.
     """
     return episodes_of(_conditions(logs))
 
 
 def steps_frame(logs: Logs) -> pd.DataFrame:
-    """One row for each step in a folder, a log, or a list of them, with its labels."""
+    """One row for each step of each episode, with its labels.
+
+    Args:
+        logs: A folder, a log, or a list of them.
+    """
     conditions, frames = _conditions(logs), []
-    for run in (run for condition in conditions for run in condition.runs):
-        samples = read_eval_log_samples(run.location, all_samples_required=False, exclude_fields=BULKY_FIELDS)
+    for log in (log for condition in conditions for log in condition.logs):
+        samples = read_eval_log_samples(log.location, all_samples_required=False, exclude_fields=BULKY_FIELDS)
         rows = [
-            {"log": run.location, "sample_id": str(sample.id), "epoch": sample.epoch} | row
+            {"log": log.location, "sample_id": str(sample.id), "epoch": sample.epoch} | row
             for sample in samples
             for row in step_rows(sample)
         ]
@@ -47,7 +54,7 @@ def episodes_of(conditions: Iterable[Condition]) -> pd.DataFrame:
     for one in conditions:
         about = one.name.columns | {"model_id": one.setup.model_id, "fingerprint": one.setup.fingerprint}
         frames.append(pd.concat([pd.DataFrame(about, index=one.episodes.index), one.episodes], axis=1))
-    return pd.concat(frames, ignore_index=True).astype({"variables": "Int64"})
+    return pd.concat(frames, ignore_index=True).astype({"variables": "Int64", "level": "Int64"})
 
 
 def _conditions(logs: Logs) -> list[Condition]:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from inspect_ai.log import EvalLog, EvalLogInfo, list_eval_logs, read_eval_log
 
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.report.text import counted, one_line
+from inquiry_eval.report.text import counted, one_line, without_paths
 
 Log = str | os.PathLike[str] | EvalLog | EvalLogInfo
 Logs = Log | Iterable[Log]
@@ -19,37 +20,49 @@ SUPERSEDED = "superseded"
 @dataclass(frozen=True)
 class LogFile:
     location: str
+    name: str
+    """Its path from the folder or file that the user named, which says nothing about their machine."""
     header: EvalLog
 
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return dict((self.header.eval.metadata or {})["inquiry"])
 
-def find_runs(logs: Logs) -> tuple[list[LogFile], list[str]]:
+
+def find_logs(logs: Logs) -> tuple[list[LogFile], list[str]]:
     """Our logs, oldest first, and a note on each that is left out."""
     given = [logs] if isinstance(logs, str | os.PathLike | EvalLog | EvalLogInfo) else list(logs)
     sources = [_location(log) for log in given]
+    names: dict[str, str] = {}
+    for source in sources:
+        for location in _files(source):
+            names.setdefault(location, _name(location, source))
     ours, notes = [], []
-    for location in dict.fromkeys(file for source in sources for file in _files(source)):
+    for location, name in names.items():
         try:
             header = read_eval_log(location, header_only=True)
         except Exception as error:
-            notes.append(unreadable(location, error))
+            notes.append(unreadable(name, error))
             continue
         provenance = (header.eval.metadata or {}).get("inquiry")
         if isinstance(provenance, dict) and {"guide", "settings", "fingerprint"} <= provenance.keys():
             header.reductions = None  # every sample's scores once more, which would fill the memory
-            ours.append(LogFile(location, header))
+            ours.append(LogFile(location, name, header))
         else:
-            notes.append(one_line(f"Skipped {location}: it is a log of {header.eval.task}, not one of ours."))
+            task = without_paths(header.eval.task)
+            notes.append(one_line(f"Skipped {name}: it is a log of {task}, not one of ours."))
     if not ours:
         raise nothing_to_read(", ".join(sources) or "an empty list", notes)
     ours.sort(key=_age)
-    newest = {run.header.eval.task_id or run.location: run for run in ours}
+    newest = {log.header.eval.task_id or log.location: log for log in ours}
     if earlier := len(ours) - len(newest):
         notes.append(f"Left out {counted(earlier, 'log')} that a retry or a rescoring has replaced.")
     return list(newest.values()), notes
 
 
-def unreadable(location: str, error: Exception) -> str:
-    return one_line(f"Could not read {location}: {type(error).__name__}: {excerpt(str(error), 200)}")
+def unreadable(name: str, error: Exception) -> str:
+    cause = excerpt(without_paths(str(error)), 200)
+    return one_line(f"Could not read {name}: {type(error).__name__}: {cause}")
 
 
 def nothing_to_read(where: str, notes: list[str]) -> InquiryError:
@@ -59,10 +72,15 @@ def nothing_to_read(where: str, notes: list[str]) -> InquiryError:
 def _location(log: Log) -> str:
     if isinstance(log, EvalLog) and not log.location:
         raise InquiryError("The log has no location. Write it with write_eval_log, and give that path.")
-    name = log.location if isinstance(log, EvalLog) else log.name if isinstance(log, EvalLogInfo) else log
-    if not isinstance(name, str | os.PathLike):
-        raise InquiryError(f"logs must be a folder, a log or a list of them, not {type(name).__name__}.")
-    text = os.fspath(name).removeprefix("file://")
+    if isinstance(log, EvalLog):
+        text = log.location
+    elif isinstance(log, EvalLogInfo):
+        text = log.name
+    elif isinstance(log, str | os.PathLike):
+        text = os.fspath(log)
+    else:
+        raise InquiryError(f"logs must be a folder, a log or a list of them, not {type(log).__name__}.")
+    text = text.removeprefix("file://")
     return text.rstrip("/") if "://" in text else str(Path(text).expanduser().resolve())
 
 
@@ -70,7 +88,8 @@ def _files(source: str) -> Iterator[str]:
     is_remote = "://" in source
     if not is_remote and not Path(source).exists():
         raise InquiryError(one_line(f"{source} does not exist."))
-    if source.endswith((".eval", ".json")) if is_remote else Path(source).is_file():
+    is_file = source.endswith((".eval", ".json")) if is_remote else Path(source).is_file()
+    if is_file:
         yield source
         return
     try:
@@ -82,7 +101,12 @@ def _files(source: str) -> Iterator[str]:
             yield name
 
 
-def _age(run: LogFile) -> tuple[str, str, float]:
+def _name(location: str, source: str) -> str:
+    parts = Path(location).parts[len(Path(source).parts) :]
+    return Path(Path(source).name, *parts).as_posix()
+
+
+def _age(log: LogFile) -> tuple[str, str, float]:
     """A rescored copy has its original's times, so the file's own breaks the tie."""
-    changed = 0.0 if "://" in run.location else Path(run.location).stat().st_mtime
-    return run.header.eval.created, run.header.stats.completed_at, changed
+    changed = 0.0 if "://" in log.location else Path(log.location).stat().st_mtime
+    return log.header.eval.created, log.header.stats.completed_at, changed

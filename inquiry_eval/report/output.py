@@ -8,19 +8,27 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.report.baselines import Pairing
 from inquiry_eval.report.examples import failures_to_read
 from inquiry_eval.report.figures import draw
+from inquiry_eval.report.findings import findings, gap_notes
 from inquiry_eval.report.frames import episodes_of
-from inquiry_eval.report.results import Results
+from inquiry_eval.report.glossary import guides_in, terms_in
+from inquiry_eval.report.latex import as_latex
+from inquiry_eval.report.looks import guide_look
+from inquiry_eval.report.names import shortened
+from inquiry_eval.report.results import Condition, Results
 from inquiry_eval.report.sections import builders
 from inquiry_eval.report.sections.coverage import summary
 from inquiry_eval.report.sections.section import Section
-from inquiry_eval.report.tables import as_csv, as_latex
+from inquiry_eval.report.tables import as_csv, blocks
+from inquiry_eval.report.text import printable, without_paths
 
 PAGE = "index.html"
 _EPISODES = "tables/episodes.csv"
 _SIGNATURE = b'<meta name="generator" content="inquiry-eval'
 _FOLDERS = {"csv": "tables", "tex": "tables", "pdf": "figures", "png": "figures"}
+_ROOM = 68  # ems: what fits on A4 in print, and so on a desktop's screen too
 
 
 def check_folder(out: Path) -> None:
@@ -37,9 +45,9 @@ def check_folder(out: Path) -> None:
         )
 
 
-def write_report(results: Results, out: Path, baselines: Sequence[str] = ()) -> Path:
+def write_report(results: Results, out: Path, pairing: Pairing) -> Path:
     check_folder(out)
-    files = _files(results, baselines)
+    files = _files(results, pairing)
     try:
         # The page goes first, since it marks the folder as a report's.
         for name in _possible_files():
@@ -54,35 +62,45 @@ def write_report(results: Results, out: Path, baselines: Sequence[str] = ()) -> 
 
 
 def _possible_files() -> list[str]:
-    return [PAGE, _EPISODES, *(_path(name, suffix) for name in builders(()) for suffix in _FOLDERS)]
+    return [
+        PAGE,
+        _EPISODES,
+        *(_path(name, suffix) for name in builders([], Pairing()) for suffix in _FOLDERS),
+    ]
 
 
 def _path(name: str, suffix: str) -> str:
     return f"{_FOLDERS[suffix]}/{name}.{suffix}"
 
 
-def _files(results: Results, baselines: Sequence[str]) -> dict[str, bytes]:
-    built = ((name, build(results.conditions)) for name, build in builders(baselines).items())
-    sections = {name: section for name, section in built if section}
-    files = {}
+def _files(results: Results, pairing: Pairing) -> dict[str, bytes]:
+    built = {name: build() for name, build in builders(results.conditions, pairing).items()}
+    sections = {name: section for name, section in built.items() if section}
+    files = {_EPISODES: _episodes_csv(results.conditions)}
     for name, section in sections.items():
         data = section.table.data
-        files[_path(name, "csv")] = _csv_bytes(as_csv(list(data[0]), (row.values() for row in data)))
+        files[_path(name, "csv")] = as_csv(list(data[0]), (row.values() for row in data))
         files[_path(name, "tex")] = as_latex(section.table, section.caption).encode()
-        if section.chart:
-            files |= {_path(name, suffix): content for suffix, content in draw(section.chart).items()}
-    episodes = episodes_of(results.conditions).drop(columns="candidates").astype({"variables": float})
-    files[_EPISODES] = _csv_bytes(as_csv(list(episodes), episodes.itertuples(index=False, name=None)))
-    files[PAGE] = _page(results, sections, files).encode(errors="replace")
+        if section.figure:
+            files |= {_path(name, suffix): content for suffix, content in draw(section.figure).items()}
+    files[PAGE] = printable(_page(results, pairing, sections, files)).encode()
     return files
 
 
-def _csv_bytes(text: str) -> bytes:
-    """Excel reads UTF-8 only after a byte-order mark."""
-    return text.encode("utf-8-sig", errors="replace")
+def _episodes_csv(conditions: Sequence[Condition]) -> bytes:
+    episodes = episodes_of(conditions).drop(columns=["candidates", "decoding"])
+    episodes = episodes.astype({"variables": float, "level": float}).assign(
+        log=episodes["log"].map({log.location: log.name for one in conditions for log in one.logs}),
+        model_id=episodes["model_id"].map(
+            {one.setup.model_id: shortened(one.setup.model_id) for one in conditions}
+        ),
+        error=episodes["error"].map(without_paths, na_action="ignore"),
+        labelled_by=episodes["labelled_by"].map(without_paths, na_action="ignore"),
+    )
+    return as_csv(list(episodes), zip(*(episodes[name].tolist() for name in episodes), strict=True))
 
 
-def _page(results: Results, sections: dict[str, Section], files: dict[str, bytes]) -> str:
+def _page(results: Results, pairing: Pairing, sections: dict[str, Section], files: dict[str, bytes]) -> str:
     environment = Environment(
         loader=PackageLoader("inquiry_eval.report", "."),
         autoescape=True,
@@ -90,13 +108,19 @@ def _page(results: Results, sections: dict[str, Section], files: dict[str, bytes
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pictures = {name: files[_path(name, "png")] for name, section in sections.items() if section.chart}
+    conditions = results.conditions
+    pictures = {name: files[_path(name, "png")] for name, section in sections.items() if section.figure}
     return environment.get_template("page.html.jinja").render(
         version=version("inquiry-eval"),
-        summary=summary(results.conditions),
-        is_complete=not any(one.unscored for one in results.conditions),
-        notes=results.notes,
+        summary=summary(conditions),
+        is_complete=not any(one.unscored for one in conditions),
+        findings=findings(conditions, pairing),
+        guides=guides_in(conditions),
+        colours={one.name.guide: guide_look(one.setup.guide).colour for one in conditions},
+        terms=terms_in(conditions),
+        notes=results.notes + gap_notes(pairing),
         sections=sections,
+        blocks={name: blocks(section.table, _ROOM) for name, section in sections.items()},
         pictures={name: b64encode(picture).decode() for name, picture in pictures.items()},
-        kinds=failures_to_read(results.conditions),
+        kinds=failures_to_read(conditions),
     )

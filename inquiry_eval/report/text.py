@@ -1,10 +1,23 @@
 """How numbers and other people's text are shown."""
 
-from math import isnan
+import re
+from collections.abc import Iterable
+from math import isinf, isnan
 
+from inquiry_eval.analysis import horizon
 from inquiry_eval.report.statistics import Estimate, Mean
 
 MISSING = "–"
+
+# Control characters but the line break, those that reorder what follows, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ABSOLUTE_PATH = re.compile(
+    r"""
+    (?: file:// | \b[A-Za-z]:(?=\\) | (?<=\w/) | (?<![\w.)\]/\\~<*-])(?=/) )  # not within a word, URL or tag
+    (?: (?:/|\\+) (?P<last>[^\s/\\'"`,;:()\[\]<>]+) )+
+    """,
+    re.VERBOSE,
+)
 
 
 def one_line(text: object) -> str:
@@ -13,8 +26,33 @@ def one_line(text: object) -> str:
     return spaced if spaced.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in spaced)
 
 
+def printable(text: str) -> str:
+    """As `one_line`, but it keeps lines and indentation."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\t", "    "))
+
+
+def without_paths(text: str) -> str:
+    """Cuts each absolute path down to its last part. Not for equations, in which a slash divides."""
+    return _ABSOLUTE_PATH.sub(r"\g<last>", text)
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def in_words(items: Iterable[str], conjunction: str = "and") -> str:
+    """Such as `a, b and c`."""
+    *first, last = items
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def title_of(key: str) -> str:
+    return key.replace("_", " ").capitalize()
+
+
+def lines(*parts: str) -> str:
+    """A table's cell, or a title, from those of the parts that are not empty."""
+    return "\n".join(filter(None, parts))
 
 
 def number(value: float, form: str) -> str:
@@ -29,13 +67,37 @@ def interval(estimate: Estimate, sign: str = "") -> str:
     return f"[{percent(estimate.low, sign)}, {percent(estimate.high, sign)}]"
 
 
-def with_interval(estimate: Estimate, mark: str = "") -> str:
+def with_interval(estimate: Estimate, mark: str = "", sign: str = "") -> str:
     """A table's cell: the figure, and under it the interval."""
-    return MISSING if isnan(estimate.value) else f"{percent(estimate.value)}{mark}\n{interval(estimate)}"
+    if isnan(estimate.value):
+        return MISSING
+    return f"{percent(estimate.value, sign)}{mark}\n{interval(estimate, sign)}"
+
+
+def estimate_lines(estimate: horizon.Estimate, mark: str = "") -> str:
+    """A horizon or a ratio of two, as a table's cell: the figure and its interval, or a bound."""
+    low, high = _two_decimals(estimate.low), _two_decimals(estimate.high)
+    if estimate.value is not None:
+        return f"{_two_decimals(estimate.value)}{mark}\n[{low}, {high}]"
+    if estimate.low > 0:
+        return f"above {low}{mark}"
+    return "unknown" if isinf(estimate.high) else f"below {high}{mark}"
+
+
+def _two_decimals(value: float) -> str:
+    if isinf(value):
+        return "∞"
+    return f"{value:.2f}" if 0 < value < 10 else f"{value:.3g}"
+
+
+def estimate_in_words(estimate: horizon.Estimate) -> str:
+    return estimate_lines(estimate).replace("\n", " ")
 
 
 def with_sem(mean: Mean, form: str) -> str:
-    return number(mean.value, form) + ("" if isnan(mean.sem) else f" ± {mean.sem:{form}}")
+    if isnan(mean.sem):
+        return number(mean.value, form)
+    return f"{mean.value:{form}} ± {mean.sem:{form}}"
 
 
 def p_value(value: float) -> str:

@@ -3,27 +3,34 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from inquiry_eval.report.baselines import Pairing
 from inquiry_eval.report.results import Condition
-from inquiry_eval.report.sections import accuracy, behaviour, coverage, factors, failures
+from inquiry_eval.report.sections import accuracy, behaviour, costs, coverage, factors, failures, ladder
 from inquiry_eval.report.sections.section import Section
 
-Builder = Callable[[Sequence[Condition]], Section | None]
+Builder = Callable[[], Section | None]
 
 
-def builders(baselines: Sequence[str]) -> dict[str, Builder]:
+def builders(conditions: Sequence[Condition], pairing: Pairing) -> dict[str, Builder]:
     """By the name that a section's files have."""
     return {
-        "missing_episodes": coverage.missing_episodes,
-        "accuracy": accuracy.overall,
-        "baselines": partial(accuracy.against_baselines, chosen=baselines),
-        "accuracy_by_inputs": accuracy.by_inputs,
-        "accuracy_by_cycle": accuracy.by_cycle,
-        "accuracy_by_schedule": factors.by_schedule,
-        "accuracy_by_naming": factors.by_naming,
-        "accuracy_by_set": factors.by_set,
-        **{name: partial(behaviour.means, topic=topic) for name, topic in behaviour.TOPICS.items()},
-        "failures": failures.outcomes,
-        "candidates": failures.candidates,
-        "tokens": failures.tokens,
-        "runs": coverage.runs,
+        "missing_episodes": partial(coverage.missing_episodes, conditions),
+        "horizons": partial(ladder.horizons, conditions),
+        "horizon_ratios": partial(ladder.ratios, pairing.pairs),
+        "accuracy": partial(accuracy.overall, conditions),
+        "baselines": partial(accuracy.against_baselines, pairing.contrasts),
+        "own_scorers": partial(behaviour.own_scores, conditions),
+        "failures": partial(failures.outcomes, conditions),
+        "accuracy_by_level": partial(ladder.accuracy_by_level, conditions),
+        "observations_by_level": partial(ladder.observations_by_level, conditions),
+        "tokens_by_level": partial(ladder.tokens_by_level, conditions),
+        "accuracy_by_inputs": partial(accuracy.by_inputs, conditions),
+        "accuracy_by_cycle": partial(accuracy.by_cycle, conditions),
+        "accuracy_by_schedule": partial(factors.by_schedule, conditions),
+        "accuracy_by_naming": partial(factors.by_naming, conditions),
+        "accuracy_by_set": partial(factors.by_set, conditions),
+        **{name: partial(behaviour.means, conditions, topic) for name, topic in behaviour.TOPICS.items()},
+        "candidates": partial(failures.candidates, conditions),
+        "tokens": partial(costs.tokens, conditions),
+        "runs": partial(coverage.runs, conditions),
     }

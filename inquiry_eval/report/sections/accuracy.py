@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from math import isnan
 
-from inquiry_eval.report.baselines import baseline_label, with_baselines
+import numpy as np
+
+from inquiry_eval.report.baselines import Contrast
 from inquiry_eval.report.charts import Chart
-from inquiry_eval.report.comparison import compare
+from inquiry_eval.report.looks import guide_look
 from inquiry_eval.report.published import CREDIT, published_accuracy
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.sections.section import (
@@ -13,159 +15,160 @@ from inquiry_eval.report.sections.section import (
     Section,
     accuracy_cell,
     accuracy_columns,
-    examples,
-    labels,
+    columns_of,
+    example_series,
+    figure_of,
+    guide_cell,
+    guide_rows,
+    guide_series,
+    heading,
+    line,
     panel,
     percent_mark,
-    scored,
+    plain_series,
+    with_accuracy,
 )
-from inquiry_eval.report.statistics import ALPHA, holm, proportion
-from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import MISSING, counted, interval, p_value, percent
+from inquiry_eval.report.statistics import ALPHA, proportion
+from inquiry_eval.report.tables import Line, table_of
+from inquiry_eval.report.text import counted, lines, p_value, percent, with_interval
 
 _MOST_CYCLES = 10
 
 
 def overall(conditions: Sequence[Condition]) -> Section | None:
-    if not (conditions := scored(conditions)):
+    if not (conditions := with_accuracy(conditions)):
         return None
-    guides = in_order(one.name.guide for one in conditions)
     is_uneven = len({len(one.equations) for one in conditions}) > 1
     data, shown, marks = [], [], []
     for one in conditions:
-        published = published_accuracy(one.setup)
-        counts = {"equations": len(one.equations), "episodes": len(one.scored), "not_scored": one.unscored}
-        data.append(one.name.columns | accuracy_columns(one.accuracy) | counts | {"published": published})
-        cell = accuracy_cell(one, one.accuracy) + f"\nn = {len(one.equations)}" * is_uneven
-        cell += f"\npaper {percent(published)}" * (not isnan(published))
-        row = labels(one)
-        shown.append((row, {row.pop("Method"): cell}))
-        marks.append(
-            percent_mark(
-                panel(one, False), one.name.guide, examples(one.name.shots), [*one.accuracy, published]
-            )
+        name, published = one.name, published_accuracy(one.setup)
+        counts = {"equations": len(one.equations), "episodes": len(one.scored), "published": published}
+        data.append(columns_of(one) | accuracy_columns(one.accuracy) | counts)
+        cell = lines(
+            accuracy_cell(one, one.accuracy),
+            f"n = {len(one.equations)}" if is_uneven else "",
+            "" if isnan(published) else f"paper {percent(published)}",
         )
-    text = "Percent of equations solved, with a 95% interval clustered by equation structure. " + (
-        "n is the number of equations."
-        if is_uneven
-        else f"Each figure is over {counted(len(conditions[0].equations), 'equation')}."
-    )
+        shown.append(
+            Line(heading(one, False), {"Guide": guide_cell(one)}, {name.examples or "Accuracy": cell})
+        )
+        marks.append(percent_mark(panel(one, False), name.variant, name.examples, [*one.accuracy, published]))
+
+    text = "Percent of equations solved, with a 95% interval. "
+    if is_uneven:
+        text += "n is the number of equations."
+    else:
+        text += f"Each figure is over {counted(len(conditions[0].equations), 'equation')}."
     if any(not isnan(mark.reference) for mark in marks):
         text += (
             f" The paper's figure ({CREDIT}) comes from other prompts and other samples of equations, so it "
             "is a landmark and not a target."
         )
-    # An empty first entry puts the methods' columns in order.
-    table = table_of(data, [(shown[0][0], dict.fromkeys(guides, MISSING)), *shown])
-    reference = "paper (other prompts and samples)"
-    chart = Chart("dots", marks, ACCURACY_AXIS, _shot_series(conditions), guides, reference_label=reference)
-    return Section("Accuracy", text, table, chart)
+    series, reference = example_series(conditions), "paper (other prompts and samples)"
+    chart = Chart("dots", marks, ACCURACY_AXIS, series, guide_rows(conditions), reference_label=reference)
+    return Section("Accuracy", text, table_of(data, shown, order=series), figure_of(chart))
 
 
-def against_baselines(conditions: Sequence[Condition], chosen: Sequence[str]) -> Section | None:
-    compared = [found for pair in with_baselines(conditions, chosen) if (found := compare(*pair)).pairs]
-    if not compared:
+def against_baselines(contrasts: Sequence[Contrast]) -> Section | None:
+    if not contrasts:
         return None
-    data, shown, marks, rows = [], [], [], {}
-    for one, adjusted in zip(compared, holm([one.p_value for one in compared]), strict=True):
-        name, base, change = one.second.name, one.first.name, one.difference
-        baseline = baseline_label(one.first)
-        is_clear = adjusted < ALPHA and not change.low <= 0 <= change.high
-        counts = {"equations": len(one.pairs), "gained": len(one.gained), "lost": len(one.lost)}
+    data, shown, marks, rows = [], [], [], []
+    for contrast in contrasts:
+        compared = contrast.comparison
+        baseline, one, change = compared.first, compared.second, compared.difference
+        gained, lost, cautions = len(compared.gained), len(compared.lost), list(compared.warnings)
         data.append(
-            name.columns
-            | {"baseline": base.guide, "baseline_setup": base.setup}
-            | {"difference": change.value, "low": change.low, "high": change.high, **counts}
-            | {
-                "p": one.p_value,
-                "p_holm": adjusted,
-                "clear": int(is_clear),
-                "cautions": ", ".join(one.warnings),
-            }
+            one.name.columns
+            | {"baseline": baseline.name.guide, "baseline_setup": baseline.name.setup}
+            | {"difference": change.value, "low": change.low, "high": change.high}
+            | {"equations": len(compared.pairs), "gained": gained, "lost": lost}
+            | {"p": compared.p_value, "p_holm": contrast.holm_p, "clear": int(contrast.is_significant)}
+            | {"cautions": ", ".join(cautions)}
         )
-        cells = {"Difference": f"{percent(change.value, '+')}{'*' * is_clear}\n{interval(change, '+')}"}
-        cells |= {word.capitalize(): str(count) for word, count in counts.items()}
-        cells |= {"p": p_value(one.p_value), "Holm p": p_value(adjusted)}
-        cells["Cautions"] = "\n".join(["", *one.warnings])
-        shown.append((labels(one.second) | {"Baseline": baseline}, cells))
-        rows[row := f"{name.guide} vs {baseline}"] = name.guide
-        marks.append(percent_mark(panel(one.second, False), row, examples(name.shots), change))
-    order = in_order(rows.values())
+        cells = {
+            "Gain": with_interval(change, "*" if contrast.is_significant else "", sign="+"),
+            "Gained, lost": f"{gained}, {lost}\nof {len(compared.pairs)}",
+            "p": p_value(compared.p_value),
+            "Holm p": p_value(contrast.holm_p),
+            "Cautions": "\n".join(cautions),
+        }
+        shown.append(Line(heading(one), {"Guide": guide_cell(one), "Baseline": guide_cell(baseline)}, cells))
+        row = f"{one.name.variant} vs {baseline.name.variant}"
+        rows.append((row, one))
+        marks.append(percent_mark(panel(one, False), row, one.name.examples, change))
+
+    measured = in_order(one for _, one in rows)
+    rows.sort(key=lambda row: measured.index(row[1]))
+    colours = {row: guide_look(one.setup.guide).colour for row, one in rows}
+    axis = "Gain in accuracy (points), with 95% interval"
     return Section(
         "Each guide against its baseline",
-        "The guide's accuracy minus its baseline's, in points, on the equations that both have. The 95% "
-        "interval is clustered by structure and is not widened for multiplicity. p is from the exact McNemar "
-        f"test, and Holm's correction is over the {counted(len(compared), 'comparison')} in this table. "
-        f"* marks a difference whose Holm p is below {ALPHA} and whose interval excludes zero.",
-        table_of(data, shown),
-        Chart(
-            "dots",
-            marks,
-            "Difference in accuracy (points), with 95% interval",
-            _shot_series([one.second for one in compared]),
-            sorted(rows, key=lambda row: (order.index(rows[row]), row)),
-            scale="signed",
-        ),
+        "The gain is the guide's accuracy minus its baseline's, in points, on the equations that both have, "
+        "with a 95% interval that is not widened for multiplicity. An equation is gained if the guide solved "
+        "it more often than the baseline, and lost if less often. p is from the exact McNemar test on those "
+        f"counts, and Holm p corrects it for the {counted(len(contrasts), 'comparison')} in this table. "
+        f"* marks a significant gain or loss: Holm p is below {ALPHA} and the interval excludes zero. "
+        "A caution names something else that differs between the two.",
+        table_of(data, shown, prose=["Cautions"], optional=["Cautions"]),
+        figure_of(Chart("dots", marks, axis, example_series(measured), colours, scale="signed")),
     )
 
 
 def by_inputs(conditions: Sequence[Condition]) -> Section | None:
-    conditions = scored(conditions)
+    """Not for a ladder, on which the number of inputs only follows the level."""
+    conditions = [one for one in with_accuracy(conditions) if not one.has("level")]
     sizes = sorted({int(size) for one in conditions for size in one.equations["variables"].unique()})
     if len(sizes) < 2:
         return None
     series = {size: counted(size, "input") for size in sizes}
     data, shown, marks = [], [], []
     for one in conditions:
-        cells = dict.fromkeys(series.values(), MISSING)
-        for size, own in one.equations[["variables", "correct", "structure"]].groupby("variables"):
-            estimate = proportion(own["correct"], own["structure"])
-            counts = {"variables": int(size), "equations": len(own)}
-            data.append(one.name.columns | counts | accuracy_columns(estimate))
-            cells[series[size]] = accuracy_cell(one, estimate)
-            marks.append(percent_mark(panel(one), one.name.guide, series[size], estimate))
-        shown.append((labels(one), cells))
-    guides = in_order(one.name.guide for one in conditions)
+        inputs, correct, structure = (
+            one.equations[key].to_numpy() for key in ("variables", "correct", "structure")
+        )
+        for size in map(int, np.unique(inputs)):
+            chosen = inputs == size
+            estimate = proportion(correct[chosen], structure[chosen])
+            counts = {"variables": size, "equations": int(chosen.sum())}
+            data.append(columns_of(one) | counts | accuracy_columns(estimate))
+            shown.append(line(one, {series[size]: accuracy_cell(one, estimate)}))
+            marks.append(percent_mark(panel(one), one.name.variant, series[size], estimate))
     return Section(
         "Accuracy by number of inputs",
         "Percent of equations solved, with a 95% interval. Distractors count as inputs.",
-        table_of(data, shown),
-        Chart("dots", marks, ACCURACY_AXIS, list(series.values()), guides),
+        table_of(data, shown, order=series.values()),
+        figure_of(Chart("dots", marks, ACCURACY_AXIS, plain_series(series.values()), guide_rows(conditions))),
     )
 
 
 def by_cycle(conditions: Sequence[Condition]) -> Section | None:
-    cycles = {one: _cycles(one) for one in conditions if one.has("solved") and one.verifier != "none"}
-    if not (cycles := {one: count for one, count in cycles.items() if count}):
+    verified = [one for one in with_accuracy(conditions) if one.has("solved") and one.verifier != "none"]
+    if not (cycles := {one: count for one in verified if (count := _cycles(one))}):
         return None
-    headers = [f"Cycle {cycle}" for cycle in range(1, max(cycles.values()) + 1)]
     data, shown, marks = [], [], []
     for one, count in cycles.items():
-        episodes = one.scored[one.scored["solved"].notna()]
-        cells = dict.fromkeys(headers, MISSING)
+        episodes = one.scored.loc[one.scored["solved"].notna(), ["sample_id", "solved_cycle"]]
+        names, equation = np.unique(episodes["sample_id"].to_numpy(str), return_inverse=True)
+        solved_at, structures = episodes["solved_cycle"].to_numpy(), one.equations["structure"][names]
+        final = {f"final_{key}": value for key, value in accuracy_columns(one.accuracy).items()}
         for cycle in range(1, count + 1):
-            shares = (episodes["solved_cycle"] <= cycle).groupby(episodes["sample_id"]).mean()
-            estimate = proportion(shares, one.equations["structure"][shares.index])
-            data.append(one.name.columns | {"cycle": cycle} | accuracy_columns(estimate))
-            cells[headers[cycle - 1]] = accuracy_cell(one, estimate)
-            marks.append(percent_mark(panel(one), cycle, one.name.guide, [estimate.value]))
-        shown.append((labels(one), cells | {"Final answer": accuracy_cell(one, one.accuracy)}))
-    guides = in_order(one.name.guide for one in cycles)
+            shares = np.bincount(equation, solved_at <= cycle) / np.bincount(equation)
+            estimate = proportion(shares, structures)
+            data.append(columns_of(one) | {"cycle": cycle} | accuracy_columns(estimate) | final)
+            shown.append(line(one, {f"Cycle {cycle}": accuracy_cell(one, estimate)}))
+            marks.append(percent_mark(panel(one), cycle, one.name.variant, [estimate.value]))
+        shown.append(line(one, {"Final answer": accuracy_cell(one, one.accuracy)}))
     return Section(
         "Accuracy by cycle",
-        "Percent of equations solved by the end of each cycle, with a 95% interval, for methods with a "
+        "Percent of equations solved by the end of each cycle, with a 95% interval, for guides with a "
         "verifier. A cycle ends with a hypothesis. An episode counts from the first that was true, if its "
         f"final answer was true as well. At most {_MOST_CYCLES} cycles are shown, and none that no episode "
         "reached.",
-        table_of(data, shown),
-        Chart("lines", marks, "Solved (%)", guides, place_label="Cycle"),
+        table_of(data, shown, order=[f"Cycle {cycle}" for cycle in range(1, max(cycles.values()) + 1)]),
+        figure_of(Chart("lines", marks, "Solved (%)", guide_series(cycles), place_label="Cycle")),
     )
 
 
 def _cycles(condition: Condition) -> int:
     column = next((name for name in ("verdicts", "solved_cycle") if condition.has(name)), None)
     return min(_MOST_CYCLES, int(condition.scored[column].max())) if column else 0
-
-
-def _shot_series(conditions: Sequence[Condition]) -> list[str]:
-    return [examples(shots) for shots in sorted({one.name.shots for one in conditions})]

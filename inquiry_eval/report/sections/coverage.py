@@ -2,41 +2,42 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from inquiry_eval.report.episodes import STATUSES
+from inquiry_eval.report.comparison import caps_in_words
+from inquiry_eval.report.names import shortened
 from inquiry_eval.report.results import Condition
-from inquiry_eval.report.sections.section import Section, labels
-from inquiry_eval.report.setups import listed
+from inquiry_eval.report.sections.section import Section, line
+from inquiry_eval.report.setups import UNSET, listed
 from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import counted
+from inquiry_eval.report.text import counted, one_line, title_of
 
-_WORDS = dict(zip(STATUSES, ("scored", "errored", "unfinished", "excluded"), strict=True))
+_MOST_CAUSES = 3
 
 
 def summary(conditions: Sequence[Condition]) -> str:
-    counts = sum((Counter(_counts(one)) for one in conditions), Counter[str]())
-    parts = [f"{counts[word]:,} {word}" for word in _WORDS.values() if counts[word] or word != "excluded"]
-    logs = counted(sum(len(one.runs) for one in conditions), "log")
-    return f"{counted(counts.total(), 'episode')} in {logs}: {', '.join(parts)}."
+    counts = sum((Counter(one.counts) for one in conditions), Counter[str]())
+    words = ["scored", "errored", "unfinished", *(["excluded"] if counts["excluded"] else [])]
+    parts = ", ".join(f"{counts[word]:,} {word}" for word in words)
+    logs = counted(sum(len(one.logs) for one in conditions), "log")
+    return f"{counted(counts.total(), 'episode')} in {logs}: {parts}."
 
 
 def missing_episodes(conditions: Sequence[Condition]) -> Section | None:
-    counts = {one: _counts(one) for one in conditions if one.unscored}
-    if not counts:
+    data, shown = [], []
+    for one in conditions:
+        if one.unscored:
+            causes = _causes(one)
+            data.append(one.name.columns | one.counts | {"errors": "; ".join(causes)})
+            cells = {title_of(word): f"{count:,}" if count else "" for word, count in one.counts.items()}
+            shown.append(line(one, cells | {"Errors": "; ".join(causes)}))
+    if not data:
         return None
     return Section(
         "Episodes with no score",
-        "These episodes met an error, were not finished, or were excluded in the log. They are left out of "
-        "every figure below, and are not counted as wrong. If they were the harder ones, accuracy is "
-        "overstated.",
-        table_of(
-            [one.name.columns | own for one, own in counts.items()],
-            (
-                (labels(one), {word.capitalize(): f"{count:,}" for word, count in own.items()})
-                for one, own in counts.items()
-            ),
-        ),
+        "These episodes met an error, such as an outage or a content filter, were not finished, or were "
+        "excluded in the log. They are left out of every figure, and are not counted as wrong. If they were "
+        "the harder ones, accuracy is overstated.",
+        table_of(data, shown, prose=["Errors"]),
     )
 
 
@@ -44,29 +45,44 @@ def runs(conditions: Sequence[Condition]) -> Section:
     data, shown = [], []
     for one in conditions:
         setup = one.setup
-        facts: dict[str, Any] = {"logs": len(one.runs), "equations": len(one.equations), **_counts(one)}
-        facts |= {"verifier": one.verifier, "task_version": setup.version, "fingerprint": setup.fingerprint}
-        decoding = listed(setup.decoding)
-        data.append(
-            one.name.columns
-            | facts
-            | {"model_id": setup.model_id, "decoding": decoding}
-            | {"locations": " ".join(run.location for run in one.runs)}
-        )
-        cells = {
-            name.replace("_", " ").capitalize(): str(value)
-            for name, value in facts.items()
-            if name not in ("errored", "unfinished", "excluded")
+        counts = {"logs": len(one.logs), "equations": len(one.equations), "scored": one.counts["scored"]}
+        facts = {
+            "most_observations": caps_in_words(one.budget) if one.budget else "",
+            "most_verdicts": caps_in_words(one.verdicts) if any(one.verdicts.values()) else "",
+            "verifier": one.verifier,
+            "decoding": _decoding(one),
+            "task_version": setup.version,
+            "fingerprint": setup.fingerprint,
         }
-        shown.append((labels(one) | {"Decoding": decoding}, cells))
+        sources = {"model_id": shortened(setup.model_id), "locations": " ".join(log.name for log in one.logs)}
+        data.append(one.name.columns | counts | one.counts | facts | sources)
+        shown.append(line(one, {title_of(name): one_line(value) for name, value in (counts | facts).items()}))
+    titles = list(shown[0].cells)
     return Section(
         "Runs",
         "Logs share a row only if every setting agrees. Their episodes then count as further attempts at the "
-        "same equations. A setup names the settings that differ from the defaults, or between runs.",
-        table_of(data, shown),
+        "same equations. Settings are named where they differ from the defaults, or between runs. Decoding "
+        "is what reached the server or, where a log does not say, what was asked for. The fingerprint is a "
+        "hash of the prompts, equations and guide.",
+        table_of(data, shown, prose=titles[3:], optional=titles[:-1]),
     )
 
 
-def _counts(condition: Condition) -> dict[str, int]:
-    counts = Counter(condition.episodes["status"].tolist())
-    return {word: counts[status] for status, word in _WORDS.items()}
+def _decoding(condition: Condition) -> str:
+    asked = {name: shortened(value) for name, value in condition.setup.decoding.items()}
+    sent = condition.sent
+    if not sent:
+        return f"asked for: {listed(asked)}" if asked else "not known"
+    if sent.get("temperature") == UNSET:
+        asked["temperature"] = "none sent, so the server's default"
+    if sent.get("max_tokens", UNSET) != asked.get("max_tokens", UNSET):
+        asked["max_tokens"] = f"{sent.get('max_tokens', UNSET)} (by the provider)"
+    return listed(asked)
+
+
+def _causes(condition: Condition) -> list[str]:
+    commonest = condition.errors.most_common(_MOST_CAUSES)
+    causes = [f"{count:,} × {cause}" for cause, count in commonest]
+    if others := condition.errors.total() - sum(count for _, count in commonest):
+        causes.append(f"{others:,} with other messages")
+    return causes

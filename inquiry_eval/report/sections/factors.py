@@ -6,21 +6,23 @@ from collections.abc import Callable, Sequence
 
 from inquiry_eval.lab.settings import Settings
 from inquiry_eval.report.charts import Chart
+from inquiry_eval.report.looks import guide_look
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,
     Section,
     accuracy_cell,
     accuracy_columns,
-    examples,
+    columns_of,
+    figure_of,
     percent_mark,
-    scored,
+    with_accuracy,
 )
 from inquiry_eval.report.setups import listed
-from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import MISSING
+from inquiry_eval.report.tables import Line, table_of
+from inquiry_eval.report.text import lines
 
-Level = Callable[[dict[str, str]], str]
+ValueOf = Callable[[dict[str, str]], str]
 
 
 def by_schedule(conditions: Sequence[Condition]) -> Section | None:
@@ -34,15 +36,16 @@ def by_schedule(conditions: Sequence[Condition]) -> Section | None:
 
 
 def by_naming(conditions: Sequence[Condition]) -> Section | None:
-    def level(settings: dict[str, str]) -> str:
-        return f"{settings.get('naming', 'own names')}, {'with' if 'context' in settings else 'no'} context"
+    def value_of(settings: dict[str, str]) -> str:
+        context = "with context" if "context" in settings else "no context"
+        return f"{settings.get('naming', 'own names')}, {context}"
 
     return _by_factor(
         conditions,
         "Naming and context",
         "Variables are abstract (A, B, C) or keep their own symbols. Context gives the full name of each.",
         ("naming", "context"),
-        level,
+        value_of,
     )
 
 
@@ -53,7 +56,7 @@ def by_set(conditions: Sequence[Condition]) -> Section | None:
         "The sets hold different equations, so these figures are not paired.",
         ("equations",),
         lambda settings: settings.get("equations", Settings().equations),
-        qualifiers=("variables", "count"),
+        qualifiers=("variables", "count", "levels"),
     )
 
 
@@ -62,45 +65,46 @@ def _by_factor(
     factor: str,
     text: str,
     keys: tuple[str, ...],
-    level_of: Level,
+    value_of: ValueOf,
     qualifiers: tuple[str, ...] = (),
 ) -> Section | None:
-    """`qualifiers` are settings that belong with a level, and do not make a new one."""
+    """`qualifiers` are settings that belong with a value of the factor, and do not make a new one."""
     groups = defaultdict(list)
-    for one in scored(conditions):
+    for one in with_accuracy(conditions):
         name = one.name
         rest = {key: value for key, value in name.settings.items() if key not in keys + qualifiers}
-        groups[name.model, listed(rest), name.shots, name.guide].append(one)
-    varied = {
-        key: group for key, group in groups.items() if len({level_of(one.name.settings) for one in group}) > 1
-    }
-    if not varied:
-        return None
-    guides = in_order(guide for *_, guide in varied)
-    data, shown, marks = [], [], []
+        groups[lines(name.model, listed(rest), name.examples), name.guide].append(one)
     entries = [
-        (key, _level(one, level_of, qualifiers), one) for key, group in varied.items() for one in group
+        (title, _described(one, value_of, qualifiers), one)
+        for (title, _), group in groups.items()
+        if len({value_of(one.name.settings) for one in group}) > 1
+        for one in group
     ]
-    entries.sort(key=lambda entry: (entry[0][0].casefold(), entry[0][:3], _natural(entry[1])))
-    for (model, setup, shots, guide), level, one in entries:
-        counts = {"level": level, "equations": len(one.equations)}
-        data.append(one.name.columns | counts | accuracy_columns(one.accuracy))
-        row = {"Model": model, "Setup": setup, "Examples": shots, factor: level}
-        shown.append((row, {guide: accuracy_cell(one, one.accuracy)}))
-        title = "\n".join(filter(None, [model, setup, examples(shots)]))
-        marks.append(percent_mark(title, level, guide, one.accuracy))
+    if not entries:
+        return None
+    entries.sort(key=lambda entry: (_natural(entry[0].casefold()), _natural(entry[1])))
+    data, shown, marks = [], [], []
+    for title, value, one in entries:
+        counts = {"level": value, "equations": len(one.equations)}
+        data.append(columns_of(one) | counts | accuracy_columns(one.accuracy))
+        cells = {one.name.guide: accuracy_cell(one, one.accuracy)}
+        shown.append(Line(title.replace("\n", " · "), {factor: value}, cells))
+        marks.append(percent_mark(title, value, one.name.guide, one.accuracy))
+    series = {one.name.guide: guide_look(one.setup.guide) for one in in_order(one for *_, one in entries)}
+    rows = dict.fromkeys(sorted({value for _, value, _ in entries}, key=_natural))
     return Section(
         f"Accuracy by {factor.lower()}",
         f"Percent of equations solved, with a 95% interval. {text}",
-        table_of(data, [(shown[0][0], dict.fromkeys(guides, MISSING)), *shown]),
-        Chart("dots", marks, ACCURACY_AXIS, guides, sorted({level for _, level, _ in entries}, key=_natural)),
+        table_of(data, shown, order=series),
+        figure_of(Chart("dots", marks, ACCURACY_AXIS, series, rows)),
     )
 
 
-def _level(condition: Condition, level_of: Level, qualifiers: tuple[str, ...]) -> str:
+def _described(condition: Condition, value_of: ValueOf, qualifiers: tuple[str, ...]) -> str:
     name = condition.name
     extra = listed({key: name.settings[key] for key in qualifiers if key in name.settings} | name.marks)
-    return level_of(name.settings) + f" ({extra})" * bool(extra)
+    value = value_of(name.settings)
+    return f"{value} ({extra})" if extra else value
 
 
 def _natural(text: str) -> list[str]:

@@ -1,14 +1,20 @@
 """What a section holds, and what sections share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from itertools import cycle
+
+from matplotlib.figure import Figure
 
 from inquiry_eval.report.charts import Chart, Mark
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.figures import pages_of
+from inquiry_eval.report.looks import Look, guide_look
+from inquiry_eval.report.results import Condition, in_order
+from inquiry_eval.report.setups import listed
 from inquiry_eval.report.statistics import Estimate
-from inquiry_eval.report.tables import Table
-from inquiry_eval.report.text import with_interval
+from inquiry_eval.report.tables import Line, Table
+from inquiry_eval.report.text import lines, with_interval
 
 ACCURACY_AXIS = "Accuracy (%), with 95% interval"
 _DAGGER = "A dagger (†) marks a figure that leaves out episodes with no score."
@@ -19,7 +25,8 @@ class Section:
     title: str
     text: str
     table: Table
-    chart: Chart | None = None
+    figure: Callable[[], list[Figure]] | None = None
+    """Makes the pages of its figure."""
 
     @property
     def caption(self) -> str:
@@ -27,26 +34,44 @@ class Section:
         return f"{self.text} {_DAGGER}" if has_dagger else self.text
 
 
-def scored(conditions: Iterable[Condition]) -> list[Condition]:
-    return [one for one in conditions if len(one.scored)]
+def figure_of(chart: Chart) -> Callable[[], list[Figure]] | None:
+    return partial(pages_of, chart) if chart.marks else None
 
 
-def labels(condition: Condition) -> dict[str, Any]:
+def with_accuracy(conditions: Iterable[Condition]) -> list[Condition]:
+    return [one for one in conditions if len(one.scored) and not one.is_adaptive]
+
+
+def panel(condition: Condition, with_examples: bool = True) -> str:
+    """What the runs in one panel of a figure, or under one heading of a table, have in common."""
     name = condition.name
-    return {"Model": name.model, "Setup": name.setup, "Examples": name.shots, "Method": name.guide}
+    return lines(name.model, listed(name.shared), name.examples if with_examples else "")
 
 
-def examples(shots: int) -> str:
-    return f"{shots} example{'s' * (shots != 1)}"
+def heading(condition: Condition, with_examples: bool = True) -> str:
+    return panel(condition, with_examples).replace("\n", " · ")
 
 
-def panel(condition: Condition, with_shots: bool = True) -> str:
-    name = condition.name
-    return "\n".join(filter(None, [name.model, name.setup, examples(name.shots) * with_shots]))
+def guide_cell(condition: Condition) -> str:
+    return lines(condition.name.guide, condition.name.qualifier)
+
+
+def line(condition: Condition, cells: Mapping[str, str]) -> Line:
+    """The usual row: a guide, under its model."""
+    return Line(heading(condition), {"Guide": guide_cell(condition)}, cells)
+
+
+def columns_of(condition: Condition) -> dict[str, object]:
+    """How a row of a CSV file begins. `not_scored` is what the page's dagger stands for."""
+    return condition.name.columns | {"not_scored": condition.unscored}
+
+
+def dagger(condition: Condition) -> str:
+    return "†" if condition.unscored else ""
 
 
 def accuracy_cell(condition: Condition, estimate: Estimate) -> str:
-    return with_interval(estimate, "†" * bool(condition.unscored))
+    return with_interval(estimate, dagger(condition))
 
 
 def accuracy_columns(estimate: Estimate) -> dict[str, float]:
@@ -55,3 +80,21 @@ def accuracy_columns(estimate: Estimate) -> dict[str, float]:
 
 def percent_mark(panel: str, place: str | int, series: str, numbers: Iterable[float]) -> Mark:
     return Mark(panel, place, series, *(100 * number for number in numbers))
+
+
+def guide_series(conditions: Iterable[Condition]) -> dict[str, Look]:
+    return {one.name.variant: guide_look(one.setup.guide) for one in in_order(conditions)}
+
+
+def guide_rows(conditions: Iterable[Condition]) -> dict[str, str | None]:
+    return {name: look.colour for name, look in guide_series(conditions).items()}
+
+
+def plain_series(names: Iterable[str]) -> dict[str, Look]:
+    """Series that differ in shape alone, because colour stands for the guide."""
+    return {name: Look("#444444", shape) for name, shape in zip(names, cycle("os^DvPX*<>"))}
+
+
+def example_series(conditions: Iterable[Condition]) -> dict[str, Look]:
+    by_shots = {one.name.shots: one.name.examples for one in conditions}
+    return plain_series(by_shots[shots] for shots in sorted(by_shots))
