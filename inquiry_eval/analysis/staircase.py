@@ -1,9 +1,9 @@
 """Chooses the levels of an adaptive run from its outcomes so far, and from nothing else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, Outcome, fit_horizon
 
@@ -13,22 +13,21 @@ _FEWEST_FOR_A_BOUND = 16
 _FEWEST_FOR_PRECISION = 48  # a narrow interval from fewer is mostly luck
 
 
-@dataclass(frozen=True)
-class Staircase:
+class Staircase(BaseModel, frozen=True, extra="forbid"):
     """The rule of an adaptive run.
 
     Args:
         precision: It stops when the interval reaches this share either side, on a log scale: 0.25 is a
             factor of 1.25.
-        max_episodes: It stops after this many in any case.
-        batch: How many episodes run between choices.
+        max_episodes: It stops after this many equations in any case.
+        batch: How many equations run between choices.
         top_level: The highest level that it may choose.
     """
 
-    precision: float = 0.25
-    max_episodes: int = 120
-    batch: int = 8
-    top_level: int = 64
+    precision: float = Field(default=0.25, ge=0, le=1)
+    max_episodes: int = Field(default=120, ge=1, le=2000)
+    batch: int = Field(default=8, ge=1, le=2000)
+    top_level: int = Field(default=64, ge=1, le=64)
 
     def next_levels(self, outcomes: Sequence[Outcome]) -> list[int]:
         """The levels of the next batch, or none if the run is over."""
@@ -36,7 +35,7 @@ class Staircase:
         if count <= 0:
             return []
         if not outcomes:
-            return self._levels(np.geomspace(1, _FIRST_TOP, count), self.top_level)
+            return self._levels(np.geomspace(1, min(_FIRST_TOP, self.top_level), count), self.top_level)
         horizon = fit_horizon(outcomes)
         if self._is_settled(horizon):
             return []

@@ -69,18 +69,37 @@ def problems_from(
         chosen = _mixed(equation_set.select(sizes, count, seed, split), sizes, seed)
     if not chosen:
         raise InquiryError(f"split={split} leaves no equations. Choose more of the set, or the other side.")
-    problems = []
-    for original in chosen:
-        equation = _measured(original, enforce_ranges, digits)
-        if distractors:
-            equation = _with_distractors(equation, distractors, seed)
-        # Where inputs are named A, B, C, a distractor's own name would give it away.
-        if abstract or (distractors and (original.family or original.level)):
-            equation = equation.renamed(
-                dict(zip((*equation.inputs, equation.output), ascii_uppercase, strict=False))
-            )
-        problems.append(Problem(equation, original.text))
-    return problems
+    return [
+        problem_for(
+            one,
+            seed=seed,
+            abstract=abstract,
+            distractors=distractors,
+            enforce_ranges=enforce_ranges,
+            digits=digits,
+        )
+        for one in chosen
+    ]
+
+
+def problem_for(
+    original: Equation,
+    *,
+    seed: int,
+    distractors: int,
+    digits: int | None,
+    abstract: bool = False,
+    enforce_ranges: bool = False,
+) -> Problem:
+    """One equation, varied as a run's settings ask."""
+    equation = _measured(original, enforce_ranges, digits)
+    if distractors:
+        equation = _with_distractors(equation, distractors, seed)
+    # Where inputs are named A, B, C, a distractor's own name would give it away.
+    if abstract or (distractors and (original.family or original.level)):
+        names = (*equation.inputs, equation.output)
+        equation = equation.renamed(dict(zip(names, ascii_uppercase, strict=False)))
+    return Problem(equation, original.text)
 
 
 def _levels(ladder: LadderSet, variables: Sequence[int] | None, levels: Sequence[int] | None) -> list[int]:

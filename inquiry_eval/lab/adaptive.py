@@ -1,0 +1,113 @@
+"""A lab on a ladder, whose problems are chosen as the outcomes come in."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from inquiry_eval.analysis.horizon import Outcome
+from inquiry_eval.analysis.staircase import Staircase
+from inquiry_eval.datasets.kinds import LadderSet
+from inquiry_eval.datasets.problems import Problem, problem_for
+from inquiry_eval.discovery.catalogue import Catalogue
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.lab.lab import Lab
+
+_FOR_FIXED_SETS = ("levels", "count", "variables", "replay", "records")
+
+
+class AdaptiveLab(Lab):
+    """Its `problems` are those drawn so far: at first, the first batch.
+
+    Args:
+        guide: The name of a registered guide.
+        **arguments: Those of `Lab`, and those of `Staircase`.
+    """
+
+    def __init__(self, guide: str = "gil", **arguments: Any) -> None:
+        arguments = {name: value for name, value in arguments.items() if value is not None}
+        if fixed := [name for name in _FOR_FIXED_SETS if name in arguments]:
+            raise InquiryError(
+                f"{fixed[0]} does not apply to horizon, which chooses its own equations. Set max_episodes "
+                "or top_level, or run another task with equations=ladder and levels."
+            )
+        own = {name: arguments.pop(name) for name in Staircase.model_fields if name in arguments}
+        self.staircase = _staircase(own)
+        super().__init__(guide, **{"equations": "ladder"} | arguments)
+        self._first_fingerprint = super().fingerprint
+
+    def next_problems(self, solved: Mapping[str, float]) -> list[Problem]:
+        """What is left of the first batch that is not wholly scored; nothing if the run is complete.
+
+        Args:
+            solved: For each id scored so far, the share of its epochs that were solved.
+        """
+        outcomes: list[Outcome] = []
+        used: Counter[int] = Counter()
+        while levels := self.staircase.next_levels(outcomes):
+            batch = []
+            for level in levels:
+                batch.append(self.problem_at(level, used[level]))
+                used[level] += 1
+            if left := [problem for problem in batch if problem.id not in solved]:
+                return left
+            outcomes += [(level, solved[problem.id]) for level, problem in zip(levels, batch, strict=True)]
+        return []
+
+    def problem_at(self, level: int, index: int = 0) -> Problem:
+        """The same problem as a run with fixed `levels` has in that place.
+
+        Args:
+            level: From 1 to the top of the ladder.
+            index: Its place among the problems of that level.
+        """
+        settings = self.settings
+        if level not in self._drawn:
+            self._drawn[level] = [], self._ladder.at_level(level, settings.seed, settings.split)
+        drawn, rest = self._drawn[level]
+        while len(drawn) <= index:
+            equation = next(rest, None)
+            if equation is None:
+                raise InquiryError(f"Level {level} has only {len(drawn)} equations. Lower max_episodes.")
+            problem = problem_for(
+                equation, seed=settings.seed, distractors=settings.distractors, digits=settings.digits
+            )
+            drawn.append(problem)
+            self.problems.append(problem)
+        return drawn[index]
+
+    @property
+    def fingerprint(self) -> str:  # type: ignore[override]
+        """It does not change as problems are drawn."""
+        content = self._first_fingerprint + self.staircase.model_dump_json()
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return super().provenance | {"adaptive": self.staircase.model_dump()}
+
+    def _load_problems(self, catalogue: Catalogue) -> None:
+        name = self.settings.equations
+        entry = catalogue.sets.get(name)
+        if entry is None or not isinstance(entry.value, LadderSet):
+            raise InquiryError(f"horizon needs equations=ladder or ladder_functions, not {name}.")
+        if self.settings.context:
+            raise InquiryError(f"context=true needs descriptions of the variables, and {name} has none.")
+        self._ladder = entry.value
+        self._set_owner, self._operators, self._skipped_rows = entry.owner, entry.value.operators, []
+        self._drawn: dict[int, tuple[list[Problem], Iterator[Equation]]] = {}
+        self.problems = []
+        self.next_problems({})
+
+
+def _staircase(arguments: Mapping[str, Any]) -> Staircase:
+    try:
+        # As text, so that true is not taken for 1.
+        return Staircase.model_validate({name: str(value) for name, value in arguments.items()})
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = str(error["loc"][0])
+        raise InquiryError(f"{name} cannot be {arguments[name]!r}. {error['msg']}.") from None
