@@ -1,23 +1,44 @@
-"""Wall time against a slow server, as a multiple of calls × latency ÷ connections."""
+"""A study's wall time against a slow server, as a multiple of calls × latency ÷ connections."""
 
-from benchmarks.harness import exchanges, in_fresh_process, run, server
+import json
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.harness import exchanges, in_fresh_process, server
 
 LATENCY, CONNECTIONS = 1.0, 20
 
 
-def _seconds(url: str, max_samples: int | None) -> float:
-    options = {"max_connections": CONNECTIONS, "max_samples": max_samples}
-    return run("inquiry_eval/gil", model="vllm/scripted", model_base_url=url, **options)[1]
+def _seconds(url: str) -> float:
+    """From reading the file to the closed log, with the start of the worker process."""
+    from rich.console import Console
+
+    from inquiry_eval.study.runner import run_study
+    from inquiry_eval.study.study_file import read_study
+
+    model = {"model": "vllm/scripted", "base_url": url, "max_connections": CONNECTIONS}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "study.yaml")
+        file.write_text(json.dumps({"models": [model], "guides": "gil"}))
+        start = time.perf_counter()
+        standing = run_study(read_study(file), Path(folder, "logs"), 1, None, Console(quiet=True))
+        seconds = time.perf_counter() - start
+    if standing.unfinished(standing.cells):
+        raise RuntimeError(standing.errors)
+    return seconds
 
 
 def measure() -> dict[str, float]:
     calls = sum(map(len, exchanges("ideal")))
-    with server("ideal", LATENCY) as url:
-        usual, crowded = (in_fresh_process(_seconds, url, samples) for samples in (None, 2 * CONNECTIONS))
     least = calls * LATENCY / CONNECTIONS
+    with server("ideal", LATENCY) as url:
+        start = time.perf_counter()
+        seconds = in_fresh_process(_seconds, url)
+        with_imports = time.perf_counter() - start
     return {
         "calls": calls,
         "least_s": least,
-        "ratio": usual / least,
-        "ratio_with_more_samples": crowded / least,
+        "ratio": seconds / least,
+        "ratio_with_imports": with_imports / least,
     }

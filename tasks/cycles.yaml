@@ -1,12 +1,14 @@
 # One to five cycles of GIL, at three inputs.
-models:
+models:  # sized for GPUs of 80 GB
   - vllm/meta-llama/Llama-3.1-8B-Instruct
-  - vllm/lmsys/vicuna-13b-v1.5
+  - {model: vllm/lmsys/vicuna-13b-v1.5, args: {chat_template: vicuna.jinja}}
   - vllm/Qwen/Qwen2.5-14B-Instruct
   - vllm/google/gemma-2-27b-it
-  - vllm/Qwen/Qwen2.5-32B-Instruct
-  - vllm/meta-llama/Llama-3.3-70B-Instruct
+  - {model: vllm/Qwen/Qwen2.5-32B-Instruct, args: {tensor_parallel_size: 2}}
+  - {model: vllm/meta-llama/Llama-3.3-70B-Instruct, args: {tensor_parallel_size: 4}}
   - openai/gpt-4o
 guides: [gil]
 variables: 3
 schedule: [7, 7-3, 7-3-3, 7-3-3-3, 7-3-3-3-3]
+prices:  # dollars for a million tokens; check them against your provider
+  openai/gpt-4o: {input: 2.50, cached_input: 1.25, output: 10.00}

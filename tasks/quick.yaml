@@ -1,4 +1,4 @@
-# Four methods on the three reference learners. It needs no key and no GPU, and takes about a minute.
+# Four guides on the three reference learners. It needs no key and no GPU, and takes about a minute.
 models: [inquiry/ideal, inquiry/systematic, inquiry/novice]
 guides: [il, aot, il_ver, gil]
 count: 42

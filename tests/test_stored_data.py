@@ -1,8 +1,6 @@
 """Logs and studies of every released format open, score and report. Never edit or remake these files."""
 
-import json
 import re
-import shutil
 from typing import get_args
 
 import inspect_ai
@@ -59,19 +57,3 @@ def test_they_report_whole(tmp_path):
     result = CliRunner().invoke(main, ["report", *map(str, LOGS), "--out", str(tmp_path)])
     assert result.exit_code == 0, result.output
     assert "SmolLM2-360M" in (tmp_path / "index.html").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("folder", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
-def test_a_stored_study_goes_on_where_it_stopped(folder, tmp_path):
-    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    logs = tmp_path / "study"
-
-    def episodes():
-        return {sample.uuid for path in logs.rglob("*.eval") for sample in read_eval_log(path).samples}
-
-    before = episodes()
-    assert {json.loads(path.read_text())["guide"] for path in logs.rglob("cell.json")} == {"gil"}
-    arguments = ["study", "run", str(tmp_path / "study.yaml"), "--log-dir", str(logs), "--limit", "3"]
-    result = CliRunner().invoke(main, arguments)
-    assert result.exit_code == 0, result.output
-    assert len(before) == 2 and len(episodes()) == 3 and before < episodes()

@@ -1,5 +1,6 @@
 """`inquiry study`: plan and run a grid of models, guides and task arguments."""
 
+import math
 import shlex
 import signal
 import sys
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
     from inquiry_eval.study.study_file import Study
 
+_AT_CAP = 3
 _INTERRUPTED = 130
 
 
@@ -38,6 +40,12 @@ def _study_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--limit", type=click.IntRange(1), metavar="N", help="Only each cell's first N equations."
         ),
+        click.option(
+            "--max-cost",
+            type=click.FloatRange(0),
+            metavar="DOLLARS",
+            help="Stop when the study has spent this much, over all its runs. Needs `prices` in the file.",
+        ),
     )
     for option in reversed(options):
         function = option(function)
@@ -57,9 +65,9 @@ def _study_options(function: Callable[..., None]) -> Callable[..., None]:
 def run(workers: int, scheduler: str | None, **choices: Any) -> None:
     """Run the study in FILE, or what is left of it.
 
-    Exits with 1 if a cell failed, and with 130 if interrupted. Run it again to go on.
+    Exits with 1 if a cell failed, 3 at the cap on cost, and 130 if interrupted. Run it again to go on.
     """
-    from inquiry_eval.study.display import plain
+    from inquiry_eval.study.display import say
     from inquiry_eval.study.ledger import holds_other_cells
     from inquiry_eval.study.runner import run_study
     from inquiry_eval.study.summary import print_summary
@@ -68,18 +76,24 @@ def run(workers: int, scheduler: str | None, **choices: Any) -> None:
     console = _console()
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm ends a job
     try:
-        results, interrupted = run_study(study, log_dir, workers, scheduler, console)
+        standing = run_study(study, log_dir, workers, scheduler, console)
     finally:
         signal.signal(signal.SIGTERM, earlier_handler)
-    print_summary(console, results)
-    if interrupted or any(result.error for result in results):
-        console.print(
-            f"{'Stopped. ' * interrupted}Finished episodes are kept. The same command runs the rest."
-        )
-        sys.exit(_INTERRUPTED if interrupted else 1)
-    if any(one.tally.surplus for one in results) or holds_other_cells([one.cell for one in results], log_dir):
-        console.print("The folder also holds episodes from earlier runs, and a report counts those too.")
-    console.print(plain(f"Next: inquiry report {shlex.quote(str(log_dir))} --out report"), soft_wrap=True)
+    print_summary(console, standing)
+    if standing.was_interrupted:
+        say(console, "Stopped. Finished episodes are kept. The same command runs the rest.")
+        sys.exit(_INTERRUPTED)
+    if standing.stopped_at_cap:
+        say(console, "Stopped at the cap. Finished episodes are kept. A higher --max-cost runs the rest.")
+        sys.exit(_AT_CAP)
+    if standing.errors:
+        say(console, "Finished episodes are kept. The same command runs the rest.")
+        sys.exit(1)
+    if any(standing.tally(cell).surplus for cell in standing.cells) or holds_other_cells(
+        standing.cells, log_dir
+    ):
+        say(console, "The folder also holds episodes from earlier runs, and a report counts those too.")
+    say(console, f"Next: inquiry report {shlex.quote(str(log_dir))} --out report")
 
 
 @command.command()
@@ -103,7 +117,7 @@ def plan(reply_tokens: int, **choices: Any) -> None:
 
 
 def _read(
-    file: Path, log_dir: str | None, models: tuple[str, ...], limit: int | None
+    file: Path, log_dir: str | None, models: tuple[str, ...], limit: int | None, max_cost: float | None
 ) -> tuple["Study", Path]:
     from dotenv import find_dotenv, load_dotenv
 
@@ -114,9 +128,11 @@ def _read(
         raise InquiryError(
             "--log-dir must be a folder on this machine or on mounted storage, not an address."
         )
+    if max_cost is not None and not math.isfinite(max_cost):
+        raise InquiryError("--max-cost must be a number of dollars, such as 20.")
     # As Inspect would. The workers run in the study file's folder, and might not find it from there.
     load_dotenv(find_dotenv(usecwd=True))
-    study = read_study(file, models, limit)
+    study = read_study(file, models, limit, max_cost)
     return study, Path(log_dir).expanduser() if log_dir else Path("logs", file_name(study.name))
 
 

@@ -3,11 +3,22 @@
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
+from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import CORRECT
 
 from inquiry_eval.study.cells import SUPERSEDED, Cell
+
+EpisodeKey = tuple[str, int]
+"""A sample's id, and the epoch."""
+
+
+class Scored(NamedTuple):
+    is_correct: bool
+    usage: dict[str, ModelUsage]
+    """By the name of the model."""
 
 
 @dataclass(frozen=True)
@@ -15,19 +26,32 @@ class Attempt:
     path: Path | None = None
     is_closed: bool = False
     planned: int = 0
-    finished: dict[tuple[str, int], bool] = field(default_factory=dict)
-    """Whether the answer was right, by sample id and epoch. An episode that met an error is not here."""
-    errors: list[str] = field(default_factory=list)
+    finished: dict[EpisodeKey, Scored] = field(default_factory=dict)
+    errored: frozenset[EpisodeKey] = frozenset()
+
+
+@dataclass(frozen=True)
+class CellResult:
+    """What a worker says of a cell."""
+
+    key: str
+    attempt: Attempt | None = None
+    """None if no worker got as far as reading the log."""
+    error: str | None = None
+    model_is_down: bool = False
+    """The model's other cells would fail in the same way."""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Tally:
     """Of the episodes that a cell asks for."""
 
-    finished: int = 0
-    correct: int = 0
-    is_complete: bool = False
-    surplus: int = 0
+    finished: int
+    correct: int
+    errors: int
+    is_complete: bool
+    surplus: int
     """Finished episodes that it does not ask for."""
 
 
@@ -35,22 +59,28 @@ def best_attempt(folder: Path) -> Attempt:
     return _best([attempt for path in _logs(folder) if (attempt := _read(path))])
 
 
+def asked_for(cell: Cell) -> set[EpisodeKey]:
+    return {(name, epoch) for name in cell.equations for epoch in range(1, cell.epochs + 1)}
+
+
 def tally(cell: Cell, attempt: Attempt) -> Tally:
-    names = set(cell.equations)
-    marks = [
-        right for (name, epoch), right in attempt.finished.items() if name in names and epoch <= cell.epochs
-    ]
+    asked = asked_for(cell)
+    marks = [episode.is_correct for key, episode in attempt.finished.items() if key in asked]
     # A log that lacks only its closing totals gets them from one more attempt, which calls no model.
     is_settled = attempt.is_closed or attempt.planned > cell.episodes
     is_complete = len(marks) == cell.episodes and is_settled
-    return Tally(len(marks), sum(marks), is_complete, len(attempt.finished) - len(marks))
+    surplus = len(attempt.finished) - len(marks)
+    return Tally(len(marks), sum(marks), len(attempt.errored & asked), is_complete, surplus)
 
 
 def widened(cell: Cell, attempt: Attempt) -> Cell:
     """The cell, grown to cover what is finished. A smaller attempt would leave those episodes behind."""
+    epochs = max([cell.epochs, *(epoch for _, epoch in attempt.finished)])
+    if cell.limit is None:
+        return replace(cell, epochs=epochs)
     places = {name: place for place, name in enumerate(cell.variant.equations, 1)}
-    limit = cell.limit and max([cell.limit, *(places.get(name, 0) for name, _ in attempt.finished)])
-    return replace(cell, limit=limit, epochs=max([cell.epochs, *(epoch for _, epoch in attempt.finished)]))
+    limit = max([cell.limit, *(places.get(name, 0) for name, _ in attempt.finished)])
+    return replace(cell, limit=limit, epochs=epochs)
 
 
 def keep_best(cell: Cell) -> Attempt:
@@ -69,6 +99,11 @@ def keep_best(cell: Cell) -> Attempt:
     return best
 
 
+def is_cancellation(error: str) -> bool:
+    """Inspect stores an episode that was cut short as one with this error."""
+    return error.startswith(("CancelledError(", "Cancelled("))
+
+
 def _logs(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.eval"), key=lambda path: (path.stat().st_mtime_ns, path.name))
 
@@ -81,19 +116,14 @@ def _read(path: Path) -> Attempt | None:
     """None if the log is damaged."""
     try:
         header = read_eval_log(path, header_only=True)
-        samples = read_eval_log_sample_summaries(path)
+        samples = {(str(one.id), one.epoch): one for one in read_eval_log_sample_summaries(path)}
     except Exception:
         return None
     finished = {
-        (str(sample.id), sample.epoch): sample.scores["exact_match"].value == CORRECT
-        for sample in samples
+        key: Scored(sample.scores["exact_match"].value == CORRECT, sample.model_usage)
+        for key, sample in samples.items()
         if not sample.error and sample.scores and "exact_match" in sample.scores
     }
-    errors = [sample.error for sample in samples if sample.error and "Cancel" not in sample.error[:20]]
-    return Attempt(
-        path,
-        header.status == "success",
-        len(header.eval.dataset.sample_ids or []) * (header.eval.config.epochs or 1),
-        finished,
-        errors or ([header.error.message] if header.error else []),
-    )
+    errored = frozenset(key for key, one in samples.items() if one.error and not is_cancellation(one.error))
+    planned = len(header.eval.dataset.sample_ids or []) * (header.eval.config.epochs or 1)
+    return Attempt(path, header.status == "success", planned, finished, errored)

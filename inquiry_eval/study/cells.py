@@ -6,10 +6,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from inquiry_eval.study.models import ModelSpec
-from inquiry_eval.study.variants import Variant
+from inspect_ai.model import ModelUsage
+
+from inquiry_eval.study.models import ModelSpec, Price
+from inquiry_eval.study.study_file import Study
+from inquiry_eval.study.variants import Variant, variants_of
 
 SUPERSEDED = "superseded"
 
@@ -21,16 +23,22 @@ class Cell:
     """What the paths among its arguments are relative to."""
     log_dir: Path
     model: ModelSpec
-    judge: ModelSpec | None
+    roles: dict[str, ModelSpec]
+    """The judge, and the roles that its guide consults."""
     variant: Variant
     epochs: int
     limit: int | None
+    prices: dict[str, Price]
+    max_cost: float | None
+    """For the whole study."""
 
     @cached_property
     def key(self) -> str:
         """Changes with anything that could change an episode. More epochs or equations only add episodes."""
-        judge = self.judge and self.judge.identity
-        return _digest([self.model.label, self.model.identity, judge, self.variant.fingerprint])
+        roles = {role: model.identity for role, model in self.roles.items()}
+        content = [self.model.label, self.model.identity, roles.pop("judge", None), self.variant.fingerprint]
+        text = json.dumps([*content, *sorted(roles.items())], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
 
     @property
     def name(self) -> str:
@@ -42,6 +50,11 @@ class Cell:
         return self.log_dir / file_name(self.model.label) / f"{about}_{self.key}"
 
     @property
+    def models(self) -> dict[str, ModelSpec]:
+        """Every model that it calls, by role."""
+        return {"learner": self.model, **self.roles}
+
+    @cached_property
     def equations(self) -> list[str]:
         return list(self.variant.equations)[: self.limit]
 
@@ -49,18 +62,42 @@ class Cell:
     def episodes(self) -> int:
         return len(self.equations) * self.epochs
 
-    @property
+    @cached_property
     def calls_per_episode(self) -> float:
         """For ordering the work and estimating its time."""
-        names = self.equations
-        return max(1, sum(self.variant.equations[name].whole_budget.calls for name in names) / len(names))
+        workloads = [self.variant.equations[name] for name in self.equations]
+        return max(1, sum(one.by_role["learner"].whole_budget.calls for one in workloads) / len(workloads))
+
+    def price_of(self, model: ModelSpec) -> Price | None:
+        return self.prices.get(model.label) or self.prices.get(model.name)
+
+    def cost_of(self, model_name: str, usage: ModelUsage) -> float:
+        """Inspect reports usage by name. If that fits several of its models, or none, the dearest counts."""
+        models = [one for one in self.models.values() if one.name == model_name] or self.models.values()
+        return max((price.of(usage) for price in map(self.price_of, models) if price), default=0.0)
+
+
+def cells_of(study: Study, log_dir: Path) -> list[Cell]:
+    variants = variants_of(study)
+    return [
+        Cell(
+            study=study.name,
+            directory=study.directory,
+            log_dir=log_dir.absolute(),
+            model=model,
+            roles={role: one for role, one in study.roles.items() if role in {"judge", *variant.roles}},
+            variant=variant,
+            epochs=study.epochs,
+            limit=study.limit,
+            prices=study.prices,
+            max_cost=study.max_cost,
+        )
+        for model in study.models
+        for variant in variants
+    ]
 
 
 def file_name(text: str) -> str:
     """A short, safe name. It need not be unique."""
     name = re.sub(r"[^A-Za-z0-9.-]+", "_", text.replace("=", "-"))[:80].strip("._-")
     return f"{name}_" if name in ("", SUPERSEDED) else name
-
-
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]

@@ -1,66 +1,52 @@
 """Runs batches of cells on an existing Dask cluster."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import multiprocessing
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
 from typing import Any
-from uuid import uuid4
 
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.study.endings import Ending
+from inquiry_eval.study.attempts import CellResult
 from inquiry_eval.study.pool import TICK_SECONDS, Batch, Report, Tick, run_batch
 
 _CONNECT_SECONDS = 10
 
 
-@contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connect(address: str) -> Any:
+    """A Dask client."""
     try:
         from distributed import Client
     except ImportError:
         raise InquiryError("--scheduler needs Dask. Install inquiry-eval[dask].") from None
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InquiryError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
-        yield client
 
 
-def run_on_cluster(
-    client: Any,
-    batches: Sequence[Batch],
-    workers: int,
-    report: Report,
-    tick: Tick,
-    say: Callable[[str], None],
-) -> None:
+def run_on_cluster(client: Any, batches: Sequence[Batch], workers: int, report: Report, tick: Tick) -> None:
     """A server on loopback is of use to one machine only, so its cells stay together. Others go singly."""
     parts: list[Batch] = []
     for batch in batches:
         parts += [batch] if batch.starts_server else [Batch([cell]) for cell in batch.cells]
-    if parts and not client.nthreads():
-        say("The cluster has no workers yet. Waiting for one.")
     # When a Dask worker dies, the scheduler gives its task to another, which goes on from the log.
-    running = {
-        client.submit(_run_here, part, workers, key=f"inquiry-study-{uuid4().hex}", priority=-place): part
-        for place, part in enumerate(parts)
-    }
+    executor = client.get_executor(pure=False)
+    running = {executor.submit(_run_here, part, workers): part for part in parts}
     while running:
-        time.sleep(TICK_SECONDS)
+        done, _ = wait(running, TICK_SECONDS, FIRST_COMPLETED)
         tick()
-        for future in [future for future in running if future.done()]:
+        for future in done:
             part = running.pop(future)
             try:
-                endings = future.result()
+                results = future.result()
             except Exception as error:
                 cause = excerpt(f"The cluster failed to run it. {type(error).__name__}: {error}", 400)
-                endings = [Ending(cell.key, error=cause) for cell in part.cells]
-            for ending in endings:
-                report(ending)
+                results = [CellResult(cell.key, error=cause) for cell in part.cells]
+            for result in results:
+                report(result)
 
 
-def _run_here(batch: Batch, workers: int) -> list[Ending]:
+def _run_here(batch: Batch, workers: int) -> list[CellResult]:
     """On a Dask worker. The cells still run in child processes: a process holds one eval at a time."""
     from distributed import get_worker
 
@@ -75,6 +61,8 @@ def _run_here(batch: Batch, workers: int) -> list[Ending]:
         if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
             raise InquiryError("The study was stopped.")
 
-    endings: list[Ending] = []
-    run_batch(batch, workers, endings.append, stop_if_unwanted)
-    return endings
+    # Python denies children to a daemon, such as a Dask worker, lest they outlive it. Ours end with it.
+    multiprocessing.current_process().daemon = False
+    results: list[CellResult] = []
+    run_batch(batch, workers, results.append, stop_if_unwanted)
+    return results

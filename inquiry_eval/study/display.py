@@ -1,24 +1,26 @@
-"""The one progress display of a study. Without a terminal, it is a line for each cell."""
+"""What a study shows: its progress, and tables of its cells."""
 
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
-from rich.console import Console, Group
-from rich.live import Live
-from rich.progress_bar import ProgressBar
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn
 from rich.table import Column, Table
 from rich.text import Text
 
-from inquiry_eval.study.attempts import Tally
 from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.endings import Ending, read_progress
+from inquiry_eval.study.ledger import read_progress
 
-_MOST_ROWS = 12
+_SPEED_SECONDS = 24 * 3600  # the time left goes by the speed over this long
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.2g}" if 0.0001 <= amount < 0.01 else f"${amount:,.2f}"
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -26,77 +28,90 @@ def plain(text: str, style: str = "") -> Text:
     return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
 
 
-class Display:
-    def __init__(self, console: Console, cells: Sequence[Cell], before: Mapping[str, Tally]) -> None:
-        self._console = console
-        self._pending = {cell.key: cell for cell in cells if not before[cell.key].is_complete}
-        self._folders = {key: cell.folder for key, cell in self._pending.items()}
-        self._episodes = {cell.key: cell.episodes for cell in cells}
-        self._weights = {key: cell.calls_per_episode for key, cell in self._pending.items()}
-        self._finished = {key: counts.finished for key, counts in before.items()}
-        self._running: list[str] = []
-        self._work_done = 0.0
-        self._began = self._last_progress = time.monotonic()
-        self._first_work: float | None = None
-        self._live = Live(console=console, auto_refresh=False, transient=True)
+def say(console: Console, message: str, style: str = "") -> None:
+    console.print(plain(message, style), soft_wrap=True)
 
-    def __enter__(self) -> "Display":
-        if self._console.is_terminal:
-            self._live.start()
-        return self
 
-    def __exit__(self, *exception: object) -> None:
-        self._live.stop()
+def say_by_cause(console: Console, lead: str, causes: Iterable[tuple[Cell, str]], style: str) -> None:
+    """Each cause once, and under it the cells that have it."""
+    names: dict[str, list[str]] = {}
+    for cell, cause in causes:
+        names.setdefault(cause, []).append(cell.name)
+    for cause, cells in names.items():
+        say(console, f"{lead} {counted(len(cells), 'cell')}. {cause}", style)
+        for name in cells:
+            say(console, f"  {name}")
 
-    def say(self, message: str, style: str = "") -> None:
-        self._console.print(plain(message, style), soft_wrap=True)
+
+def new_table(names: Iterable[str], numbers: Iterable[str]) -> Table:
+    columns = [Column(name, overflow="fold") for name in names]
+    columns += [Column(name, justify="right", no_wrap=True) for name in numbers]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+
+
+def print_cells(
+    console: Console, cells: Sequence[Cell], headings: list[str], rows: Iterable[list[str]]
+) -> None:
+    """A row for each cell, which names only the settings that tell it from the others."""
+    terms = [cell.variant.terms for cell in cells]
+    common = [term for term in terms[0] if all(term in others for others in terms)]
+    settings = [" ".join(term for term in own if term not in common) for own in terms]
+    table = new_table(["Model", "Guide", "Settings" if any(settings) else ""], headings)
+    for cell, own, row in zip(cells, settings, rows, strict=True):
+        table.add_row(*map(plain, (cell.model.label, cell.variant.guide, own)), *row)
+    console.print(table)
+    if common:
+        say(console, f"In every cell: {' '.join(common)}")
+
+
+class Bars(Progress):
+    """A bar for the study and one for each running cell. Without a terminal it draws nothing."""
+
+    def __init__(self, console: Console, cells: Sequence[Cell], finished: Mapping[str, int]) -> None:
+        name = TextColumn("{task.description}", markup=False, table_column=Column(ratio=3, no_wrap=True))
+        super().__init__(
+            name,
+            BarColumn(None, table_column=Column(ratio=2)),
+            TextColumn("{task.fields[count]}", justify="right"),
+            console=console,
+            expand=True,
+            transient=True,
+            auto_refresh=False,
+            speed_estimate_period=_SPEED_SECONDS,
+            disable=not console.is_terminal,
+        )
+        self._cells, self._finished = cells, dict(finished)
+        self._unfinished = {cell.key: cell.folder for cell in cells if finished[cell.key] < cell.episodes}
+        self._bars: dict[str, TaskID] = {}
+        # Episodes are weighed by their calls, since one guide takes five times as many as another.
+        total = sum(cell.episodes * cell.calls_per_episode for cell in cells)
+        done = sum(finished[cell.key] * cell.calls_per_episode for cell in cells)
+        self._whole = self.add_task("", total=total, completed=round(done), count="")
+
+    @property
+    def times(self) -> str:
+        whole = self.tasks[0]
+        left = 0 if whole.finished else whole.time_remaining
+        elapsed = f"{timedelta(seconds=round(whole.elapsed or 0))} elapsed"
+        if left is None:
+            return f"{elapsed}, time left unknown"
+        return f"{elapsed}, about {timedelta(seconds=left)} left"
 
     def tick(self) -> None:
-        found = {key: read_progress(self._folders[key]) for key in self._pending}
-        self._running = [key for key, finished in found.items() if finished is not None]
-        if self._running and self._first_work is None:
-            self._first_work = time.monotonic()
-        for key in self._running:
-            self._advance(key, found[key] or 0)
-        if self._console.is_terminal:
-            self._live.update(self._picture(), refresh=True)
+        for cell in self._cells:
+            finished = read_progress(self._unfinished[cell.key]) if cell.key in self._unfinished else None
+            if finished is None:
+                if cell.key in self._bars:
+                    self.remove_task(self._bars.pop(cell.key))
+                continue
+            if cell.key not in self._bars:
+                self._bars[cell.key] = self.add_task(plain(cell.name).plain, total=cell.episodes, count="")
+            self.update(self._bars[cell.key], completed=finished, count=f"{finished:,}/{cell.episodes:,}")
+            self.count(cell, finished)
+        count = f"{sum(self._finished.values()):,}/{sum(cell.episodes for cell in self._cells):,}"
+        self.update(self._whole, description=self.times, count=count, refresh=True)
 
-    def finish(self, ending: Ending) -> None:
-        if ending.tally:
-            self._advance(ending.key, ending.tally.finished)
-        name = self._pending.pop(ending.key).name
-        if ending.error:
-            self.say(f"Failed: {name}", "red")
-        elif not self._console.is_terminal:
-            self.say(f"Finished: {name} ({self._status()})")
-
-    def _advance(self, key: str, finished: int) -> None:
-        if finished > self._finished[key]:
-            self._work_done += (finished - self._finished[key]) * self._weights[key]
-            self._finished[key], self._last_progress = finished, time.monotonic()
-
-    def _status(self) -> str:
-        cells = len(self._episodes)
-        elapsed = _clock(time.monotonic() - self._began)
-        return f"{cells - len(self._pending):,}/{cells:,} cells, {elapsed} elapsed, {self._time_left()}"
-
-    def _time_left(self) -> str:
-        """Episodes are weighed by their calls, since one guide takes five times as many as another."""
-        if not self._work_done:
-            return "time left unknown"
-        left = sum((self._episodes[key] - self._finished[key]) * self._weights[key] for key in self._pending)
-        spent = self._last_progress - (self._first_work or self._began)
-        return f"about {_clock(spent * left / self._work_done)} left"
-
-    def _picture(self) -> Group:
-        names = Column(ratio=3, no_wrap=True, overflow="ellipsis")
-        table = Table.grid(names, Column(ratio=2), Column(justify="right"), padding=(0, 1), expand=True)
-        rows = [(self._pending[key].name, self._finished[key], self._episodes[key]) for key in self._running]
-        total = ("All episodes", sum(self._finished.values()), sum(self._episodes.values()))
-        for name, finished, episodes in (*rows[:_MOST_ROWS], total):
-            table.add_row(plain(name), ProgressBar(episodes, finished), f"{finished:,}/{episodes:,}")
-        return Group(table, Text(self._status(), "bold"))
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
+    def count(self, cell: Cell, finished: int) -> None:
+        if (new := finished - self._finished[cell.key]) > 0:
+            self._finished[cell.key] = finished
+            self.advance(self._whole, new * cell.calls_per_episode)

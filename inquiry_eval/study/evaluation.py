@@ -1,38 +1,29 @@
-"""Runs one cell with `eval_set`. Only a worker process imports this, since it registers a hook."""
+"""Runs one cell with `eval_set`, in a worker process."""
 
 import logging
 import os
 import re
-from collections.abc import Callable
+import statistics
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, eval_set
-from inspect_ai.hooks import Hooks, SampleEnd, hooks
 from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.model import GenerateConfig, Model, get_model
 
 from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.inspect_ext import tasks
 from inquiry_eval.inspect_ext.same_run import OPERATIONAL_ARGS
-from inquiry_eval.study.attempts import Attempt, keep_best, tally, widened
+from inquiry_eval.study.attempts import Attempt, CellResult, keep_best, tally, widened
+from inquiry_eval.study.budget import is_at_cap
 from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.endings import Ending, clear_progress, write_progress
-from inquiry_eval.study.ledger import cell_lock
+from inquiry_eval.study.ledger import cell_lock, clear_progress
 from inquiry_eval.study.models import ModelSpec
+from inquiry_eval.study.monitor import watching
 
 _ATTEMPTS = 2
-_ERRORS_THAT_END_AN_ATTEMPT = 5
 _MODEL_IS_DOWN = re.compile(r"APIConnectionError|ConnectError|Connection error|AuthenticationError|\b401\b")
-
-
-@hooks(name="study_progress", description="Counts a study's finished episodes.")
-class _Progress(Hooks):
-    on_finished: Callable[[str, int], None] | None = None
-
-    async def on_sample_end(self, data: SampleEnd) -> None:
-        if _Progress.on_finished and not data.sample.error:
-            _Progress.on_finished(str(data.sample.id), data.sample.epoch)
 
 
 class _Warnings(logging.Handler):
@@ -44,101 +35,99 @@ class _Warnings(logging.Handler):
         self.messages.setdefault(record.msg, record.getMessage())
 
 
-def run_cell(cell: Cell) -> Ending:
+def run_cell(cell: Cell) -> CellResult:
     """Safe to call again at any point: it goes on from what the cell's folder holds."""
     logger, warnings = logging.getLogger("inquiry_eval"), _Warnings()
     logger.addHandler(warnings)
     try:
         with cell_lock(cell.folder):
-            attempt, error, model_is_down = _attempt_until_done(cell)
+            result = _attempt_until_done(cell)
             clear_progress(cell.folder)
     except Exception as failure:
-        return Ending(cell.key, error=_cause(failure))
+        return CellResult(cell.key, error=_cause(failure))
     finally:
         logger.removeHandler(warnings)
-        _Progress.on_finished = None
-    return Ending(cell.key, tally(cell, attempt), error, model_is_down, tuple(warnings.messages.values()))
+    # A cell with other roles may have failed through one of them.
+    model_is_down = result.model_is_down and not cell.variant.roles
+    return replace(result, model_is_down=model_is_down, warnings=tuple(warnings.messages.values()))
 
 
-def _attempt_until_done(cell: Cell) -> tuple[Attempt, str | None, bool]:
-    attempt = keep_best(cell)
-    error = None
+def _attempt_until_done(cell: Cell) -> CellResult:
+    attempt, error = keep_best(cell), None
     for _ in range(_ATTEMPTS):
-        if tally(cell, attempt).is_complete:
+        if tally(cell, attempt).is_complete or is_at_cap(cell):
             break
-        before = len(attempt.finished)
-        write_progress(cell.folder, tally(cell, attempt).finished)
         try:
-            model = _model(cell.model)
-            judge = _model(cell.judge, GenerateConfig(**cell.judge.generation)) if cell.judge else None
+            models = {role: _model(spec, role) for role, spec in cell.models.items()}
         except Exception as failure:
-            return attempt, _cause(failure), True
-        _follow(cell, attempt)
-        _evaluate(widened(cell, attempt), model, judge, attempt)
-        attempt = keep_best(cell)
-        error = _readable(attempt.errors[0]) if attempt.errors else "The evaluation ended early."
-        if (
-            len(attempt.finished) == before
-            and attempt.errors
-            and all(map(_MODEL_IS_DOWN.search, attempt.errors))
-        ):
-            return attempt, error, True
-    return attempt, None if tally(cell, attempt).is_complete else error, False
+            return CellResult(cell.key, attempt, _cause(failure), model_is_down=True)
+        failure_of_eval = None
+        with watching(cell, attempt) as watch:
+            failure_of_eval = _evaluate(widened(cell, attempt), models, attempt)
+        earlier, attempt = attempt, keep_best(cell)
+        if fault := watch.fault or failure_of_eval:
+            error = _readable(fault)
+        elif watch.causes:
+            error = statistics.mode(map(_readable, watch.causes))
+        else:
+            error = None if is_at_cap(cell) else "Inspect ended the evaluation early, and gave no cause."
+        is_stuck = len(attempt.finished) == len(earlier.finished)
+        is_down = is_stuck and bool(watch.causes) and all(map(_MODEL_IS_DOWN.search, watch.causes))
+        if is_down or watch.fault:
+            return CellResult(cell.key, attempt, error, model_is_down=True)
+    return CellResult(cell.key, attempt, None if tally(cell, attempt).is_complete else error)
 
 
-def _model(spec: ModelSpec, config: GenerateConfig | None = None) -> Model:
+def _model(spec: ModelSpec, role: str) -> Model:
     key = spec.api_key or (os.environ.get(spec.api_key_env) if spec.api_key_env else None)
     if spec.api_key_env and not key:
         raise InquiryError(f"The environment variable {spec.api_key_env} is not set.")
-    # A client belongs to one event loop, and each cell has its own. Weights are worth keeping.
     return get_model(
         spec.name,
-        config=config or GenerateConfig(),
+        # The learner's settings go to the eval, where they override the task's.
+        config=GenerateConfig() if role == "learner" else GenerateConfig(**spec.generation),
         base_url=spec.base_url,
         api_key=key,
+        # A client belongs to one event loop, and each cell has its own. Weights are worth keeping.
         memoize=spec.loads_weights,
         **spec.args,
     )
 
 
-def _follow(cell: Cell, attempt: Attempt) -> None:
-    names = set(cell.equations)
-    finished = {(name, epoch) for name, epoch in attempt.finished if name in names and epoch <= cell.epochs}
-
-    def count(name: str, epoch: int) -> None:
-        if name in names and epoch <= cell.epochs:
-            finished.add((name, epoch))
-            write_progress(cell.folder, len(finished))
-
-    _Progress.on_finished = count
-
-
-def _evaluate(cell: Cell, model: Model, judge: Model | None, earlier: Attempt) -> None:
+def _evaluate(cell: Cell, models: dict[str, Model], earlier: Attempt) -> str | None:
+    """Returns the cause if the eval as a whole failed."""
     task, arguments = _task(cell)
     if earlier.path:
         _make_resumable(earlier.path, cell, arguments)
     # A kill can leave this one empty, and nothing depends on it.
     (cell.folder / ".eval-set-id").unlink(missing_ok=True)
-    eval_set(
-        task,
-        log_dir=str(cell.folder),
-        model=model,
-        model_roles={"judge": judge} if judge else None,
-        metadata={"inquiry_study": {"study": cell.study, "model_label": cell.model.label}},
-        epochs=cell.epochs,
-        limit=cell.limit,
-        fail_on_error=_ERRORS_THAT_END_AN_ATTEMPT,
-        retry_immediate=False,
-        retry_attempts=1,
-        retry_cleanup=False,
-        # Each episode goes into the log as it ends. Inspect's own buffer would stay on this machine.
-        log_buffer=1,
-        log_realtime=False,
-        log_format="eval",
-        display="none",
-        ctl_server=False,
-        **cell.model.generation,
-    )
+    try:
+        _, logs = eval_set(
+            task,
+            log_dir=str(cell.folder),
+            model=models["learner"],
+            model_roles={role: models[role] for role in cell.roles} or None,
+            metadata={"inquiry_study": {"study": cell.study, "model_label": cell.model.label}},
+            epochs=cell.epochs,
+            limit=cell.limit,
+            max_samples=cell.model.open_episodes,
+            fail_on_error=False,
+            retry_immediate=False,
+            retry_attempts=1,
+            retry_cleanup=False,
+            # Each episode goes into the log as it ends. Inspect's own buffer would stay on this machine.
+            log_buffer=1,
+            log_realtime=False,
+            log_format="eval",
+            display="none",
+            ctl_server=False,
+            **cell.model.generation,
+        )
+    finally:
+        for role, spec in cell.models.items():
+            if spec.provider == "vllm":
+                models[role].api.close()  # else this process would keep the model's address for later cells
+    return next((log.error.message for log in logs if log.error), None)
 
 
 def _task(cell: Cell) -> tuple[Task, dict[str, Any]]:
@@ -159,11 +148,12 @@ def _task(cell: Cell) -> tuple[Task, dict[str, Any]]:
 def _make_resumable(path: Path, cell: Cell, arguments: dict[str, Any]) -> None:
     """Else `eval_set` skips a closed log's errored episodes, and disowns a log if a file was renamed."""
     header = read_eval_log(path, header_only=True)
+    roles = {
+        role: logged.model_copy(update={"args": _with_operational(logged.args, cell.roles[role])})
+        for role, logged in (header.eval.model_roles or {}).items()
+        if not isinstance(logged, list)
+    }
     model_args = _with_operational(header.eval.model_args, cell.model)
-    roles = header.eval.model_roles or {}
-    judge = roles.get("judge")
-    if cell.judge and judge and not isinstance(judge, list):
-        roles = {"judge": judge.model_copy(update={"args": _with_operational(judge.args, cell.judge)})}
     changes = {"task_args_passed": arguments, "model_args": model_args, "model_roles": roles or None}
     spec = header.eval.model_copy(update=changes)
     if header.status != "success" and spec == header.eval:

@@ -1,90 +1,121 @@
-"""Keeps the log folder in step with the study: sets stale cells aside, and brings them back."""
+"""Keeps the log folder in step with the study: sets outdated cells aside, and brings them back."""
 
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, Field
 
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.lab.lab import TASK_VERSION
 from inquiry_eval.study.cells import SUPERSEDED, Cell
 
 FORMAT = 1
-_RECORD = "cell.json"
-_FIELDS = ("key", "study", "label", "guide", "settings", "fingerprint")
+_CARD = "cell.json"
+_PROGRESS = ".progress"
 _CELL_WAIT_SECONDS = 60  # for a killed run's workers to notice
 
 
+class _Card(BaseModel):
+    """What a folder says of its cell. Cards of task version 1 lack the last two fields."""
+
+    format: int = FORMAT
+    key: str
+    study: str
+    label: str
+    guide: str
+    settings: dict[str, Any]
+    fingerprint: str
+    task_version: int = 1
+    models: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """For each role, what can change a result."""
+
+    @property
+    def variant(self) -> str:
+        return json.dumps([self.guide, self.settings], sort_keys=True)
+
+
+def study_lock(log_dir: Path) -> AbstractContextManager[None]:
+    busy = f"Another study is running in {log_dir}. Wait for it, or give another --log-dir."
+    return _lock(log_dir / ".study.lock", 1, busy)
+
+
+def cell_lock(folder: Path) -> AbstractContextManager[None]:
+    busy = f"A worker of an earlier run is still writing to {folder}."
+    return _lock(folder / ".lock", _CELL_WAIT_SECONDS, busy)
+
+
 @contextmanager
-def study_lock(log_dir: Path) -> Iterator[None]:
+def _lock(path: Path, seconds: float, busy: str) -> Iterator[None]:
     """The system releases it when its holder dies, however that happens."""
-    lock = FileLock(log_dir / ".study.lock", timeout=1)
     try:
-        log_dir.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = FileLock(path, timeout=seconds).acquire()
     except Timeout:
-        raise InquiryError(
-            f"Another study is running in {log_dir}. Wait for it, or give another --log-dir."
-        ) from None
+        raise InquiryError(busy) from None
     except OSError as error:
-        raise InquiryError(f"Cannot write logs to {log_dir}: {error.strerror}.") from None
-    try:
+        raise InquiryError(f"Cannot write logs to {path.parent}: {error.strerror}.") from None
+    with held:
         yield
-    finally:
-        lock.release()
-
-
-@contextmanager
-def cell_lock(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / ".lock", timeout=_CELL_WAIT_SECONDS)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InquiryError(f"A worker of an earlier run is still writing to {folder}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def folders_by_key(log_dir: Path) -> dict[str, Path]:
     """Where each cell's logs are now, set aside or not."""
-    return {record["key"]: folder for folder, record in _records(log_dir / SUPERSEDED) + _records(log_dir)}
+    return {card.key: folder for folder, card in _cards(log_dir / SUPERSEDED) + _cards(log_dir)}
+
+
+def reasons_to_rerun(cells: Sequence[Cell], log_dir: Path) -> dict[str, str]:
+    """By key, the cells whose earlier episodes no longer count, and why."""
+    found = folders_by_key(log_dir)
+    return {
+        new.key: _difference(old, new)
+        for folder, old, new in _outdated(cells, log_dir)
+        if new.label == old.label and _has_log(folder) and not (new.key in found and _has_log(found[new.key]))
+    }
 
 
 def settle(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
-    """Gives each cell its folder. Returns how many folders were set aside, and how many brought back."""
-    wanted = {cell.key: _record(cell) for cell in cells}
-    by_variant: dict[str, list[dict[str, Any]]] = {}
-    for record in wanted.values():
-        by_variant.setdefault(_variant(record), []).append(record)
-    stale = [
-        folder
-        for folder, old in _records(log_dir)
-        if old["key"] not in wanted and any(_replaces(new, old) for new in by_variant.get(_variant(old), []))
-    ]
-    for folder in stale:
+    """Gives each cell its folder. Returns how many logs were set aside, and how many brought back."""
+    outdated = {folder for folder, _, _ in _outdated(cells, log_dir)}
+    set_aside = sum(map(_has_log, outdated))
+    for folder in outdated:
         _move(folder, _unused(log_dir / SUPERSEDED / folder.relative_to(log_dir)))
 
     found, restored = folders_by_key(log_dir), 0
     for cell in cells:
         folder = found.get(cell.key, cell.folder)
-        if folder != cell.folder and not any(cell.folder.glob("*.eval")):
-            (cell.folder / _RECORD).unlink(missing_ok=True)
+        if folder != cell.folder and not _has_log(cell.folder):
             _move(folder, cell.folder)
-            restored += folder.is_relative_to(log_dir / SUPERSEDED) and any(cell.folder.glob("*.eval"))
+            if folder.is_relative_to(log_dir / SUPERSEDED) and _has_log(cell.folder):
+                restored += 1
         cell.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(cell.folder / _RECORD, json.dumps(wanted[cell.key], indent=2) + "\n")
-    moved = (log_dir / SUPERSEDED / folder.relative_to(log_dir) for folder in stale)
-    return sum(any(folder.glob("*.eval")) for folder in moved), restored
+        write_atomically(cell.folder / _CARD, _card_of(cell).model_dump_json(indent=2) + "\n")
+        clear_progress(cell.folder)
+    return set_aside, restored
 
 
 def holds_other_cells(cells: Sequence[Cell], log_dir: Path) -> bool:
     wanted = {cell.key for cell in cells}
-    return any(old["key"] not in wanted and any(folder.glob("*.eval")) for folder, old in _records(log_dir))
+    return any(card.key not in wanted and _has_log(folder) for folder, card in _cards(log_dir))
+
+
+def write_progress(folder: Path, finished: int) -> None:
+    """A running cell's count of episodes is kept in a file, which any machine can read."""
+    write_atomically(folder / _PROGRESS, str(finished))
+
+
+def read_progress(folder: Path) -> int | None:
+    with suppress(OSError, ValueError):
+        return int((folder / _PROGRESS).read_text())
+    return None
+
+
+def clear_progress(folder: Path) -> None:
+    (folder / _PROGRESS).unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -93,44 +124,65 @@ def write_atomically(path: Path, text: str) -> None:
     os.replace(draft, path)
 
 
-def _replaces(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    """Both are of one variant. An edited file also outdates the cells of models not in this run."""
-    edited = new["study"] == old["study"] and new["fingerprint"] != old["fingerprint"]
-    return bool(edited or new["label"] == old["label"])
+def _outdated(cells: Sequence[Cell], log_dir: Path) -> Iterator[tuple[Path, _Card, _Card]]:
+    """Each outdated folder with its card, once for each card of this run that outdates it."""
+    wanted = {cell.key for cell in cells}
+    by_variant: dict[str, list[_Card]] = {}
+    for card in map(_card_of, cells):
+        by_variant.setdefault(card.variant, []).append(card)
+    for folder, old in _cards(log_dir):
+        for new in by_variant.get(old.variant, []):
+            # An edited file also outdates the cells of models that are not in this run.
+            edited = new.study == old.study and new.fingerprint != old.fingerprint
+            if old.key not in wanted and (edited or new.label == old.label):
+                yield folder, old, new
 
 
-def _variant(record: dict[str, Any]) -> str:
-    return json.dumps([record["guide"], record["settings"]], sort_keys=True)
+def _difference(old: _Card, new: _Card) -> str:
+    if old.task_version != new.task_version:
+        change = "upgraded" if old.task_version < new.task_version else "downgraded"
+        return f"inquiry-eval was {change}, from task version {old.task_version} to {new.task_version}."
+    causes = []
+    if old.fingerprint != new.fingerprint:
+        causes.append("The prompts, the guide or the equations changed.")
+    for role in sorted({*old.models, *new.models}):
+        before, after = old.models.get(role, {}), new.models.get(role, {})
+        if names := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
+            causes.append(f"The {role}'s {', '.join(names)} changed.")
+    return " ".join(causes) or "A model's settings changed."
 
 
-def _record(cell: Cell) -> dict[str, Any]:
-    variant = cell.variant
-    values = (
-        cell.key,
-        cell.study,
-        cell.model.label,
-        variant.guide,
-        variant.settings,
-        variant.fingerprint,
+def _card_of(cell: Cell) -> _Card:
+    identities = {role: model.identity for role, model in cell.models.items()}
+    return _Card(
+        key=cell.key,
+        study=cell.study,
+        label=cell.model.label,
+        guide=cell.variant.guide,
+        settings=cell.variant.settings,
+        fingerprint=cell.variant.fingerprint,
+        task_version=TASK_VERSION,
+        models={role: {"model": name} | args | rest for role, (name, args, rest) in identities.items()},
     )
-    return {"format": FORMAT, **dict(zip(_FIELDS, values, strict=True))}
 
 
-def _records(root: Path) -> list[tuple[Path, dict[str, Any]]]:
-    paths = (path for path in sorted(root.glob(f"*/*/{_RECORD}")) if path.parent.parent != root / SUPERSEDED)
+def _cards(root: Path) -> list[tuple[Path, _Card]]:
+    paths = (path for path in sorted(root.glob(f"*/*/{_CARD}")) if path.parent.parent != root / SUPERSEDED)
     return [(path.parent, _read(path)) for path in paths]
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> _Card:
     try:
-        record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-        if record["format"] == FORMAT:
-            return {name: record[name] for name in _FIELDS}
+        written = json.loads(path.read_text(encoding="utf-8"))
+        if written["format"] == FORMAT:
+            return _Card.model_validate(written)
     except (OSError, ValueError, LookupError, TypeError):
-        raise InquiryError(
-            f"{path} is damaged. Delete that one file and run again; no log is lost."
-        ) from None
-    raise InquiryError(f"{path} has format {record['format']}, and this version reads {FORMAT}. Upgrade it.")
+        raise InquiryError(f"{path} is damaged. Delete that file and run again; no log is lost.") from None
+    raise InquiryError(f"{path} has format {written['format']}, and this version reads {FORMAT}. Upgrade it.")
+
+
+def _has_log(folder: Path) -> bool:
+    return any(folder.glob("*.eval"))
 
 
 def _unused(path: Path) -> Path:

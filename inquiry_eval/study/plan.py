@@ -1,132 +1,105 @@
 """What a study would take, and what it could show. Calls no model and writes nothing."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
 from inquiry_eval.study.attempts import Attempt, best_attempt
-from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.display import counted, plain
+from inquiry_eval.study.budget import Spending, require_prices, unpriced
+from inquiry_eval.study.cells import Cell, cells_of
+from inquiry_eval.study.display import counted, dollars, new_table, plain, print_cells, say
+from inquiry_eval.study.estimates import Estimate, added, estimates_for
 from inquiry_eval.study.ledger import folders_by_key
 from inquiry_eval.study.power import ALPHA, DISCORDANT, POWER, smallest_difference
-from inquiry_eval.study.runner import cells_of
-from inquiry_eval.study.study_file import Price, Study
-from inquiry_eval.study.summary import new_table, settings_that_vary
-from inquiry_eval.study.workload import CHARACTERS_PER_TOKEN, Usage
-
-_CASES = ("least", "whole budget", "most")
+from inquiry_eval.study.runner import print_reruns
+from inquiry_eval.study.study_file import Study
+from inquiry_eval.study.workload import CHARACTERS_PER_TOKEN
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """Of the episodes that a cell has yet to run."""
-
-    cell: Cell
-    episodes: int
-    cases: tuple[Usage, ...]
-    """As in `_CASES`."""
-
-
-def estimates_for(study: Study, log_dir: Path, reply_tokens: int) -> list[Estimate]:
-    folders = folders_by_key(log_dir)
-    return [
-        _estimate(cell, best_attempt(folders[cell.key]) if cell.key in folders else Attempt(), reply_tokens)
-        for cell in cells_of(study, log_dir)
-    ]
+def estimate_study(study: Study, log_dir: Path, reply_tokens: int) -> list[Estimate]:
+    cells, folders = cells_of(study, log_dir), folders_by_key(log_dir)
+    require_prices(cells)
+    attempts = {
+        cell.key: best_attempt(folders[cell.key]) if cell.key in folders else Attempt() for cell in cells
+    }
+    return estimates_for(cells, attempts, reply_tokens)
 
 
 def print_plan(console: Console, study: Study, log_dir: Path, reply_tokens: int) -> None:
-    estimates = estimates_for(study, log_dir, reply_tokens)
+    estimates = estimate_study(study, log_dir, reply_tokens)
     cells = [estimate.cell for estimate in estimates]
-    settings, common = settings_that_vary(cells)
     episodes, left = sum(cell.episodes for cell in cells), sum(one.episodes for one in estimates)
     size = f"{counted(len(cells), 'cell')}, {counted(episodes, 'episode')}"
-    console.print(plain(f"{study.name}: {size}, {left:,} yet to run in {log_dir}", "bold"))
-    if common:
-        console.print(plain(f"In every cell: {common}"))
-    table = new_table(["Model", "Guide", "Settings" * any(settings)], ["To run", "Calls"])
-    for one, own in zip(estimates, settings, strict=True):
-        names = map(plain, (one.cell.model.label, one.cell.variant.guide, own))
-        calls = f"{one.cases[0].calls:,} to {one.cases[-1].calls:,}"
-        table.add_row(*names, f"{one.episodes:,}/{one.cell.episodes:,}", calls)
-    console.print(table)
-    console.print(_totals(study, estimates))
-    for note in (*_assumptions(study, reply_tokens), "", *_detectable(cells)):
+    say(console, f"{study.name}: {size}, {left:,} yet to run in {log_dir}", "bold")
+    print_cells(console, cells, ["To run", "Calls", "Cost"], map(_row, estimates))
+    print_reruns(console, cells)
+    console.print(_totals(estimates))
+    for note in (*_assumptions(cells, reply_tokens), "", *_outlook(estimates), *_detectable(cells)):
         console.print(plain(note))
 
 
-def _estimate(cell: Cell, attempt: Attempt, reply_tokens: int) -> Estimate:
-    finished = Counter(name for name, epoch in attempt.finished if epoch <= cell.epochs)
-    left = {name: cell.epochs - finished[name] for name in cell.equations}
-    longest = cell.model.generation.get("max_tokens") or reply_tokens
-    alike = Counter(dict.fromkeys(cell.variant.equations.values(), 0))
-    for name, count in left.items():
-        alike[cell.variant.equations[name]] += count
-    cases = (
-        _sum((one.shortest, count) for one, count in alike.items()),
-        _sum(
-            (one.whole_budget.with_replies_of(min(reply_tokens, longest)), count)
-            for one, count in alike.items()
-        ),
-        _sum((one.longest.with_replies_of(longest), count) for one, count in alike.items()),
-    )
-    return Estimate(cell, sum(left.values()), cases)
+def _row(estimate: Estimate) -> list[str]:
+    usage = added(estimate.usage.values())
+    cost = " to ".join(map(dollars, estimate.cost_range)) if estimate.cost_range else "-"
+    calls = f"{usage.least.calls:,.0f} to {usage.most.calls:,.0f}"
+    return [f"{estimate.episodes:,}/{estimate.cell.episodes:,}", calls, cost]
 
 
-def _sum(repeated: Iterable[tuple[Usage, int]]) -> Usage:
-    parts = list(repeated)
-    return Usage(*(sum(usage[field] * count for usage, count in parts) for field in range(3)))
-
-
-def _price(study: Study, label: str, name: str) -> Price | None:
-    return study.prices.get(label) or study.prices.get(name)
-
-
-def _totals(study: Study, estimates: Sequence[Estimate]) -> Table:
+def _totals(estimates: Sequence[Estimate]) -> Table:
+    uses: dict[str, list[tuple[Estimate, str]]] = defaultdict(list)
+    for estimate in estimates:
+        for role, model in estimate.cell.models.items():
+            uses[model.label if role == "learner" else f"{model.label} ({role})"].append((estimate, role))
+    groups = list(uses.items())
+    if len(groups) > 1:
+        groups.append(("All", [use for own in uses.values() for use in own]))
     table = new_table(["Model", ""], ["Calls", "Tokens in", "Tokens out", "Cost"])
-    rows: list[tuple[str, list[Usage], list[float] | None]] = []
-    for model in study.models:
-        own = [one for one in estimates if one.cell.model is model]
-        cases = [_sum((one.cases[case], 1) for one in own) for case in range(len(_CASES))]
-        price = _price(study, model.label, model.name)
-        costs = price and [
-            (u.input_tokens * price.input + u.output_tokens * price.output) / 1e6 for u in cases
-        ]
-        rows.append((model.label, cases, costs))
-    if len(rows) > 1:
-        priced = [costs for _, _, costs in rows if costs]
-        everything = [_sum((cases[case], 1) for _, cases, _ in rows) for case in range(len(_CASES))]
-        rows.append(("All", everything, [sum(costs) for costs in zip(*priced, strict=True)]))
-    for label, cases, costs in rows:
-        for place, (case, usage) in enumerate(zip(_CASES, cases, strict=True)):
-            cost = f"{costs[place]:,.2f}" if costs else "-"
+    for label, own in groups:
+        cases = added(estimate.usage[role] for estimate, role in own)
+        costs = [cost for estimate, role in own if (cost := estimate.cost(role))]
+        for place, (case, usage) in enumerate(zip(("least", "whole budget", "most"), cases, strict=True)):
+            total = dollars(sum(cost[place] for cost in costs)) if costs else "-"
             tokens = map(_rounded, (usage.input_tokens, usage.output_tokens))
-            table.add_row(plain("" if place else label), case, f"{usage.calls:,}", *tokens, cost)
+            table.add_row(plain("" if place else label), case, f"{usage.calls:,.0f}", *tokens, total)
     return table
 
 
-def _rounded(number: int) -> str:
+def _rounded(number: float) -> str:
     for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if number >= size:
             return f"{number / size:,.1f}{unit}"
-    return str(number)
+    return f"{number:.0f}"
 
 
-def _assumptions(study: Study, reply_tokens: int) -> Iterable[str]:
+def _assumptions(cells: Sequence[Cell], reply_tokens: int) -> Iterable[str]:
     yield "least: terse, and right at the first chance."
     yield f"whole budget: every experiment is used, with replies of {reply_tokens} tokens (--reply-tokens)."
-    yield "most: every episode reaches its cap on calls, with replies of max_tokens."
-    yield f"A token is taken as {CHARACTERS_PER_TOKEN} characters. Cached input is priced in full."
-    if unbounded := [model.label for model in study.models if "max_tokens" not in model.generation]:
+    yield "most: every episode reaches its cap on calls, with replies of max_tokens, and nothing is cached."
+    yield f"A token is taken as {CHARACTERS_PER_TOKEN} characters. Repeated input costs `cached_input`."
+    models = [model for cell in cells for model in cell.models.values()]
+    if unbounded := dict.fromkeys(model.label for model in models if "max_tokens" not in model.generation):
         yield f"Without max_tokens, replies can be longer than `most` assumes: {', '.join(unbounded)}."
-    if unpriced := [model.label for model in study.models if not _price(study, model.label, model.name)]:
-        yield f"The cost leaves out the models with no entry under `prices`: {', '.join(unpriced)}."
-    if study.judge:
-        yield "The judge adds up to one call for each episode, which is not counted above."
+    if labels := unpriced(cells):
+        yield f"The cost leaves out the models with no entry under `prices`: {', '.join(labels)}."
+
+
+def _outlook(estimates: Sequence[Estimate]) -> Iterable[str]:
+    ranges = [one.cost_range for one in estimates if one.cost_range]
+    if not ranges:
+        return
+    low, high = map(sum, zip(*ranges, strict=True))
+    yield f"Yet to spend: {dollars(low)} to {dollars(high)}."
+    if measured := sum(bool(one.measured and one.episodes) for one in estimates):
+        yield f"For {counted(measured, 'cell')}, that goes by what the model's finished episodes cost."
+    elif any(one.episodes for one in estimates):
+        yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
+    cell = estimates[0].cell
+    if cell.max_cost is not None:
+        yield f"Spent so far: {dollars(Spending(cell.log_dir).total())} of {dollars(cell.max_cost)}."
+    yield ""
 
 
 def _detectable(cells: Sequence[Cell]) -> Iterable[str]:

@@ -2,109 +2,156 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
-from inquiry_eval.study.attempts import Tally, best_attempt, tally
-from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.cluster import connected, run_on_cluster
-from inquiry_eval.study.display import Display, counted
-from inquiry_eval.study.endings import Ending, clear_progress
-from inquiry_eval.study.ledger import settle, study_lock
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.study.attempts import Attempt, CellResult, Tally, best_attempt, tally
+from inquiry_eval.study.budget import Spending, is_at_cap, require_prices, rounds
+from inquiry_eval.study.cells import SUPERSEDED, Cell, cells_of
+from inquiry_eval.study.cluster import connect, run_on_cluster
+from inquiry_eval.study.display import Bars, counted, dollars, say, say_by_cause
+from inquiry_eval.study.estimates import finished_costs
+from inquiry_eval.study.ledger import reasons_to_rerun, settle, study_lock
 from inquiry_eval.study.pool import Batch, run_batch
 from inquiry_eval.study.study_file import Study
-from inquiry_eval.study.variants import variants_of
 
 
-@dataclass(frozen=True)
-class Result:
-    cell: Cell
-    tally: Tally
-    error: str | None
-    warnings: tuple[str, ...]
+@dataclass
+class Standing:
+    """How far a study has come. The mappings are by the cell's key."""
+
+    cells: list[Cell]
+    attempts: dict[str, Attempt]
+    errors: dict[str, str] = field(default_factory=dict)
+    warnings: dict[str, set[str]] = field(default_factory=dict)
+    was_interrupted: bool = True
+    """Until the last round is over."""
+
+    def take(self, result: CellResult, cell: Cell) -> None:
+        self.attempts[cell.key] = result.attempt or best_attempt(cell.folder)
+        self.warnings.setdefault(cell.key, set()).update(result.warnings)
+        self.errors.pop(cell.key, None)
+        if result.error:
+            self.errors[cell.key] = result.error
+
+    def tally(self, cell: Cell) -> Tally:
+        return tally(cell, self.attempts[cell.key])
+
+    def unfinished(self, cells: Sequence[Cell]) -> list[Cell]:
+        return [cell for cell in cells if not self.tally(cell).is_complete]
+
+    @property
+    def stopped_at_cap(self) -> bool:
+        return any(map(is_at_cap, self.unfinished(self.cells)))
 
 
-def cells_of(study: Study, log_dir: Path) -> list[Cell]:
-    variants = variants_of(study)
-    return [
-        Cell(
-            study.name,
-            study.directory,
-            log_dir.absolute(),
-            model,
-            study.judge,
-            one,
-            study.epochs,
-            study.limit,
-        )
-        for model in study.models
-        for one in variants
-    ]
+def run_study(study: Study, log_dir: Path, workers: int, scheduler: str | None, console: Console) -> Standing:
+    """Runs until the study is finished, interrupted or at its cap.
 
-
-def run_study(
-    study: Study, log_dir: Path, workers: int, scheduler: str | None, console: Console
-) -> tuple[list[Result], bool]:
-    """Each cell's result, and whether the run was interrupted."""
+    Args:
+        study: As `read_study` gives it.
+        log_dir: Where its logs are, or will be.
+        workers: How many cells run at once on a machine.
+        scheduler: The address of a Dask scheduler, or None for this machine.
+        console: Where progress is shown.
+    """
     cells = cells_of(study, log_dir)
-    endings: dict[str, Ending] = {}
-    interrupted = False
-    with ExitStack() as stack:
-        stack.enter_context(study_lock(log_dir))
-        client = stack.enter_context(connected(scheduler)) if scheduler else None
-        set_aside, restored = settle(cells, log_dir.absolute())
-        before = {cell.key: _count(cell) for cell in cells}
-        pending = [cell for cell in cells if not before[cell.key].is_complete]
-        for cell in pending:
-            clear_progress(cell.folder)
-        with Display(console, cells, before) as display:
-            if set_aside:
-                display.say(f"Moved {counted(set_aside, 'outdated cell')} to {log_dir / 'superseded'}.")
-            if restored:
-                display.say(f"Brought back {counted(restored, 'cell')} from {log_dir / 'superseded'}.")
-            display.say(f"{study.name}: {counted(len(cells), 'cell')}, {len(pending):,} to run.")
-
-            def report(ending: Ending) -> None:
-                endings[ending.key] = ending
-                display.finish(ending)
-
-            try:
-                batches = _batches(pending, before)
-                if client:
-                    run_on_cluster(client, batches, workers, report, display.tick, display.say)
-                for batch in [] if client else batches:
-                    if batch.starts_server:
-                        display.say(f"Starting vLLM for {batch.cells[0].model.name}.")
-                    run_batch(batch, workers, report, display.tick)
-            except KeyboardInterrupt:
-                interrupted = True
-        return [_result(cell, before[cell.key], endings.get(cell.key)) for cell in cells], interrupted
+    require_prices(cells)
+    with study_lock(log_dir), ExitStack() as stack:
+        client = stack.enter_context(connect(scheduler)) if scheduler else None
+        try:
+            standing = _take_stock(cells, console)
+        except OSError as error:
+            raise InquiryError(f"Cannot write logs to {log_dir}: {error.strerror}.") from None
+        if client and standing.unfinished(cells) and not client.nthreads():
+            say(console, "The cluster has no workers yet. Waiting for one.")
+        bars = Bars(console, cells, {cell.key: standing.tally(cell).finished for cell in cells})
+        with suppress(KeyboardInterrupt), bars:
+            _run_rounds(standing, bars, client, workers)
+            standing.was_interrupted = False
+        if standing.was_interrupted:
+            standing.attempts |= {cell.key: best_attempt(cell.folder) for cell in standing.unfinished(cells)}
+    return standing
 
 
-def _count(cell: Cell) -> Tally:
-    return tally(cell, best_attempt(cell.folder))
+def print_reruns(console: Console, cells: Sequence[Cell]) -> None:
+    reasons = reasons_to_rerun(cells, cells[0].log_dir)
+    causes = [(cell, reasons[cell.key]) for cell in cells if cell.key in reasons]
+    say_by_cause(console, "To be run again:", causes, "yellow")
 
 
-def _result(cell: Cell, before: Tally, ending: Ending | None) -> Result:
-    ending = ending or Ending(cell.key, before if before.is_complete else None)
-    return Result(cell, ending.tally or _count(cell), ending.error, ending.warnings)
+def _take_stock(cells: list[Cell], console: Console) -> Standing:
+    log_dir = cells[0].log_dir
+    print_reruns(console, cells)
+    set_aside, restored = settle(cells, log_dir)
+    if set_aside:
+        say(console, f"Moved {counted(set_aside, 'outdated cell')} to {log_dir / SUPERSEDED}.")
+    if restored:
+        say(console, f"Brought back {counted(restored, 'cell')} from {log_dir / SUPERSEDED}.")
+    standing = Standing(cells, {cell.key: best_attempt(cell.folder) for cell in cells})
+    # Episodes that ran before the study had prices count too.
+    spending = Spending(log_dir)
+    logged = sum(sum(finished_costs(cell, standing.attempts[cell.key])) for cell in cells)
+    if logged > spending.total():
+        spending.add(logged - spending.total())
+    say(
+        console,
+        f"{cells[0].study}: {counted(len(cells), 'cell')}, {len(standing.unfinished(cells)):,} to run.",
+    )
+    return standing
 
 
-def _batches(cells: Sequence[Cell], before: Mapping[str, Tally]) -> list[Batch]:
+def _run_rounds(standing: Standing, bars: Bars, client: Any, workers: int) -> None:
+    whole = {cell.key: cell for cell in standing.cells}
+    unfinished = {cell.key for cell in standing.unfinished(standing.cells)}
+    given_up: set[str] = set()
+
+    def report(result: CellResult) -> None:
+        cell = whole[result.key]
+        standing.take(result, cell)
+        bars.count(cell, standing.tally(cell).finished)
+        if result.model_is_down:
+            given_up.add(cell.key)
+        if result.error:
+            say(bars.console, f"Failed: {cell.name}", "red")
+        elif standing.tally(cell).is_complete and not bars.console.is_terminal:
+            unfinished.discard(cell.key)
+            share = f"{len(whole) - len(unfinished):,}/{len(whole):,} cells"
+            say(bars.console, f"Finished: {cell.name} ({share}, {bars.times})")
+
+    for cells in rounds(standing.cells, standing.attempts):
+        cells = [cell for cell in standing.unfinished(cells) if cell.key not in given_up]
+        if any(cell.limit != whole[cell.key].limit for cell in cells):
+            spent = dollars(Spending(cells[0].log_dir).total())
+            reach = max(len(cell.equations) for cell in cells)
+            say(bars.console, f"{spent} spent. Taking the cells to equation {reach:,}.")
+        batches = _batches(cells, standing.attempts)
+        if client:
+            run_on_cluster(client, batches, workers, report, bars.tick)
+            continue
+        for batch in batches:
+            if batch.starts_server:
+                say(bars.console, f"Starting vLLM for {batch.cells[0].model.name}.")
+            run_batch(batch, workers, report, bars.tick)
+
+
+def _batches(cells: Sequence[Cell], attempts: Mapping[str, Attempt]) -> list[Batch]:
     """A model that needs this machine's memory has a batch to itself. The rest share one."""
 
     def work_left(cell: Cell) -> float:
-        return (cell.episodes - before[cell.key].finished) * cell.calls_per_episode
+        return (cell.episodes - tally(cell, attempts[cell.key]).finished) * cell.calls_per_episode
 
     groups: dict[str, list[Cell]] = {}
     for cell in cells:
         model = cell.model
         if model.needs_server and not work_left(cell):
             # Only its log is left to close. With an address, never called, Inspect starts no server either.
-            cell = replace(cell, model=replace(model, base_url="http://127.0.0.1:0/v1"))
+            cell = replace(cell, model=model.at("http://127.0.0.1:0/v1"))
         is_local = cell.model.needs_server or model.loads_weights
         groups.setdefault(json.dumps([model.name, model.args]) if is_local else "", []).append(cell)
     # The longest go first, so that the workers end together.

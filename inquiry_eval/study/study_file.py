@@ -1,46 +1,70 @@
 """Reads a study file. docs/studies.md describes the format."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
 
 from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.settings import NAMES
-from inquiry_eval.study.model_entries import GENERATION_KEYS, read_generation, read_model
-from inquiry_eval.study.models import ModelSpec
-from inquiry_eval.study.source import Written
+from inquiry_eval.study.models import GENERATION_KEYS, Dollars, Generation, ModelSpec, Price
+from inquiry_eval.study.schema import Count, Name, Place, Section, Some, Source
 from inquiry_eval.yaml_files import read_yaml
 
 MOST_CELLS = 10_000
 MOST_EPOCHS = 1_000
 
-_ARGUMENTS = (*(name for name in NAMES if name not in ("plugin", "options")), "replay")
-_GRID_KEYS = ("guides", "options", *_ARGUMENTS)
-_STUDY_KEYS = ("name", "models", "plugins", "grids", "epochs", "limit", "judge", "prices")
+_ARGUMENTS = tuple(name for name in NAMES if name not in ("plugin", "options"))
 
 
-class Price(NamedTuple):
-    """For a million tokens."""
+class _Grid(Section):
+    gathers = {"arguments": _ARGUMENTS}  # noqa: RUF012
 
-    input: float
-    output: float
+    guides: Some[Name] | None = None
+    arguments: dict[str, Some[Any]]
+    options: dict[str, Some[Any]] | None = None
+
+
+class _File(_Grid):
+    # `seed` is in both, and the first takes it.
+    gathers = {"arguments": _ARGUMENTS, "generation": GENERATION_KEYS}  # noqa: RUF012
+
+    name: Name | None = None
+    models: Some[ModelSpec] = Field(default_factory=list)
+    generation: Generation
+    judge: ModelSpec | None = None
+    roles: dict[str, ModelSpec] = Field(default_factory=dict)
+    plugins: Some[Name] = Field(default_factory=list)
+    grids: Some[_Grid] = Field(default_factory=list)
+    epochs: Annotated[Count, Field(le=MOST_EPOCHS)] = 1
+    limit: Annotated[Count, Field(le=limits.EQUATIONS)] | None = None
+    prices: dict[str, Price] = Field(default_factory=dict)
+    max_cost: Dollars | None = None
+
+
+class Choice(NamedTuple):
+    """One value of an axis, and where it is written."""
+
+    value: Any
+    place: Place
 
 
 class Combination(NamedTuple):
-    guide: Written
-    arguments: dict[str, Written]
-    options: dict[str, Written]
+    guide: Choice
+    arguments: dict[str, Choice]
+    options: dict[str, Choice]
 
 
 @dataclass(frozen=True)
 class Grid:
-    guides: list[Written]
-    arguments: dict[str, list[Written]]
-    options: dict[str, list[Written]]
+    guides: list[Choice]
+    arguments: dict[str, list[Choice]]
+    options: dict[str, list[Choice]]
 
     @property
     def size(self) -> int:
@@ -54,100 +78,106 @@ class Grid:
 @dataclass(frozen=True)
 class Study:
     name: str
+    source: Source
     directory: Path
     """What the file's paths are relative to."""
     models: list[ModelSpec]
-    plugins: list[Written]
+    roles: dict[str, ModelSpec]
+    """The judge is one of them."""
+    plugins: list[str]
     grids: list[Grid]
     epochs: int
     limit: int | None
-    judge: ModelSpec | None
     prices: dict[str, Price]
+    max_cost: float | None
 
 
-def read_study(path: Path, models: Sequence[str] = (), limit: int | None = None) -> Study:
-    """`models` and `limit` replace the file's own."""
-    file = Written(read_yaml(path), str(path), 1)
-    if file.value is None:
-        raise file.mistake("The file is empty. A study needs at least `models:` and `guides:`.")
-    entries = file.entries("A study", (*_STUDY_KEYS, *_GRID_KEYS, *GENERATION_KEYS))
-    grids = _grids(file, entries)
-    listed = entries["models"].items("models") if "models" in entries else []
-    if not listed and not models:
-        raise file.mistake("The study has no models. Add `models: [openai/gpt-4o]`, or give --model.")
-    if max(len(models), len(listed)) * sum(grid.size for grid in grids) > MOST_CELLS:
+def read_study(
+    path: Path, models: Sequence[str] = (), limit: int | None = None, max_cost: float | None = None
+) -> Study:
+    """Reads and checks a study file.
+
+    Args:
+        path: The file.
+        models: Names or labels, which replace the file's models.
+        limit: Replaces the file's own.
+        max_cost: Replaces the file's own.
+    """
+    source = Source(str(path), read_yaml(path))
+    if source.written is None:
+        raise source.mistake("The file is empty. A study needs at least `models:` and `guides:`.")
+    file = source.read(_File)
+    places = [("grids", index) for index in range(len(file.grids))]
+    grids = [_grid(source, file, *one) for one in zip(file.grids, places, strict=True)]
+    grids = grids or [_grid(source, file, file, ())]
+    chosen = _models(source, file, models)
+    if len(chosen) * sum(grid.size for grid in grids) > MOST_CELLS:
         raise InquiryError(
             f"{path}: the grid has more than the limit of {MOST_CELLS:,} cells. Each list multiplies "
             "their number: shorten some, or split the study."
         )
-    own_limit = entries["limit"].whole("limit", limits.EQUATIONS) if "limit" in entries else None
     return Study(
-        name=entries["name"].text("name") if "name" in entries else path.stem,
+        name=file.name or path.stem,
+        source=source,
         directory=path.absolute().parent,
-        models=_models(listed, models, entries),
-        plugins=entries["plugins"].items("plugins") if "plugins" in entries else [],
+        models=chosen,
+        roles=_roles(source, file),
+        plugins=file.plugins,
         grids=grids,
-        epochs=entries["epochs"].whole("epochs", MOST_EPOCHS) if "epochs" in entries else 1,
-        limit=limit or own_limit,
-        judge=_judge(entries["judge"]) if "judge" in entries else None,
-        prices=_prices(entries["prices"]) if "prices" in entries else {},
+        epochs=file.epochs,
+        limit=limit or file.limit,
+        prices=file.prices,
+        max_cost=file.max_cost if max_cost is None else max_cost,
     )
 
 
-def _each(axes: Mapping[str, list[Written]]) -> Iterator[dict[str, Written]]:
+def _each(axes: dict[str, list[Choice]]) -> Iterator[dict[str, Choice]]:
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 
 
-def _grids(file: Written, shared: Mapping[str, Written]) -> list[Grid]:
-    if "grids" not in shared:
-        return [_grid(file, shared)]
-    return [
-        _grid(one, {**shared, **one.entries("A grid", _GRID_KEYS)}) for one in shared["grids"].items("grids")
-    ]
+def _axis(values: list[Any], *place: str | int) -> list[Choice]:
+    return [Choice(value, (*place, index)) for index, value in enumerate(values)]
 
 
-def _grid(place: Written, entries: Mapping[str, Written]) -> Grid:
-    if "guides" not in entries:
-        raise place.mistake("No guides are named here. Add a line such as `guides: [il, gil]`.")
-    options = entries["options"].entries("options") if "options" in entries else {}
-    return Grid(
-        entries["guides"].items("guides"),
-        {name: written.items(name) for name, written in entries.items() if name in _ARGUMENTS},
-        {name: written.items(name) for name, written in options.items()},
-    )
+def _grid(source: Source, top: _Grid, own: _Grid, own_place: Place) -> Grid:
+    guides, arguments, options = [], {}, {}
+    for grid, place in ((top, ()), (own, own_place)):
+        if grid.guides:
+            guides = _axis(grid.guides, *place, "guides")
+        arguments |= {name: _axis(values, *place, name) for name, values in grid.arguments.items()}
+        if grid.options is not None:
+            given = {name: values for name, values in grid.options.items() if values != [None]}
+            options = {name: _axis(values, *place, "options", name) for name, values in given.items()}
+    if not guides:
+        raise source.mistake("No guides are named here. Add a line such as `guides: [il, gil]`.", *own_place)
+    return Grid(guides, arguments, options)
 
 
-def _models(listed: list[Written], chosen: Sequence[str], entries: Mapping[str, Written]) -> list[ModelSpec]:
-    # At the top of the file, `seed` is the task's.
-    generation = read_generation({name: one for name, one in entries.items() if name not in _ARGUMENTS})
-    by_label: dict[str, ModelSpec] = {}
-    for written in listed:
-        model = read_model(written, generation)
-        if model.label in by_label:
-            raise written.mistake(f"{model.label!r} is listed twice. Give this entry a `label:` of its own.")
-        by_label[model.label] = model
-    if not chosen:
-        return list(by_label.values())
-    picked: list[ModelSpec] = []
-    for name in chosen:
-        known = [by_label[name]] if name in by_label else [m for m in by_label.values() if m.name == name]
-        picked += known or [read_model(Written(name, "--model"), generation)]
-    return list({model.label: model for model in picked}.values())
+def _models(source: Source, file: _File, wanted: Sequence[str]) -> list[ModelSpec]:
+    listed: dict[str, ModelSpec] = {}
+    for index, model in enumerate(file.models):
+        if model.label in listed:
+            cause = f"{model.label!r} is listed twice. Give this entry a `label:` of its own."
+            raise source.mistake(cause, "models", index)
+        listed[model.label] = model
+    if not listed and not wanted:
+        raise source.mistake("The study has no models. Add `models: [openai/gpt-4o]`, or give --model.")
+    chosen: dict[str, ModelSpec] = {}
+    for name in wanted or listed:
+        known = [listed[name]] if name in listed else [one for one in file.models if one.name == name]
+        for model in known or [Source("--model", name).read(ModelSpec)]:
+            chosen[model.label] = model.model_copy(update={"generation": file.generation | model.generation})
+    return list(chosen.values())
 
 
-def _judge(written: Written) -> ModelSpec:
-    judge = read_model(written, {})
-    if judge.needs_server:
-        raise written.mistake("A study does not start a server for its judge. Give the judge a base_url.")
-    return judge
-
-
-def _prices(written: Written) -> dict[str, Price]:
-    prices = {}
-    for model, price in written.entries("prices").items():
-        parts = price.entries("A price", Price._fields)
-        amounts = [parts[name].value for name in Price._fields if name in parts]
-        if len(amounts) < 2 or not all(type(one) in (int, float) and 0 <= one < 1e12 for one in amounts):
-            raise price.mistake("Write a price for a million tokens as {input: 2.5, output: 10}.")
-        prices[model] = Price(*amounts)
-    return prices
+def _roles(source: Source, file: _File) -> dict[str, ModelSpec]:
+    if file.judge and "judge" in file.roles:
+        raise source.mistake("The judge is also named under `roles`. Keep one of the two.", "judge")
+    if "learner" in file.roles:
+        raise source.mistake("The learners are listed under `models`.", "roles", "learner")
+    roles = file.roles | ({"judge": file.judge} if file.judge else {})
+    for role, model in roles.items():
+        if model.needs_server:
+            place = ("roles", role) if role in file.roles else (role,)
+            raise source.mistake(f"A study starts no server for its {role}. Give it a base_url.", *place)
+    return roles

@@ -1,54 +1,36 @@
 """What a study prints when it ends."""
 
-from collections.abc import Iterable, Sequence
-
-from rich import box
 from rich.console import Console
-from rich.table import Column, Table
 
+from inquiry_eval.study.budget import Spending
 from inquiry_eval.study.cells import Cell
-from inquiry_eval.study.display import counted, plain
-from inquiry_eval.study.runner import Result
+from inquiry_eval.study.display import counted, dollars, print_cells, say, say_by_cause
+from inquiry_eval.study.runner import Standing
 
 
-def new_table(names: Iterable[str], numbers: Iterable[str]) -> Table:
-    columns = [Column(name, overflow="fold") for name in names]
-    columns += [Column(name, justify="right", no_wrap=True) for name in numbers]
-    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+def print_summary(console: Console, standing: Standing) -> None:
+    cells = standing.cells
+    print_cells(console, cells, ["Episodes", "Accuracy", ""], (_row(standing, cell) for cell in cells))
+    warnings = [(cell, said) for cell in cells for said in sorted(standing.warnings.get(cell.key, ()))]
+    say_by_cause(console, "Warning for", warnings, "yellow")
+    errors = [(cell, standing.errors[cell.key]) for cell in cells if cell.key in standing.errors]
+    say_by_cause(console, "Failed:", errors, "red")
+    if errored := sum(standing.tally(cell).errors for cell in cells):
+        say(console, f"Not scored, after an error: {counted(errored, 'episode')}.", "red")
+    cap, spent = cells[0].max_cost, Spending(cells[0].log_dir).total()
+    if cap is not None:
+        say(console, f"Spent in all runs: {dollars(spent)} of {dollars(cap)}.")
+    elif spent:
+        say(console, f"Spent in all runs, on the models that have a price: {dollars(spent)}.")
 
 
-def settings_that_vary(cells: Sequence[Cell]) -> tuple[list[str], str]:
-    """For each cell, the settings that tell it from the others; and the settings common to all."""
-    terms = [cell.variant.terms for cell in cells]
-    common = [term for term in terms[0] if all(term in others for others in terms)]
-    return [" ".join(term for term in own if term not in common) for own in terms], " ".join(common)
-
-
-def print_summary(console: Console, results: Sequence[Result]) -> None:
-    settings, common = settings_that_vary([result.cell for result in results])
-    table = new_table(["Model", "Guide", "Settings" * any(settings)], ["Episodes", "Accuracy", ""])
-    for result, own in zip(results, settings, strict=True):
-        cell, tally = result.cell, result.tally
-        table.add_row(
-            *map(plain, (cell.model.label, cell.variant.guide, own)),
-            f"{tally.finished:,}/{cell.episodes:,}",
-            f"{tally.correct / tally.finished:.1%}" if tally.finished else "-",
-            "[red]failed" if result.error else "" if tally.is_complete else "[yellow]unfinished",
-        )
-    console.print(table)
-    if common:
-        console.print(plain(f"In every cell: {common}"), soft_wrap=True)
-    _print_by_message(
-        console, "Warning for", [(one, said) for one in results for said in one.warnings], "yellow"
-    )
-    _print_by_message(console, "Failed:", [(one, one.error) for one in results if one.error], "red")
-
-
-def _print_by_message(console: Console, lead: str, messages: list[tuple[Result, str]], style: str) -> None:
-    names: dict[str, list[str]] = {}
-    for result, message in messages:
-        names.setdefault(message, []).append(result.cell.name)
-    for message, cells in names.items():
-        console.print(plain(f"{lead} {counted(len(cells), 'cell')}. {message}", style), soft_wrap=True)
-        for name in cells:
-            console.print(plain(f"  {name}"), soft_wrap=True)
+def _row(standing: Standing, cell: Cell) -> list[str]:
+    tally = standing.tally(cell)
+    if tally.errors:
+        state = f"[red]{counted(tally.errors, 'error')}"
+    elif cell.key in standing.errors:
+        state = "[red]failed"
+    else:
+        state = "" if tally.is_complete else "[yellow]unfinished"
+    accuracy = f"{tally.correct / tally.finished:.1%}" if tally.finished else "-"
+    return [f"{tally.finished:,}/{cell.episodes:,}", accuracy, state]

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +11,7 @@ from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.assembly import build_lab
 from inquiry_eval.lab.lab import Lab
-from inquiry_eval.study.source import Written
-from inquiry_eval.study.study_file import Combination, Study
+from inquiry_eval.study.study_file import Choice, Combination, Study
 from inquiry_eval.study.workload import Workload, workloads_of
 
 
@@ -22,6 +21,8 @@ class Variant:
     arguments: dict[str, Any]
     """Those that differ from the defaults, with paths as the file has them."""
     fingerprint: str
+    roles: frozenset[str]
+    """The model roles that the guide consults."""
     equations: dict[str, Workload]
     """By sample id, in the order in which they are run."""
 
@@ -41,45 +42,46 @@ def variants_of(study: Study) -> list[Variant]:
     """Raises for the first mistake, with its line. Grids that overlap share their common variants."""
     found: dict[str, Variant] = {}
     with contextlib.chdir(study.directory):
-        catalogue = _catalogue(study.plugins)
-        plugins = [plugin.text("A plugin") for plugin in study.plugins]
+        catalogue = _catalogue(study)
         for grid in study.grids:
             for combination in grid.combinations():
-                variant = _variant(combination, catalogue, plugins)
+                variant = _variant(study, combination, catalogue)
                 found.setdefault(variant.fingerprint, variant)
     return list(found.values())
 
 
-def _catalogue(plugins: Sequence[Written]) -> Catalogue:
-    files = [plugin.text("A plugin") for plugin in plugins]
+def _catalogue(study: Study) -> Catalogue:
     try:
-        return Catalogue(files)
+        return Catalogue(study.plugins)
     except InquiryError as error:
-        named = [plugin for plugin, file in zip(plugins, files, strict=True) if file in str(error)]
-        raise named[-1].mistake(error) if named else error from None
+        named = [index for index, file in enumerate(study.plugins) if file in str(error)]
+        raise (study.source.mistake(error, "plugins", named[-1]) if named else error) from None
 
 
-def _variant(combination: Combination, catalogue: Catalogue, plugins: Sequence[str]) -> Variant:
-    guide = combination.guide.text("A guide")
+def _variant(study: Study, combination: Combination, catalogue: Catalogue) -> Variant:
+    guide, place = combination.guide
     try:
         owners = {catalogue.guide(guide).owner.name}
     except InquiryError as error:
-        raise combination.guide.mistake(error) from None
-    arguments = {name: written.value for name, written in combination.arguments.items()}
+        raise study.source.mistake(error, *place) from None
+    arguments = {name: choice.value for name, choice in combination.arguments.items()}
     if (equation_set := catalogue.sets.get(str(arguments.get("equations")))) is not None:
         owners.add(equation_set.owner.name)
     # Only the plugins that it uses, so that adding one leaves the other cells as they were.
-    arguments["plugin"] = [file for file in plugins if file in owners]
-    arguments["options"] = {name: written.value for name, written in combination.options.items()}
+    arguments["plugin"] = [file for file in study.plugins if file in owners]
+    arguments["options"] = {name: choice.value for name, choice in combination.options.items()}
     try:
         lab = _checked_lab(guide, arguments)
         workloads = workloads_of(lab)
     except InquiryError as error:
-        raise _culprit(combination, guide, arguments, str(error)).mistake(error) from None
-    replay = {"replay": str(arguments["replay"])} if arguments.get("replay") else {}
-    canonical = json.loads(json.dumps(lab.settings.changed() | replay))
-    equations = {problem.id: workloads[len(problem.equation.inputs)] for problem in lab.problems}
-    return Variant(guide, canonical, lab.fingerprint, equations)
+        raise study.source.mistake(error, *_culprit(combination, arguments, str(error)).place) from None
+    roles = frozenset(lab.roles) - {"learner"}
+    if missing := sorted(roles - study.roles.keys()):
+        cause = f"The guide {guide} consults a {missing[0]}. Add `roles: {{{missing[0]}: MODEL}}`."
+        raise study.source.mistake(cause, *place)
+    canonical = json.loads(json.dumps(lab.settings.changed()))
+    equations = {problem.id: workloads[problem.size] for problem in lab.problems}
+    return Variant(guide, canonical, lab.fingerprint, roles, equations)
 
 
 def _checked_lab(guide: str, arguments: Mapping[str, Any]) -> Lab:
@@ -88,16 +90,15 @@ def _checked_lab(guide: str, arguments: Mapping[str, Any]) -> Lab:
     return lab
 
 
-def _culprit(combination: Combination, guide: str, arguments: Mapping[str, Any], message: str) -> Written:
+def _culprit(combination: Combination, arguments: Mapping[str, Any], message: str) -> Choice:
     """The value without which the error would be another or none. Those that the message names come first."""
     suspects = {**combination.arguments, **combination.options}
-    for name in sorted(
-        suspects, key=lambda name: not re.match(rf"(Unknown \w+ ')?{re.escape(name)}\b", message)
-    ):
+    named = [name for name in suspects if re.match(rf"(Unknown \w+ ')?{re.escape(name)}\b", message)]
+    for name in dict.fromkeys([*named, *suspects]):
         rest = {key: value for key, value in arguments.items() if key != name}
         rest["options"] = {key: value for key, value in arguments["options"].items() if key != name}
         try:
-            _checked_lab(guide, rest)
+            _checked_lab(combination.guide.value, rest)
         except InquiryError as error:
             if str(error) == message:
                 continue

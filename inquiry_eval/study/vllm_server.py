@@ -21,8 +21,11 @@ _HOST = "127.0.0.1"
 _START_SECONDS = 3600  # the first start downloads the weights
 _NOT_FLAGS = (
     *("host", "timeout", "device", "devices", "configure_logging"),
-    *("is_mistral", "retry_delay", "lazy_init", "client_timeout"),
+    *("is_mistral", "retry_delay", "lazy_init", "client_timeout", "use_chat_template"),
 )
+_LORA_RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # vLLM takes no other max_lora_rank
+# The format that Inspect gives a model under use_chat_template=false.
+_PLAIN_TEMPLATE = "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}\n{% endfor %}"
 
 
 class ServerFailure(InquiryError):
@@ -46,7 +49,8 @@ class VllmServer:
         if ":" in model.name:
             environment["VLLM_ALLOW_RUNTIME_LORA_UPDATING"] = "True"
         guard = ["-P", "-m", "inquiry_eval.study.guard", str(cell.log_dir / f".{file_name(place)}.lock")]
-        command = [sys.executable, *guard, *_command(model), "--host", _HOST, "--port", str(self._port)]
+        serve = serve_command(model, cell.directory)
+        command = [sys.executable, *guard, *serve, "--host", _HOST, "--port", str(self._port)]
         with self._output.open("wb") as output:
             self._guard = subprocess.Popen(
                 command,
@@ -62,23 +66,21 @@ class VllmServer:
         patience = self._model.args.get("timeout", _START_SECONDS)
         deadline = time.monotonic() + patience
         while not self._answers():
-            self.raise_if_dead()
+            tick()
             if time.monotonic() > deadline:
                 raise ServerFailure(
                     f"vLLM was not ready after {patience} s. Raise `timeout` in args, or see {self._output}."
                 )
-            tick()
             time.sleep(0.2)
 
     def serving(self, cell: Cell) -> Cell:
-        url = f"http://{_HOST}:{self._port}/v1"
-        return replace(cell, model=replace(cell.model, base_url=url, api_key=self._key, api_key_env=None))
+        return replace(cell, model=cell.model.at(f"http://{_HOST}:{self._port}/v1", self._key))
 
     def raise_if_dead(self) -> None:
         if self._guard.poll() is not None:
-            raise ServerFailure(f"vLLM stopped: {last_words(self._output.read_bytes())} See {self._output}.")
+            raise ServerFailure(f"vLLM stopped: {last_words(self._output)} See {self._output}.")
 
-    def stop(self) -> None:
+    def close(self) -> None:
         assert self._guard.stdin
         self._guard.stdin.close()
         self._guard.wait()
@@ -94,13 +96,13 @@ class VllmServer:
             connection.close()
 
 
-def last_words(output: bytes) -> str:
+def last_words(output: Path) -> str:
     """The last line of a process's output."""
-    lines = output[-10_000:].decode(errors="replace").strip().splitlines()
+    lines = output.read_text(errors="replace").strip().splitlines() if output.exists() else []
     return excerpt(lines[-1], 300) if lines else "it gave no reason."
 
 
-def _command(model: ModelSpec) -> list[str]:
+def serve_command(model: ModelSpec, directory: Path) -> list[str]:
     search_path = os.pathsep.join([os.environ.get("PATH", ""), str(Path(sys.executable).parent)])
     program = shutil.which("vllm", path=search_path)
     if program is None:
@@ -108,9 +110,16 @@ def _command(model: ModelSpec) -> list[str]:
             "vLLM is not installed. Install inquiry-eval[vllm], or give the model a base_url."
         )
     weights, _, adapter = model.name.partition("/")[2].partition(":")
-    implied = {"enable_lora": bool(adapter) or None, "tensor_parallel_size": len(_devices(model)) or None}
+    # As Inspect would set them, had it started the server.
+    implied: dict[str, object] = {"tensor_parallel_size": len(_devices(model)) or None}
+    if adapter:
+        implied["enable_lora"] = True
+        implied["max_lora_rank"] = model.args.get("max_lora_rank") or _lora_rank(adapter, directory)
+    flags = implied | model.args
+    if model.args.get("use_chat_template") is False:
+        flags["chat_template"] = _PLAIN_TEMPLATE
     command = [os.path.abspath(program), "serve", weights]
-    for name, value in (implied | model.args).items():
+    for name, value in flags.items():
         if name in _NOT_FLAGS or value is None:
             continue
         first, dot, rest = name.partition(".")
@@ -124,6 +133,24 @@ def _command(model: ModelSpec) -> list[str]:
                 *(json.dumps(one) if isinstance(one, dict) else str(one) for one in values),
             ]
     return command
+
+
+def _lora_rank(adapter: str, directory: Path) -> int:
+    """The least `max_lora_rank` that fits an adapter, which is a folder or a repository of the Hub."""
+    from huggingface_hub import hf_hub_download
+
+    config = directory / adapter / "adapter_config.json"
+    repository, _, revision = adapter.partition("@")
+    try:
+        if not config.parent.exists():
+            config = Path(hf_hub_download(repository, config.name, revision=revision or None))
+        rank = json.loads(config.read_text(encoding="utf-8"))["r"]
+        return min(allowed for allowed in _LORA_RANKS if allowed >= rank)
+    except Exception as error:
+        cause = excerpt(f"{type(error).__name__}: {error}", 200)
+        raise ServerFailure(
+            f"Cannot tell the rank of {adapter}. Give max_lora_rank in args. {cause}"
+        ) from None
 
 
 def _devices(model: ModelSpec) -> list[str]:

@@ -1,36 +1,37 @@
-"""A worker process: runs the cells that arrive on its standard input, and dies when that closes."""
+"""What runs in a worker process. It imports little, so that it is tied to the study from its first moment."""
 
+import faulthandler
 import os
-import pickle
 import signal
 import threading
-from queue import SimpleQueue
-from typing import BinaryIO
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from inquiry_eval.study.attempts import CellResult
+    from inquiry_eval.study.cells import Cell
+
+OUTPUT = "worker.log"
 
 
-def main() -> None:
-    # Plugins and libraries print and read. They must not do so on the pipes.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    inbox: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+def tie_to(lifeline: Connection) -> None:
+    """Ends this process, and all that it started, when the study closes its end of the pipe or is killed."""
 
+    def wait_and_die() -> None:
+        lifeline.poll(None)
+        os.killpg(os.getpid(), signal.SIGKILL)  # finished episodes are in the log by now
+
+    os.setsid()  # which also keeps the terminal's Ctrl-C from it
+    threading.Thread(target=wait_and_die, daemon=True).start()
+
+
+def work_on(cell: "Cell") -> "CellResult":
     from inquiry_eval.study.evaluation import run_cell
 
-    while True:
-        pickle.dump(run_cell(pickle.loads(inbox.get())), answers)
-        answers.flush()
-
-
-def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
-    """The pipe closes when the study ends, even by SIGKILL. Finished episodes are in the log by then."""
-    try:
-        while True:
-            inbox.put(pickle.load(requests))
-    finally:
-        os.killpg(os.getpid(), signal.SIGKILL)
-
-
-if __name__ == "__main__":
-    main()
+    os.chdir(cell.directory)
+    # Plugins and libraries print, which would garble the study's display.
+    with open(cell.folder / OUTPUT, "wb") as output:
+        os.dup2(output.fileno(), 1)
+        os.dup2(output.fileno(), 2)
+    faulthandler.enable()
+    return run_cell(cell)

@@ -1,4 +1,5 @@
 import contextlib
+import json
 import subprocess
 import sys
 import textwrap
@@ -12,6 +13,14 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 from scripted_server import ScriptedServer, as_learner
 
 from inquiry_eval.cli import main
+
+# A background job inherits SIGINT as ignored, and Python then leaves it so. A terminal's job does not.
+RUN_MODULE = """
+import runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+del sys.argv[0]
+runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+"""
 
 
 class Bench:
@@ -41,7 +50,7 @@ class Bench:
         return self.spawn("inquiry_eval.cli", *self._arguments("run", options))
 
     def spawn(self, module, *arguments):
-        command = [sys.executable, "-m", module, *arguments]
+        command = [sys.executable, "-c", RUN_MODULE, module, *arguments]
         process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         self.started.append(process)
         return process
@@ -60,12 +69,17 @@ class Bench:
         return {s.uuid for path in self.logs() for s in read_eval_log_sample_summaries(path) if not s.error}
 
     @staticmethod
-    def wait_for(variant):
+    def wait_for(condition):
         deadline = time.monotonic() + 120  # only so that a fault cannot hang the suite
-        while not (result := variant()):
+        while not (result := condition()):
             assert time.monotonic() < deadline, "gave up waiting"
             time.sleep(0.05)
         return result
+
+    @staticmethod
+    def workers_of(process):
+        """The children that run cells. Python also starts one that tracks shared resources."""
+        return [one for one in psutil.Process(process.pid).children() if "spawn_main" in str(one.cmdline())]
 
     def wait_until_gone(self, processes):
         def is_alive(process):
@@ -135,3 +149,14 @@ def server():
     with GatedServer() as server:
         yield server
         server.open()
+
+
+@pytest.fixture
+def study(bench, server):
+    """Writes a small study on `server`, with any changes. An episode takes two calls."""
+
+    def write(**changes):
+        basis = {"models": [server.entry()], "guides": ["ao"], "variables": 3, "count": 2, "budget": 1}
+        bench.write(json.dumps(basis | changes))
+
+    return write

@@ -25,6 +25,7 @@ def cluster(bench):
         yield address, [psutil.Process(worker.pid) for worker in workers]
 
 
+@pytest.mark.slow
 def test_a_cluster_outlasts_a_killed_worker_and_stops_for_a_killed_study(bench, server, cluster):
     address, workers = cluster
     model = server.entry(max_connections=1)
@@ -32,11 +33,11 @@ def test_a_cluster_outlasts_a_killed_worker_and_stops_for_a_killed_study(bench, 
     server.allowed = 6  # two calls to an episode
     study = bench.start("--scheduler", address)
     bench.wait_for(lambda: server.held == 2 and len(bench.finished()) >= 2)
-    finished, orphans = bench.finished(), workers[0].children()
+    finished, orphans = bench.finished(), bench.workers_of(workers[0])
     workers[0].kill()
     bench.wait_until_gone(orphans)
     server.open()
-    output = study.communicate()[0]
+    output = study.communicate(timeout=300)[0]
     assert study.returncode == 0, output
     assert finished < bench.finished()
     assert [(log.status, log.results.completed_samples) for log in bench.headers()] == [("success", 4)] * 2
@@ -46,7 +47,7 @@ def test_a_cluster_outlasts_a_killed_worker_and_stops_for_a_killed_study(bench, 
         slow.allowed = 0
         bench.write(json.dumps({"models": [slow.entry("n")], "guides": "ao", "count": 1}))
         study = bench.start("--scheduler", address)
-        running = bench.wait_for(workers[1].children)
+        running = bench.wait_for(lambda: bench.workers_of(workers[1]))
         study.kill()
         bench.wait_until_gone(running)
         slow.open()

@@ -1,7 +1,7 @@
 import pytest
 
 from inquiry_eval import limits
-from inquiry_eval.study.runner import cells_of
+from inquiry_eval.study.cells import cells_of
 from inquiry_eval.study.study_file import read_study
 
 START = "models: [inquiry/ideal]\nguides: [il, gil]\ncount: 3\n"
@@ -26,7 +26,7 @@ def cells(bench, text, **replacements):
         ("guides: il\nmodels:\n  - model: vllm/m\n    base_url: 127.0.0.1:1", 4, "must look like"),
         ("guides: il\nmodels:\n  - model: vllm/m\n    args:\n      host: 0.0.0.0", 5, "127.0.0.1"),
         ("guides: il\nmodels:\n  - model: vllm/m\n    args: {hf_token: x}", 4, "environment"),
-        ("guides: il\nmodels:\n  - label: x", 3, "needs a line such as"),
+        ("guides: il\nmodels:\n  - label: x", 3, "needs a value for `model`"),
         ("guides: il\nmodels:\n  - vllm/m\n  - {model: vllm/m, top_p: 0.5}", 4, "`label:`"),
         (START + "shots:\n  - 0\n  - 2\nseed: 1", 6, "shots must be 0, 1 or 3"),
         (START + "equations: sciense\nshots: 1", 4, "Did you mean 'science'?"),
@@ -38,10 +38,20 @@ def cells(bench, text, **replacements):
         (START + "plugins: [gone.py]", 4, "no Python file gone.py"),
         (START + "grids:\n  - shots: 1\n  - shoots: 3", 6, "Did you mean 'shots'?"),
         (START + "shots: []", 4, "empty list"),
-        (START + "epochs: 0", 4, "whole number"),
+        (START + "epochs: 0", 4, "epochs cannot be 0"),
         (START + "temperature: [0, 1]", 4, "once for each, with a label"),
         (START + "reasoning_effort: hard", 4, "cannot be 'hard'"),
-        (START + "prices:\n  inquiry/ideal: {input: 1}", 5, "{input: 2.5, output: 10}"),
+        (START + "prices:\n  inquiry/ideal: {input: 1}", 5, "needs a value for `output`"),
+        (START + "prices:\n  m:\n    input: 1\n    output: -1", 7, "output cannot be -1"),
+        (START + "max_cost: lots", 4, "max_cost cannot be"),
+        (START + "max_tokens: 0", 4, "whole number"),
+        (START + "roles:\n  tutor: vllm/m", 5, "base_url"),
+        (START + "roles:\n  tutor: {model: inquiry/ideal,\n    top_p: high}", 6, "top_p cannot be 'high'"),
+        (START + "roles:\n  learner: inquiry/ideal", 5, "under `models`"),
+        (START + "judge: inquiry/ideal\nroles: {judge: inquiry/novice}", 4, "Keep one"),
+        (START + "grids:\n  - shots: 1\n  - seed: 1\n    shots: [0,\n      2]", 8, "shots must be"),
+        (START + "shots: 2\ngrids:\n  - seed: 1", 4, "shots must be"),
+        ("guides: il\nmodels:\n  - vllm/m\n  - [a]", 4, "model cannot be"),
         (START + "judge: vllm/m", 4, "base_url"),
         (START + "count: 4", 4, "already on line 3"),
         ("models: [inquiry/ideal]", 1, "No guides"),
@@ -115,6 +125,7 @@ def test_model_option_replaces_the_models_and_keeps_the_settings_of_listed_ones(
         ("base_url: 'http://127.0.0.1:1/v1'", True),
         ("api_key: k, api_key_env: K, max_connections: 3, max_retries: 1", True),
         ("args: {tensor_parallel_size: 2, port: 1, api_key: k}", True),
+        ("cache: true, batch: true, max_samples: 3", True),
         ("max_tokens: 5", False),
         ("temperature: 0.5", False),
         ("args: {quantization: awq}", False),
@@ -132,3 +143,9 @@ def test_no_label_moves_a_cell_out_of_the_reports_sight(bench, label):
     [cell] = cells(bench, f"guides: il\ncount: 3\nmodels: [{{model: inquiry/ideal, label: '{label}'}}]")
     assert cell.folder.resolve().parent.parent == bench.log_dir
     assert cell.folder.parent.name != "superseded"
+
+
+def test_levels_in_one_text_are_one_cell(bench):
+    (cell,) = cells(bench, 'models: inquiry/ideal\nguides: il\nequations: ladder\nlevels: "1,2,8"\ncount: 6')
+    budgets = [workload.by_role["learner"].whole_budget.calls for workload in cell.variant.equations.values()]
+    assert (cell.episodes, sorted(set(budgets))) == (6, [6 + 1, 7 + 1, 16 + 1])

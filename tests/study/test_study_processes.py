@@ -4,7 +4,10 @@ import json
 import signal
 
 import psutil
+import pytest
 from scripted_server import Fails
+
+pytestmark = pytest.mark.slow
 
 
 def write(bench, server, **changes):
@@ -22,7 +25,7 @@ def stop_in_mid_run(bench, server, signal_number, finished):
     workers = psutil.Process(process.pid).children(recursive=True)
     refusal = bench.run(status=1)
     process.send_signal(signal_number)
-    output = process.communicate()[0]
+    output = process.communicate(timeout=300)[0]
     bench.wait_until_gone(workers)
     return process.returncode, output, refusal
 
@@ -54,11 +57,11 @@ def test_two_workers_run_at_once_and_one_that_dies_is_replaced(bench, server):
     server.allowed = 0
     process = bench.start("--workers", "2")
     bench.wait_for(lambda: server.held == 2)
-    workers = psutil.Process(process.pid).children()
+    workers = bench.workers_of(process)
     assert len(workers) == 2
     workers[0].kill()
     server.open()
-    output = process.communicate()[0]
+    output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
     assert "2/2 cells" in output and "left)" in output
     assert [log.status for log in bench.headers()] == ["success", "success"]

@@ -1,14 +1,16 @@
 """What a second run does, and does not do."""
 
-import json
 import re
 import shutil
 
 import pytest
 from inspect_ai.log import read_eval_log_sample_summaries
+from playing import DATA
 from scripted_server import Fails, Says
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+from inquiry_eval.lab.lab import TASK_VERSION
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 
 GUIDE = """
 from inquiry_eval import Ask, Finish, hookimpl
@@ -20,15 +22,6 @@ def guess(notebook, word="now"):
 def inquiry_guides():
     return {"guess": guess}
 """
-
-
-@pytest.fixture
-def study(bench, server):
-    def write(**changes):
-        basis = {"models": [server.entry()], "guides": ["ao"], "variables": 3, "count": 2, "budget": 1}
-        bench.write(json.dumps(basis | changes))
-
-    return write
 
 
 def test_a_finished_study_calls_no_model_and_additions_run_alone(bench, server, study):
@@ -74,14 +67,18 @@ def test_an_edit_sets_its_cells_aside_and_undoing_it_brings_them_back(
     old = set(bench.logs())
 
     bench.write(after, name)
-    assert "Moved 1 outdated cell " in bench.run()
+    reason = "To be run again: 1 cell. The prompts, the guide or the equations changed."
+    assert reason in bench.plan()
+    output = bench.run()
+    assert reason in output and "Moved 1 outdated cell " in output
     assert len(bench.logs()) == len(old)
     assert len(old & set(bench.logs())) == untouched
     assert len(bench.logs(superseded=True)) == 1
 
     calls = len(server.requests)
     bench.write(before, name)
-    assert "Brought back 1 cell " in bench.run()
+    output = bench.run()
+    assert "Brought back 1 cell " in output and "run again" not in output
     assert (set(bench.logs()), len(server.requests)) == (old, calls)
     assert len(bench.logs(superseded=True)) == 1
 
@@ -106,7 +103,8 @@ def test_settings_reach_the_model_and_labels_reach_the_log(bench, server, study)
     assert [one["inquiry"]["guide"] for one in metadata] == ["ao", "ao"]
 
     study(models=[server.entry(), hot | {"temperature": 0.5}], max_tokens=77, count=1)
-    assert "1 to run" in bench.run()
+    output = bench.run()
+    assert "1 to run" in output and "To be run again: 1 cell. The learner's temperature changed." in output
     assert (len(bench.logs()), len(bench.logs(superseded=True))) == (2, 1)
 
 
@@ -161,7 +159,7 @@ def test_a_failing_cell_is_named_stops_no_other_and_is_not_scored_as_wrong(bench
     study(models=[server.entry(), server.entry("n")], equations="e.txt")
     output = bench.run(status=1)
     rows = [line.split() for line in output.splitlines()]
-    assert ["openai-api/test/m", "ao", "1/2", "100.0%", "failed"] in rows
+    assert ["openai-api/test/m", "ao", "1/2", "100.0%", "1", "error"] in rows
     assert ["openai-api/test/n", "ao", "2/2", "50.0%"] in rows
     assert "no Q here" in output
     assert "\n  openai-api/test/m ao equations=e.txt" in output
@@ -207,3 +205,24 @@ def test_bookkeeping_that_cannot_be_read_stops_the_run(bench, study, text, said)
     record.parent.mkdir(parents=True)
     record.write_text(text)
     assert said in bench.run(status=1)
+
+
+def test_a_study_of_the_last_release_is_kept_whole_and_run_again_with_the_reason(bench):
+    shutil.copytree(DATA / "stored" / "format_1" / "study", bench.log_dir)
+    shutil.copy(DATA / "stored" / "format_1" / "study.yaml", bench.file)
+    (stored,) = (path.read_bytes() for path in bench.logs())
+    reason = f"To be run again: 1 cell. inquiry-eval was upgraded, from task version 1 to {TASK_VERSION}."
+    assert reason in bench.plan() and not bench.logs(superseded=True)
+    output = bench.run()
+    assert output.index(reason) < output.index("1 to run")
+    assert [path.read_bytes() for path in bench.logs(superseded=True)] == [stored]
+    assert [(log.eval.task_version, log.results.completed_samples) for log in bench.headers()] == [
+        (TASK_VERSION, 2)
+    ]
+
+
+@pytest.mark.parametrize(("connections", "more", "expected"), [(5, None, 20), (1, None, 1), (5, 7, 7)])
+def test_more_episodes_are_open_than_there_are_connections(bench, server, study, connections, more, expected):
+    study(models=[server.entry(max_connections=connections, max_samples=more)], count=1)
+    bench.run()
+    assert bench.headers()[0].eval.config.max_samples == expected

@@ -5,8 +5,12 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
+import jinja2
 import psutil
 import pytest
+
+from inquiry_eval.study.models import ModelSpec
+from inquiry_eval.study.vllm_server import ServerFailure, serve_command
 
 HERE = Path(__file__).parent
 SMALL = "guides: [ao, aot]\nvariables: 3\ncount: 1\nbudget: 1\n"
@@ -26,6 +30,7 @@ def events(bench, monkeypatch):
     return lambda: [json.loads(line) for line in file.read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_each_server_serves_all_its_cells_on_loopback_and_stops_before_the_next(bench, events):
     models = """
 models:
@@ -53,6 +58,7 @@ models:
     assert events() == history, "a finished study starts no server"
 
 
+@pytest.mark.slow
 def test_a_server_and_its_children_do_not_outlive_a_killed_study(bench, events):
     bench.write(SMALL + "models: vllm/hangs")
     study = bench.start()
@@ -63,12 +69,15 @@ def test_a_server_and_its_children_do_not_outlive_a_killed_study(bench, events):
     bench.wait_until_gone(processes)
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_fails_its_cells_with_its_last_words(bench, events):
     bench.write(SMALL + "models: vllm/crashes")
     assert "Failed: 2 cells. vLLM stopped: EngineDeadError" in bench.run(status=1)
     assert not bench.finished()
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("no_workers")
 def test_one_model_at_two_addresses_reaches_both_and_starts_no_server(bench, events, server):
     with type(server)() as other:
         models = [
@@ -78,3 +87,35 @@ def test_one_model_at_two_addresses_reaches_both_and_starts_no_server(bench, eve
         bench.write(json.dumps({"models": models, "guides": "ao", "count": 1, "budget": 1}))
         bench.run()
     assert (server.episodes_begun(), other.episodes_begun(), events()) == (1, 1, [])
+
+
+@pytest.mark.usefixtures("events")
+@pytest.mark.parametrize(
+    ("name", "args", "flags"),
+    [
+        ("base:tuned", {}, ["--enable-lora", "--max-lora-rank", "64"]),
+        ("base:tuned", {"max_lora_rank": 128}, ["--enable-lora", "--max-lora-rank", "128"]),
+        ("base", {"use_chat_template": True}, []),
+    ],
+)
+def test_the_flags_are_those_that_inspect_would_give(bench, name, args, flags):
+    (bench.root / "tuned").mkdir()
+    (bench.root / "tuned" / "adapter_config.json").write_text('{"r": 48}')
+    model = ModelSpec(model=f"vllm/{name}", args=args)
+    assert serve_command(model, bench.root)[1:] == ["serve", "base", *flags]
+
+
+@pytest.mark.usefixtures("events")
+def test_a_base_model_gets_inspects_plain_template(bench):
+    *_, flag, template = serve_command(
+        ModelSpec(model="vllm/m", args={"use_chat_template": False}), bench.root
+    )
+    rendered = jinja2.Template(template).render(messages=[{"role": "user", "content": "a"}] * 2)
+    assert (flag, rendered) == ("--chat-template", "user: a\nuser: a\n")
+
+
+@pytest.mark.usefixtures("events")
+def test_an_adapter_of_unknown_rank_is_named(bench):
+    (bench.root / "empty").mkdir()
+    with pytest.raises(ServerFailure, match=r"rank of empty\. Give max_lora_rank"):
+        serve_command(ModelSpec(model="vllm/m:empty"), bench.root)

@@ -1,0 +1,104 @@
+"""Keeps a study to its `max_cost`: counts what it has spent, and advances its cells in even rounds."""
+
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.study.attempts import Attempt
+from inquiry_eval.study.cells import Cell
+from inquiry_eval.study.estimates import cost_factors, nominal_cost
+from inquiry_eval.study.ledger import write_atomically
+
+_GROWTH = 4  # a round trusts the costs measured so far for at most this many times as many equations
+
+
+class _Total(BaseModel):
+    dollars: float
+
+
+@dataclass(frozen=True)
+class Spending:
+    """What all workers and runs have spent in a log folder, on unfinished and outdated episodes too."""
+
+    log_dir: Path
+
+    @property
+    def _file(self) -> Path:
+        return self.log_dir / ".spent.json"
+
+    def total(self) -> float:
+        try:
+            return _Total.model_validate_json(self._file.read_bytes()).dollars
+        except FileNotFoundError:
+            return 0.0
+        except ValueError:
+            raise InquiryError(f"{self._file} is damaged. Delete it to count from the logs.") from None
+
+    def add(self, dollars: float) -> None:
+        with FileLock(self.log_dir / ".spent.lock"):
+            write_atomically(self._file, _Total(dollars=self.total() + dollars).model_dump_json())
+
+
+def is_at_cap(cell: Cell) -> bool:
+    """Whether the cell may make no more calls."""
+    return (
+        cell.max_cost is not None and not _is_free(cell) and Spending(cell.log_dir).total() >= cell.max_cost
+    )
+
+
+def unpriced(cells: Sequence[Cell]) -> list[str]:
+    """The labels of the models that have no price."""
+    labels = (model.label for cell in cells for model in cell.models.values() if not cell.price_of(model))
+    return list(dict.fromkeys(labels))
+
+
+def require_prices(cells: Sequence[Cell]) -> None:
+    if cells[0].max_cost is not None and (labels := unpriced(cells)):
+        raise InquiryError(
+            f"A cap on cost needs a price for every model, and `prices` has none for {', '.join(labels)}. "
+            "A model on your own machine can have {input: 0, output: 0}."
+        )
+
+
+def rounds(cells: Sequence[Cell], attempts: Mapping[str, Attempt]) -> Iterator[list[Cell]]:
+    """The cells to run in turn. Under a cap, each round takes all that cost money to the same equation.
+
+    Args:
+        cells: All the study's cells.
+        attempts: By key. The caller keeps it current, and each round is sized by the costs in it.
+    """
+    cap, spending = cells[0].max_cost, Spending(cells[0].log_dir)
+    yield [cell for cell in cells if cap is None or _is_free(cell)]
+    paid = [cell for cell in cells if not _is_free(cell)]
+    reached, last = 0, max((len(cell.equations) for cell in paid), default=0)
+    while cap is not None and reached < last and spending.total() < cap:
+        # Half of the money, so that rounds shrink to one equation as the cap comes near.
+        allowance = (cap - spending.total()) / 2
+        factors = [statistics.fmean(cost_factors(cell, attempts[cell.key]) or [1]) for cell in paid]
+        for place in range(reached, min(last, max(1, reached * _GROWTH))):
+            costs = (_cost_at(place, cell, attempts[cell.key]) for cell in paid)
+            allowance -= sum(cost * factor for cost, factor in zip(costs, factors, strict=True))
+            if allowance < 0 and place > reached:
+                break
+            limit = place + 1
+        reached = limit
+        yield [replace(cell, limit=min(limit, len(cell.equations))) for cell in paid]
+
+
+def _cost_at(place: int, cell: Cell, attempt: Attempt) -> float:
+    """The nominal cost of the unfinished episodes of one equation."""
+    if place >= len(cell.equations):
+        return 0
+    name = cell.equations[place]
+    left = sum((name, epoch) not in attempt.finished for epoch in range(1, cell.epochs + 1))
+    return left * nominal_cost(cell, cell.variant.equations[name])
+
+
+def _is_free(cell: Cell) -> bool:
+    prices = map(cell.price_of, cell.models.values())
+    return not any(price and (price.input or price.output) for price in prices)

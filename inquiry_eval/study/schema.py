@@ -1,0 +1,97 @@
+"""Checks a study file against pydantic models, and says on which line a mistake stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from inquiry_eval.errors import InquiryError, excerpt, unknown
+from inquiry_eval.yaml_files import line_of
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+Place = tuple[str | int, ...]
+"""The keys and indexes that lead to a value."""
+
+
+class Mistake(ValueError):
+    """Raised by a validator to blame a value inside the one that it checks."""
+
+    def __init__(self, cause: object, *place: str | int) -> None:
+        super().__init__(str(cause))
+        self.place = place
+
+
+def _as_list(value: object) -> object:
+    if value == []:
+        raise ValueError("This is an empty list. Give it a value, or leave it out.")
+    return value if isinstance(value, list) else [value]
+
+
+Some = Annotated[list[T], BeforeValidator(_as_list)]
+"""A list, which may be written as its only item."""
+Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+Count = Annotated[int, Field(strict=True, ge=1)]
+
+
+class Section(BaseModel):
+    """A mapping in the file. A key that is left empty counts as absent."""
+
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
+    gathers: ClassVar[dict[str, Sequence[str]]] = {}
+    """Fields that are not written under their own name, each with the keys that it collects."""
+
+    @classmethod
+    def _expand(cls, written: Any) -> Any:
+        """Turns a short way to write the section into the usual one."""
+        return written
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sort_keys(cls, written: Any) -> dict[str, Any]:
+        written = cls._expand(written)
+        if not isinstance(written, dict):
+            raise ValueError(f"This must be written as `key: value` lines, not {excerpt(repr(written))}.")
+        own = [field.alias or name for name, field in cls.model_fields.items() if name not in cls.gathers]
+        homes = {key: name for name, keys in reversed(cls.gathers.items()) for key in keys}
+        fields: dict[str, Any] = {name: {} for name in cls.gathers}
+        for key, value in written.items():
+            if key not in own and key not in homes:
+                suggestion = str(unknown("key", excerpt(str(key)), [*own, *homes])).partition(" Choose")[0]
+                raise Mistake(f"{suggestion} docs/studies.md lists the keys.", key)
+            if value is not None:
+                (fields if key in own else fields[homes[key]])[key] = value
+        return fields
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the user wrote, and the name of the file or option that holds it."""
+
+    name: str
+    written: Any
+
+    def read(self, model: type[M]) -> M:
+        try:
+            return model.model_validate(self.written)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+        place, cause = error["loc"], error.get("ctx", {}).get("error")
+        if cause:
+            raise self.mistake(cause, *place, *getattr(cause, "place", ()))
+        key = next(part for part in reversed(place) if isinstance(part, str))
+        if error["type"] == "missing":
+            raise self.mistake(f"This entry needs a value for `{key}`.", *place)
+        raise self.mistake(f"{key} cannot be {excerpt(repr(error['input']))}. {error['msg']}.", *place)
+
+    def mistake(self, cause: object, *place: str | int) -> InquiryError:
+        """Steps of `place` that the file lacks are passed over, such as the index of a lone value."""
+        if isinstance(self.written, str):
+            return InquiryError(f"{self.name}: {cause}")
+        value, line = self.written, 1
+        for step in place:
+            steps = range(len(value)) if isinstance(value, list) else value
+            if isinstance(value, list | dict) and step in steps:
+                value, line = value[step], line_of(value, step) or line  # type: ignore[index]
+        return InquiryError(f"{self.name}, line {line}: {cause}")
