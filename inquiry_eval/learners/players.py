@@ -1,4 +1,4 @@
-"""The three reference learners, and how any of them answers a request."""
+"""The reference learners, and how any of them answers a request."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from inquiry_eval.equations.numbers import show
 from inquiry_eval.equations.tree import Number, Variable, add, multiply, plain
 from inquiry_eval.errors import unknown
 from inquiry_eval.guides.notebook import into_range
+from inquiry_eval.learners.climber import has_searched_enough, searched_guess, spread_point
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
 from inquiry_eval.seeding import seeded_below
@@ -23,9 +24,13 @@ class Learner:
     experiment: Callable[[View], Point]
     guess: Callable[[View], str]
     has_enough: Callable[[View], bool]
+    on_the_ladder: "Learner | None" = None
+    """Plays in its place where ranges are enforced and the output is rounded."""
 
     def reply(self, messages: Sequence[Message], with_tools: bool) -> Message:
-        steps = self._steps(view_of(messages))
+        view = view_of(messages)
+        player = self.on_the_ladder if self.on_the_ladder and view.ranges and view.digits else self
+        steps = player._steps(view)
         if with_tools:
             return Message("assistant", "", tuple(map(call_for, steps)))
         return Message("assistant", "\n".join(map(written, steps)))
@@ -104,8 +109,14 @@ def _small_random(view: View) -> Point:
     return {name: Fraction(1 + seeded_below(5, name, view.seen)) for name in view.inputs}
 
 
+_CLIMBER = Learner(
+    spread_point, lambda view: searched_guess(view) or _fit_to_latest(view), has_searched_enough
+)
+
 LEARNERS = {
-    "ideal": Learner(most_informative, _exact_guess, _is_sure),
+    # A ladder has no finite family to reason over.
+    "ideal": Learner(most_informative, _exact_guess, _is_sure, on_the_ladder=_CLIMBER),
+    "climber": _CLIMBER,
     "systematic": Learner(
         _one_change, _exact_guess, lambda view: len(view.seen) > len(view.inputs) and _is_sure(view)
     ),
