@@ -10,7 +10,7 @@ from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.notation import normalise, without_special_tokens
 from inquiry_eval.equations.parser import parse_normalised
-from inquiry_eval.equations.remarks import is_harmless, remark_starts, without_lead_in
+from inquiry_eval.equations.remarks import is_harmless, remark_starts, with_condition_last, without_lead_in
 from inquiry_eval.equations.size import check_length
 from inquiry_eval.equations.tree import Expression, variables
 from inquiry_eval.errors import Unreadable
@@ -53,7 +53,8 @@ def _read_once(text: str, inputs: tuple[str, ...], output: str) -> Expression | 
 def _read(text: str, names: Names, output: str) -> Expression:
     # A line break in a token's place keeps the text on its two sides from being read as a product.
     text = normalise(_FENCE.sub("```", without_special_tokens(text, "\n")))
-    text = unwrap(without_lead_in(unwrap(_BOLD_OUTPUT.sub(r"\1", text)), names))
+    text = with_condition_last(unwrap(_BOLD_OUTPUT.sub(r"\1", text)))
+    text = unwrap(without_lead_in(text, names))
     try:
         return _read_equation(text, names, output)
     except Unreadable:

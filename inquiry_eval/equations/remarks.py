@@ -14,14 +14,9 @@ from inquiry_eval.errors import Unreadable
 _LONGEST = 500  # characters of a lead-in or a remark
 _WORD = re.compile(r"[A-Za-z]\w*(?:'[a-z]+)?")
 _LIST = r"\w+(?:(?:, ?| and |, and )\w+)*"
-_COUNT = re.compile(
-    r"\b\d+(?: ?/ ?\d+| (?:out )?of \d+)?(?= (?:\w+ )?(?:obs|exp|data|trial|test|point|case|sample|run|row))"
-    r"|(?<=\ball )\d+\b|\b\d+ ?%"
-)
 
-_LEAD_IN_PART = re.compile(
-    rf"[*_#> \t\r\n]*(?P<word>{_WORD.pattern}|\d+\b)(?P<mark>\**(?::(?!=)|[,.!](?=\s)| *(?=\r?\n)))?"
-)
+_MARK = re.compile(r"\**(?::(?!=)|[,.!](?=\s)| *(?=\r?\n))")
+_LEAD_IN_PART = re.compile(rf"[*_#> \t\r\n]*(?P<word>{_WORD.pattern}|\d+\b)(?P<mark>{_MARK.pattern})?")
 _EMPHASIS_END = re.compile(r"[*_]+(?=\s)")
 
 _REMARK_START = re.compile(r"(?P<mark>[#,;!\n\t—(\[]|(?<=\s)//|\.(?=\s))|\s[-:]\s|\s(?=[A-Za-z])")
@@ -32,7 +27,9 @@ _EMPHASIS = " \r*_`\"',:✅✔✓☑"
 _REASON = re.compile(
     r"(?P<approval>.*?)\b(?:because|since|explains why|as(?= \w+ing\b))\b(?P<reason>.+)", re.I
 )
-_DOUBT = re.compile(r"(?:still |I am |I'm )*(?:unsure|not sure|uncertain)(?: about [-+*/] ?\w+| yet)?", re.I)
+_FORMULA_ITSELF = vocabulary.CLAIMS | {"this", "that", "these", "those"}
+_NO_CHANGE = frozenset({"no", "not", "unchanged", "same", "constant", "fixed"})
+_ORDINAL = re.compile(r"(first|second|third) (?:input|variable)")
 _DEFINITION = re.compile(
     rf"(?:where |with |here )?(?P<names>{_LIST}?) (?:is|are|being|as|denotes?|represents?|stands? for) "
     r"(?P<meaning>[a-z ]+)",
@@ -43,20 +40,34 @@ _UNUSED = re.compile(
     r"(?:ha(?:s|ve) no (?:effect|influence|impact)(?: on [\w ]+)?"
     r"|(?:is|are) (?:irrelevant|unused|not (?:used|needed|involved))|plays? no (?:role|part)"
     r"|do(?:es)?(?: not|n't) (?:matter|appear|affect [\w ]+))"
-    rf"|(?:which is |it is )?(?:independent|regardless) of (?P<after>{_LIST})",
+    r"|(?:(?:which is |it is )?(?:independent|regardless) of|(?:with )?no dependence on"
+    rf"|(?:\w+ )?does(?: not|n't) depend on) (?P<after>{_LIST})",
     re.I,
 )
 _RESTATEMENT = re.compile(r"(?:(?:or )?equivalently|that is|in other words|i\.e)\W*(?:\w+ ?=)?", re.I)
 _SPOKEN = {"times": "*", "multiplied by": "*", "divided by": "/", "over": "/", "plus": "+", "minus": "-"}
+_OPERATIONS = {"product": "times", "sum": "plus", "ratio": "over", "quotient": "over", "difference": "minus"}
+_NAMED_OPERATION = re.compile(rf"\b(?:the )?({'|'.join(_OPERATIONS)}) of (\w+) (?:and|to) (\w+)$")
 _SPOKEN_OPERATOR = re.compile(rf",? \b({'|'.join(_SPOKEN)})\b")
 
-_IF = r"(?:for(?: all| any)?|when(?:ever)?|where|with|if|at|provided(?: that)?|assuming|as long as|given)"
+_IF = (
+    r"(?:for ?all|∀|for(?: any)?|when(?:ever)?|where(?:ver)?|with|if|at"
+    r"|(?:provided|assuming|given)(?: that)?|(?:as|so) long as)"
+)
+_SIDE = r"[^,:=\n]{1,40}"
+_LEADING_CONDITION = re.compile(rf"(?P<condition>{_IF} {_SIDE}(?:[≠≥>]|[!>]=){_SIDE})[,:]\s", re.I)
+_ANY_VALUES = re.compile(
+    rf"(?:{_IF} )?(?:real (?:numbers |values of )?(?P<after>{_LIST})"
+    rf"|(?P<before>{_LIST}?) (?:in|∈) (?:mathbb ?)?\{{?R\}}?)"
+)
 _CONDITION = re.compile(
     rf"(?:note:? (?:that )?)?(?:(?:which is |it is )?(?:valid|defined|holds) (?:only )?)?"
     rf"(?:{_IF} |requires )?"
     r"(?P<left>.+?) ?(?:"
-    r"(?:≠|!=|=/=|(?:is |are )?not equal to |does not equal ) ?(?P<excluded>.+)"
-    r"|(?P<nonzero>(?:is |are |must be )?(?:non-?zero|not (?:zero|0))|(?:must not|cannot|can't) be (?:zero|0))"
+    r"(?:≠|!=|=/=|<>|(?:is |are )?not equal to |(?:does not|cannot|must not) (?:equal|be equal to) "
+    r"|is different from |differs from ) ?(?P<excluded>.+)"
+    r"|(?P<nonzero>(?:is |are |must be )?(?:non-?zero|not (?:zero|0))"
+    r"|(?:must not|cannot|can't) be (?:zero|0)|must differ|(?:are|must be) (?:different|distinct))"
     r"|(?:>=?|≥|<=?|≤) ?(?P<bound>.+)"
     r"|(?:is|are) (?:positive|non-?negative))",
     re.I,
@@ -69,13 +80,24 @@ _EXCEPTION = re.compile(
 )
 
 
+def with_condition_last(text: str) -> str:
+    """`For B ≠ 0, D = A/B` as `D = A/B, For B ≠ 0`, so that the condition is judged like any remark."""
+    match = _LEADING_CONDITION.match(text)
+    return f"{text[match.end() :].rstrip('. ')}, {match['condition']}" if match else text
+
+
 def without_lead_in(text: str, names: Names) -> str:
     """The text after words such as `I think the equation is:`."""
     position = end = 0
     has_prose = lists_names = False
     while part := _LEAD_IN_PART.match(text, position, _LONGEST):
         word, position = part["word"], part.end()
-        if word.lower() in vocabulary.OPENING_WORDS:
+        phrase = vocabulary.PHRASES.match(text, part.start("word"))
+        if phrase:
+            position = phrase.end()
+            if mark := _MARK.match(text, position):
+                position = end = mark.end()
+        elif word.lower() in vocabulary.OPENING_WORDS:
             has_prose = has_prose or _is_prose(word, names)
             introduces = part["mark"] is not None or word.lower() in vocabulary.INTRODUCERS
             if has_prose and introduces and len(word) > 1:
@@ -85,7 +107,7 @@ def without_lead_in(text: str, names: Names) -> str:
         elif word == names.all[-1] or (lists_names and word in names.all):
             if has_prose and ":" in (part["mark"] or ""):
                 end = position
-        elif not _COUNT.match(text, part.start("word")):
+        else:
             break
     emphasis = _EMPHASIS_END.match(text, end) if end else None
     return text[emphasis.end() if emphasis else end :]
@@ -142,7 +164,7 @@ class _Clauses:
         return self._judged[text]
 
     def _is_clause(self, text: str) -> bool:
-        kinds = (_approves, _DOUBT.fullmatch, self._reasons, self._defines, self._names_unused)
+        kinds = (_approves, vocabulary.ASIDES.fullmatch, self._reasons, self._defines, self._names_unused)
         return not text or any(kind(text) for kind in (*kinds, self._states_domain, self._restates))
 
     def _reasons(self, text: str) -> bool:
@@ -152,16 +174,27 @@ class _Clauses:
             return False
         if re.search(rf"\b{self._names.all[-1]} ?= ?[-(]*[A-Za-z]|\bnot (?!change|affect)", match["reason"]):
             return False
-        words = (word for word in _WORD.findall(match["reason"]) if not self._names.variable(word))
-        return all(word.lower() in vocabulary.CLOSING_WORDS | vocabulary.EFFECTS for word in words)
+        found = _WORD.findall(vocabulary.PHRASES.sub(" ", match["reason"]))
+        words = {word.lower() for word in found if not self._names.variable(word)}
+        if not words <= vocabulary.CLOSING_WORDS | vocabulary.EFFECTS:
+            return False
+        # "because D is this minus C" and "because C is subtracted" go on with the formula.
+        if words & vocabulary.EFFECTS and words & _FORMULA_ITSELF:
+            return False
+        inputs = set(found) & set(self._names.all[:-1])
+        return bool(words & _NO_CHANGE) or inputs <= variables(self._formula())
 
     def _defines(self, text: str) -> bool:
         """`where m is the mass`"""
         match = _DEFINITION.fullmatch(text)
         if not match or not self._listed(match["names"]):
             return False
+        if ordinal := _ORDINAL.search(match["meaning"]):
+            place = ("first", "second", "third").index(ordinal[1])
+            if self._listed(match["names"]) != set(self._names.all[place : place + 1]):
+                return False  # it gives the name to another input
         nouns = vocabulary.QUANTITIES | {"input", "inputs", "output", "values", "variables"}
-        meaning = set(match["meaning"].lower().split())
+        meaning = set(vocabulary.PHRASES.sub(" ", match["meaning"]).lower().split())
         return bool(meaning & nouns) and meaning <= nouns | (vocabulary.FILLERS - {"and", "a", "with"})
 
     def _names_unused(self, text: str) -> bool:
@@ -171,7 +204,11 @@ class _Clauses:
         if not listed:
             return False
         affected = re.search(r" (?:on|affect) (.+)", text)
-        if affected and affected[1] not in (self._names.all[-1], "it", "the output", "the result"):
+        if (
+            match["before"]
+            and affected
+            and affected[1] not in (self._names.all[-1], "it", "the output", "the result")
+        ):
             return False
         return not listed & variables(self._formula())
 
@@ -180,6 +217,8 @@ class _Clauses:
 
         `A*B for A > 0` has no such cause, so it is half of a formula in pieces.
         """
+        if match := _ANY_VALUES.fullmatch(text):
+            return bool(self._listed(match["before"] or match["after"]))
         match = _EXCEPTION.fullmatch(text) or _CONDITION.fullmatch(_ADJECTIVE_FIRST.sub(r"\2 is \1", text))
         if not match:
             return False
@@ -201,6 +240,7 @@ class _Clauses:
 
     def _restates(self, text: str) -> bool:
         """`A times B, minus C`, or `equivalently D = B*A - C`, if that is the formula."""
+        text = _NAMED_OPERATION.sub(lambda match: f"{match[2]} {_OPERATIONS[match[1]]} {match[3]}", text)
         lead = _RESTATEMENT.match(text)
         if not lead and not _SPOKEN_OPERATOR.search(text):
             return False
@@ -219,7 +259,6 @@ class _Clauses:
 
 def _approves(text: str) -> bool:
     """`which fits all 7 observations`, or `for every trial`"""
-    text = _COUNT.sub(" ", text)
     words = {word.lower() for word in _WORD.findall(text)}
     is_universal = bool(words & {"all", "every", "each"}) and len(words) > 2
     has_point = is_universal or bool(words & (vocabulary.APPROVAL | vocabulary.CLAIMS))
@@ -227,6 +266,7 @@ def _approves(text: str) -> bool:
 
 
 def _only(text: str, words: frozenset[str]) -> bool:
+    text = vocabulary.PHRASES.sub(" ", text)
     return all(word in words for word in text.lower().replace(",", " ").split())
 
 

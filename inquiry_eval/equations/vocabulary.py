@@ -1,23 +1,37 @@
 """The words that may stand round a formula. None negates, qualifies, offers a rival or gives an order."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 FILLERS = _words(
-    """a about above according across actually after again against all also am an and any appears are as at
+    """a about above according across actually after again all also am an and any appears are as at
     based be been both by can clearly collected completely data dataset datapoints each entire every
-    everything evidence exactly examples experiment experiments experimental fairly far for found from fully
+    everything evidence exactly examples experiment experiments experimental fairly for found from fully
     gathered given had has have here here's highly i i'd i'll i'm i've in indeed input inputs is it it's its
-    made me measured measurement measurements most much must my now observation observations observed of on
-    one our output outputs overall pattern patterns perfectly point points precisely pretty previous quite
-    reasonably recorded result results rows runs sample samples seems seen several should so tests that that's
-    the these this those to trial trials test case cases two three four five six seven eight nine ten using
-    value values variables various very we well which will with would your"""
+    made me measured measurement measurements much must my now observation observations observed of on
+    one our output outputs overall pattern patterns perfectly point points precisely pretty quite
+    reasonably recorded result results rows runs sample samples seems seen several so tests that that's
+    the these this those to trial trials test case cases using
+    value values variables various very we well which will with your"""
 )
 
-# A closing remark needs one of these, so that fillers alone, as in "with two", are not taken for one.
+_DATA = r"(?:obs|exp|data|trial|test|point|case|sample|run|row|measure|result|input|variable)"
+_NUMBER = r"(?:[1-9]\d*|two|three|four|five|six|seven|eight|nine|ten)"
+# Fillers only in this company: "so far" but not "far from", and "7/7 trials" but not "3/7 trials".
+PHRASES = re.compile(
+    r"\b(?:(?:so|thus|by) far|most(?= likely| probabl| consistent)|(?:should|would)(?! have)"
+    rf"|previous(?= {_DATA})|(?:checked|tested|verified|validated|confirmed) against"
+    rf"|(?P<count>{_NUMBER})(?:(?: ?/ ?| (?:out )?of (?:the )?)(?P=count))?(?= (?!of )(?:\w+ )?{_DATA})"
+    rf"|(?<=all ){_NUMBER}|(?:experiment|observation|trial)s \d+(?:-| to | through )\d+)\b"
+    r"|\b100 ?%|\b\d+ ?%(?= (?:confiden|sure|certain))|(?<=confidence )\d+ ?%|(?<=confidence: )\d+ ?%",
+    re.I,
+)
+
+# A closing remark needs one of these, so that fillers alone, as in "with one", are not taken for one.
 APPROVAL = _words(
     """accounts agree agreeing agrees based certain checked checks confidence confident confirm confirmed
     confirming confirms consistent correct derived done exact expected explained explaining explains final
@@ -45,7 +59,7 @@ OPENING_WORDS = (
         it let let's like looking looks mathematical new ok okay probably proposed putting refined response
         revised say short show shows simple simply summary testing together true underlying updated working"""
     )
-) - {"previous"}
+)
 
 # "where m is the mass of the body"
 QUANTITIES = _words(
@@ -66,4 +80,15 @@ EFFECTS = _words(
     proportional proportionally quadrupled quadruples quotient raised raises raising ratio reduced reduces
     reducing rises rose same scales set setting stayed stays subtracted subtracting subtracts sum their times
     tripled triples tripling unchanged up down varies was went were when whenever while why yields zero"""
+)
+
+# Whole clauses that say nothing of the formula's value.
+ASIDES = re.compile(
+    r"(?:still |I am |I'm )*(?:unsure|not sure|uncertain)(?: about [-+*/] ?\w+| yet)?|Q\.E\.D"
+    r"|(?:where )?\* (?:is|denotes|means) multiplication|to avoid (?:a )?division by (?:zero|0)"
+    r"|(?:otherwise|else) (?:it is )?undefined|undefined otherwise|(?:with )?no counter-?examples?(?: found)?"
+    r"|(?:wherever|whenever|where|when) (?:it is |this is )?defined"
+    r"|(?:(?:assuming|provided|if|where|when|as long as) (?:that )?)?the denominator is "
+    r"(?:not (?:zero|0)|non-?zero)",
+    re.I,
 )
