@@ -9,7 +9,7 @@ from functools import reduce
 from flint import arb, ctx, fmpq
 
 from inquiry_eval.equations.functions import DOMAINS
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.tree import Expression, Number, Power, Product, Sum, Variable
 
 Point = Mapping[str, Fraction]
 Value = fmpq | arb
@@ -56,19 +56,11 @@ class Evaluator:
 
     def value(self, expression: Expression) -> Value:
         """Raises `Undefined` or `Unsettled`."""
-        match expression:
-            case Variable():
-                return self._point[expression.name]
-            case Number():
-                return fmpq(expression.value.numerator, expression.value.denominator)
-            case Product():
-                return self._product(expression)
-            case Sum():
-                return self.sum([sign * self.value(term) for sign, term in expression.terms])
         # An expanded formula repeats its calls and powers, and the parser makes the repeats one object.
-        if id(expression) not in self._known:
-            self._known[id(expression)] = self._apply(expression)
-        return self._known[id(expression)]
+        value = self._known.get(id(expression))
+        if value is None:
+            value = self._known[id(expression)] = self._compute(expression)
+        return value
 
     def sum(self, terms: list[Value]) -> Value:
         total = terms[0]
@@ -95,18 +87,27 @@ class Evaluator:
             return -reduce(_larger, [-argument for argument in arguments])
         (argument,) = arguments
         if function == "abs":
-            return abs(argument)
+            return _absolute(argument)
         if function == "cbrt":
-            root = self.power(abs(argument), fmpq(1, 3))
+            root = self.power(_absolute(argument), fmpq(1, 3))
             return -root if argument < _ZERO else root
         low, high = DOMAINS.get(function, (None, None))
         if (low is not None and argument < low) or (high is not None and argument > high):
             raise Undefined
         return _settled(getattr(arb(argument), function)())
 
-    def _apply(self, expression: Power | Call) -> Value:
-        if isinstance(expression, Power):
-            return self.power(self.value(expression.base), self.value(expression.exponent))
+    def _compute(self, expression: Expression) -> Value:
+        match expression:
+            case Variable():
+                return self._point[expression.name]
+            case Number():
+                return fmpq(expression.value.numerator, expression.value.denominator)
+            case Product():
+                return self._product(expression)
+            case Sum():
+                return self.sum([sign * self.value(term) for sign, term in expression.terms])
+            case Power():
+                return self.power(self.value(expression.base), self.value(expression.exponent))
         return self.call(expression.function, [self.value(argument) for argument in expression.arguments])
 
     def _product(self, product: Product) -> Value:
@@ -115,6 +116,12 @@ class Evaluator:
             value = self.value(factor)
             total = _shortened(total * (value if exponent > 0 else _reciprocal(value)))
         return total
+
+
+def _absolute(value: Value) -> Value:
+    if isinstance(value, arb):
+        return abs(value)
+    return -value if value < _ZERO else value
 
 
 def _reciprocal(value: Value) -> Value:

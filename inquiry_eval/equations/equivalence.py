@@ -1,14 +1,15 @@
 """Whether two expressions are the same function. docs/grading.md states the method."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from inquiry_eval.equations.balls import Point
 from inquiry_eval.equations.comparison import Outcome, compare_at
 from inquiry_eval.equations.fingerprints import fingerprints
 from inquiry_eval.equations.landmarks import Landmarks
+from inquiry_eval.equations.pieces import piece_at
 from inquiry_eval.equations.points import Ranges as Ranges, Search, rough_value, scattered, side
-from inquiry_eval.equations.tree import Expression, Number, Variable, walk
+from inquiry_eval.equations.tree import Expression, Number, Variable, children, distinct_nodes
 
 _FEWEST_POINTS = 3
 _SCATTERED_POINTS = 32
@@ -45,28 +46,59 @@ class _Trial:
     def __init__(self, answer: Expression, truth: Expression, ranges: Ranges) -> None:
         self._answer, self._truth, self._ranges = answer, truth, ranges
         self._of_answer, self._of_truth = Landmarks(answer), Landmarks(truth)
-        nodes = [*walk(answer), *walk(truth)]
-        self._size = len(nodes)
+        nodes = [*distinct_nodes(answer), *distinct_nodes(truth)]
+        self._size = 2 + sum(len(children(node)) for node in nodes)
         self._names = {node.name for node in nodes if isinstance(node, Variable)}
         numbers = [node.value for node in nodes if isinstance(node, Number)]
         self._constant_bits = max((max(n.numerator, n.denominator).bit_length() for n in numbers), default=0)
-        self._outcomes = Counter[Outcome]()
-        self._agreeing: list[Point] = []
+        both = (self._of_truth, self._of_answer)
+        self._corners = _merged(one.corners for one in both)
+        self._breaks = _merged(one.breaks for one in both)
+        self._tried = defaultdict[Outcome, list[Point]](list)
         self._pieces_of_one: set[Piece] = set()
 
     def verdict(self, observed: Sequence[Point]) -> bool | None:
         """None if too few points could be decided."""
-        if any(self._refutes(point) for point in self._points()):
+        if any(self._refutes(point) for point in _without_repeats(self._points())):
             return False
         if any(self._observation_refutes(point) for point in observed):
             return False
+        if self._hidden_piece_differs():
+            return False
         if len(self._agreeing) < _FEWEST_POINTS:
             return None
+        if self._ranges and not self._breaks and not self._tried[Outcome.AGREE]:
+            return None  # a smooth formula can be judged anywhere, so blurred points need not do
         # log(a) - log(b) is log(a/b), on a smaller domain. But log(a) lacks a whole piece of log(abs(a)).
         return all(
             any(side(corner, point) == sign for point in self._agreeing)
             for corner, sign in self._pieces_of_one
         )
+
+    @property
+    def _agreeing(self) -> list[Point]:
+        return self._tried[Outcome.AGREE] + self._tried[Outcome.BLURRED]
+
+    def _hidden_piece_differs(self) -> bool:
+        """Past A = 1e6, no precision can see the cap in `exp(A) + min(A, 1e6)`.
+
+        Smooth pieces that are equal there stay equal up to the next break, so a sharp point can test them.
+        """
+        unclear = self._tried[Outcome.BLURRED] + self._tried[Outcome.UNDECIDED]
+        if not unclear or not self._corners:
+            return False
+        sharp = self._tried[Outcome.AGREE]
+        seen = {_sides(self._corners, point) for point in sharp}
+        for corner_sides, point in {_sides(self._corners, point): point for point in unclear}.items():
+            if corner_sides in seen or None in corner_sides:
+                continue
+            answer, truth = piece_at(point, self._answer), piece_at(point, self._truth)
+            breaks = [*Landmarks(answer).breaks, *Landmarks(truth).breaks]
+            wanted = _sides(breaks, point)
+            near = next((other for other in sharp if _sides(breaks, other) == wanted), None)
+            if near and compare_at(answer, truth, near, self._constant_bits) is Outcome.DIFFER:
+                return True
+        return False
 
     def _points(self) -> Iterator[Point]:
         wanted = max(_FEWEST_POINTS, min(_SCATTERED_POINTS, _SCATTERED_NODES // self._size))
@@ -77,11 +109,11 @@ class _Trial:
 
         both = (self._of_truth, self._of_answer)
         search = Search([self._truth, self._answer], self._ranges, _merged(one.edges for one in both))
-        corners = _merged(one.corners for one in both)
-        if breaks := _merged(one.breaks for one in both):
-            yield from self._affordable(search.around(breaks, corners))
+        if self._breaks:
+            yield from self._affordable(search.around(self._breaks, self._corners))
         # A few sharp points speak for the whole of a smooth formula, but not for each of several pieces.
-        if self._outcomes[Outcome.AGREE] < _FEWEST_POINTS or (corners and self._outcomes[Outcome.BLURRED]):
+        sharp, blurred = self._tried[Outcome.AGREE], self._tried[Outcome.BLURRED]
+        if len(sharp) < _FEWEST_POINTS or (self._corners and blurred):
             yield from self._affordable(search.around(_merged(one.slopes for one in both)))
 
     def _affordable(self, points: Iterator[Point]) -> Iterator[Point]:
@@ -101,10 +133,8 @@ class _Trial:
 
     def _compare(self, point: Point) -> Outcome:
         outcome = compare_at(self._answer, self._truth, point, self._constant_bits)
-        self._outcomes[outcome] += 1
-        if outcome in (Outcome.AGREE, Outcome.BLURRED):
-            self._agreeing.append(point)
-        elif outcome is Outcome.ANSWER_UNDEFINED:
+        self._tried[outcome].append(point)
+        if outcome is Outcome.ANSWER_UNDEFINED:
             self._note_pieces(self._of_truth, point)
         return outcome
 
@@ -112,6 +142,18 @@ class _Trial:
         """At this point only the formula with these landmarks has a value."""
         sides = ((corner, side(corner, point)) for corner in landmarks.corners)
         self._pieces_of_one.update((corner, sign) for corner, sign in sides if sign)
+
+
+def _without_repeats(points: Iterable[Point]) -> Iterator[Point]:
+    seen = set()
+    for point in points:
+        if (values := frozenset(point.items())) not in seen:
+            seen.add(values)
+            yield point
+
+
+def _sides(landmarks: list[Expression], point: Point) -> tuple[int | None, ...]:
+    return tuple(side(landmark, point) for landmark in landmarks)
 
 
 def _merged(lists: Iterable[list[Expression]]) -> list[Expression]:

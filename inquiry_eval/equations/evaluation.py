@@ -19,6 +19,7 @@ from inquiry_eval.equations.numbers import significant_place
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variable, walk
 
 _OUTPUT_BITS = limits.OUTPUT_DIGITS * 10 // 3
+_LARGEST, _SMALLEST, _NARROW = (arb(2) ** (times * _OUTPUT_BITS) for times in (1, -1, -2))
 _LONGEST_FRACTION = PRECISIONS[-1]  # bits; a longer one is rounded, since Python is slow with it
 
 
@@ -77,11 +78,11 @@ class _Snapping(Evaluator):
 
     def value(self, expression: Expression) -> Value:
         value = super().value(expression)
-        is_narrow = isinstance(value, arb) and value.rad() < arb(2) ** (-2 * _OUTPUT_BITS)
-        if is_narrow and abs(arb(value)) < arb(2) ** _OUTPUT_BITS:
-            whole = arb(value).unique_fmpz()
-            if whole is not None:
-                return fmpq(whole)
+        if isinstance(value, arb) and value.rad() < _NARROW and abs(value) < _LARGEST:
+            # Not `unique_fmpz`: FLINT aborts the process on a ball as small as exp(-1e100).
+            whole = (value + fmpq(1, 2)).mid().floor()
+            if value.contains(whole):
+                return whole.fmpq()
         return value
 
 
@@ -89,9 +90,9 @@ def _as_fraction(value: Value, digits: int) -> Fraction | None:
     if isinstance(value, fmpq) and value.height_bits() <= _LONGEST_FRACTION:
         return Fraction(int(value.p), int(value.q)) if magnitude(value) <= _OUTPUT_BITS else None
     ball = arb(value)
-    if ball.abs_lower() > arb(2) ** _OUTPUT_BITS:
+    if ball.abs_lower() > _LARGEST:
         return None
-    if ball.abs_upper() < arb(2) ** -_OUTPUT_BITS:
+    if ball.abs_upper() < _SMALLEST:
         return Fraction(0)
     if not ball.rad() * 10 ** (digits + 10) < ball.abs_lower().min(arb(1)):
         raise Unsettled

@@ -2,19 +2,21 @@
 
 Both are evaluated at one point, modulo a prime of 192 bits. Equal fractions always give equal residues.
 Unequal ones do so with a chance of about their degree over the prime (the Schwartz-Zippel lemma), which
-the limits on an expression keep below 1e-40. The prime and the point are a hash of the two expressions, so
-neither can be written to suit them.
+the limits on an expression keep below 1e-40. The prime and the point are drawn at random in each process,
+so no answer can be written to suit them.
 """
 
+import secrets
 from dataclasses import dataclass
+from functools import cache
 
 from flint import fmpz
 
 from inquiry_eval.equations.evaluation import whole_exponent
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable, plain
+from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
 from inquiry_eval.seeding import seeded_below
 
-_LEAST_PRIME = 2**191
+_PRIME_BITS = 192
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,16 @@ class Fingerprint:
 
 
 def fingerprints(left: Expression, right: Expression) -> tuple[Fingerprint, Fingerprint]:
-    prime = (_LEAST_PRIME + seeded_below(_LEAST_PRIME, plain(left), plain(right))) | 1
-    while not fmpz(prime).is_probable_prime():
-        prime += 2
+    prime = _prime()
     return _Residues(prime).fingerprint(left), _Residues(prime).fingerprint(right)
+
+
+@cache
+def _prime() -> int:
+    while True:
+        candidate = secrets.randbits(_PRIME_BITS) | 1 << (_PRIME_BITS - 1)
+        if fmpz(candidate).is_probable_prime():
+            return candidate
 
 
 class _Residues:

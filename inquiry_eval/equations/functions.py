@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from inspect import signature
 
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, add, multiply
 from inquiry_eval.errors import Unreadable
@@ -125,14 +124,12 @@ _SPELLINGS: dict[str, Callable[..., Expression]] = {
 LIBRARY_FUNCTIONS = {name: build for names, build in _SPELLINGS.items() for name in names.split()}
 
 _BUILDERS = _MATHEMATICAL | LIBRARY_FUNCTIONS
-_SIGNATURES = {name: signature(build) for name, build in _BUILDERS.items()}
 
 
 def apply(name: str, arguments: list[Expression]) -> Expression:
     """The tree for a call to a function of either table. Raises `Unreadable`."""
     try:
-        _SIGNATURES[name].bind(*arguments)
+        return _BUILDERS[name](*arguments)
     except TypeError:
         counted = "one argument" if len(arguments) == 1 else f"{len(arguments)} arguments"
         raise Unreadable(f"{name} does not take {counted}") from None
-    return _BUILDERS[name](*arguments)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 
 from inquiry_eval.equations.evaluation import evaluate, is_function, whole_exponent
@@ -14,6 +15,7 @@ from inquiry_eval.equations.tree import (
     Product,
     Sum,
     children,
+    distinct_nodes,
     variables,
     walk,
 )
@@ -25,20 +27,29 @@ class Landmarks:
     """The landmarks of one formula, with those of inner calls first."""
 
     def __init__(self, expression: Expression) -> None:
-        nodes = {id(node): node for node in walk(expression) if isinstance(node, Call | Power)}
-        calls = [node for node in reversed(nodes.values()) if is_function(node)]
-        self.edges = _varying(edge for node in calls for edge in _edges(node))
+        self._calls = list(dict.fromkeys(filter(is_function, reversed(distinct_nodes(expression)))))
+
+    @cached_property
+    def edges(self) -> list[Expression]:
         """Each is positive inside the formula's domain."""
-        self.corners = _varying(corner for node in calls for corner in _corners(node))
-        """The formula has one piece on each side: those of abs, max and min."""
-        jumps = [children(node)[0] for node in calls if _calls(node, "asin", "acos", "atan")]
-        self.breaks = _with_squared_sums([*self.edges, *self.corners, *jumps])
+        return _varying(edge for node in self._calls for edge in _edges(node))
+
+    @cached_property
+    def corners(self) -> list[Expression]:
+        """Those of abs, max and min: the formula has one piece on each side."""
+        return _varying(corner for node in self._calls for corner in _corners(node))
+
+    @cached_property
+    def breaks(self) -> list[Expression]:
         """Two formulas can be equal on one side of these and unequal on the other."""
-        arguments = [children(node)[-1] for node in calls if children(node)]
-        self.slopes = _with_squared_sums(
-            [shift(one, ONE) for one in arguments for shift in (difference, total)]
-        )
+        jumps = [children(node)[0] for node in self._calls if _calls(node, "asin", "acos", "atan")]
+        return _with_squared_sums([*self.edges, *self.corners, *jumps])
+
+    @cached_property
+    def slopes(self) -> list[Expression]:
         """Near these a function's argument is moderate, so that exp and tanh are neither flat nor huge."""
+        arguments = [children(node)[-1] for node in self._calls if children(node)]
+        return _with_squared_sums([shift(one, ONE) for one in arguments for shift in (difference, total)])
 
 
 def constants(expression: Expression) -> list[Fraction]:
@@ -68,6 +79,14 @@ def divisors(expression: Expression) -> Iterator[Expression]:
             yield from children(node)
 
 
+def absolute_of(node: Expression) -> Expression | None:
+    """The u of `abs(u)`, or of `sqrt(u**2)`."""
+    match node:
+        case Call("abs", (argument,)) | Call("sqrt", (Power(argument, Number(2)),)):
+            return argument
+    return None
+
+
 def _calls(node: Expression, *functions: str) -> bool:
     return isinstance(node, Call) and node.function in functions
 
@@ -83,8 +102,8 @@ def _edges(node: Expression) -> Iterator[Expression]:
 
 
 def _corners(node: Expression) -> Iterator[Expression]:
-    if _calls(node, "abs"):
-        yield from children(node)
+    if argument := absolute_of(node):
+        yield argument
     elif _calls(node, "max", "min"):
         yield from (difference(*pair) for pair in combinations(children(node)[:_MOST_ARGUMENTS], 2))
 

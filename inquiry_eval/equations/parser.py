@@ -1,11 +1,13 @@
 """The one parser: text to an expression tree, whole or not at all. No text is ever run."""
 
+from collections.abc import Callable
+
 from inquiry_eval import limits
-from inquiry_eval.equations.evaluation import is_function
+from inquiry_eval.equations.evaluation import is_function, is_rational
 from inquiry_eval.equations.functions import INVERSES, ONE, PI, E, apply, negation, power, quotient
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.notation import FRACTION, OVER, normalise
-from inquiry_eval.equations.size import check_length, weigh
+from inquiry_eval.equations.size import check_length, check_weight
 from inquiry_eval.equations.tokens import Token, number_value, tokenize
 from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variable, add, multiply
 from inquiry_eval.errors import Unreadable
@@ -27,7 +29,7 @@ def parse_normalised(text: str, names: Names | None) -> Expression:
     if not tokens:
         raise Unreadable("there is no formula")
     expression = _Parser(tokens).whole()
-    weigh(expression)
+    check_weight(expression)
     return expression
 
 
@@ -35,25 +37,27 @@ class _Parser:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = [*tokens, _END]
         self._position = 0
+        self._next = self._tokens[0]
         self._depth = 0
         self._inside_bars = False
-        self._shared: dict[Expression, Expression] = {}
-        self._functions = 0
+        self._shared: dict[tuple[Token, ...], Expression] = {}
+        self._variables = {token: Variable(token.text) for token in set(tokens) if token.kind == "variable"}
+        self._functions: set[int] = set()
 
     def whole(self) -> Expression:
         expression = self._group()
-        self._expect("")
+        if self._next is not _END:
+            raise self._unexpected()
         return expression
 
-    @property
-    def _next(self) -> Token:
-        return self._tokens[self._position]
+    def _advance(self) -> str:
+        text = self._next.text
+        self._position += 1
+        self._next = self._tokens[self._position]
+        return text
 
     def _take(self, *signs: str) -> str | None:
-        if self._next.kind != "sign" or self._next.text not in signs:
-            return None
-        self._position += 1
-        return self._tokens[self._position - 1].text
+        return self._advance() if self._next.text in signs else None
 
     def _expect(self, sign: str) -> None:
         if self._take(sign) is None:
@@ -66,9 +70,12 @@ class _Parser:
 
     def _signs(self) -> int:
         sign = 1
-        while taken := self._take("+", "-"):
-            sign *= -1 if taken == "-" else 1
+        while self._next.text in ("+", "-"):
+            sign *= -1 if self._advance() == "-" else 1
         return sign
+
+    def _signed(self, read: Callable[[], Expression]) -> Expression:
+        return read() if self._signs() > 0 else negation(read())
 
     def _group(self) -> Expression:
         top = self._sum()
@@ -84,7 +91,7 @@ class _Parser:
         factors = [(1, self._power())]
         while True:
             if operator := self._take("*", "/"):
-                factors.append((1 if operator == "*" else -1, add([(self._signs(), self._power())])))
+                factors.append((1 if operator == "*" else -1, self._signed(self._power)))
             elif self._starts_operand():
                 divides_numbers = all(isinstance(factor, Number) for _, factor in factors[-2:])
                 if factors[-1][0] < 0 and not divides_numbers:
@@ -103,29 +110,36 @@ class _Parser:
         )
 
     def _power(self) -> Expression:
+        if (variable := self._variables.get(self._next)) and self._tokens[self._position + 1].text != "^":
+            self._advance()
+            return variable  # most factors of a long formula
         self._depth += 1
         if self._depth > limits.EXPRESSION_DEPTH:
             raise Unreadable(f"it is nested more than {limits.EXPRESSION_DEPTH} deep")
+        start = self._position
         result = self._operand()
         if self._take("^"):
-            exponent = add([(self._signs(), self._power())])
+            exponent = self._signed(self._power)
             result = power(result, exponent)
         self._depth -= 1
-        return self._share(result) if isinstance(result, Call | Power) else result
+        if isinstance(result, (Call, Power)) or self._tokens[start].kind == "function":
+            return self._share(result, start)
+        return result
 
-    def _share(self, node: Expression) -> Expression:
+    def _share(self, node: Expression, start: int) -> Expression:
         """Makes the repeats of a call or power one object, which is then evaluated once."""
-        shared = self._shared.setdefault(node, node)
-        if shared is node and is_function(node):
-            self._functions += 1
-            if self._functions > limits.EXPRESSION_FUNCTIONS:
+        shared = self._shared.setdefault(tuple(self._tokens[start : self._position]), node)
+        is_call = self._tokens[start].kind == "function"
+        if shared is node and (not is_rational(node) if is_call else is_function(node)):
+            self._functions.add(id(node))
+            if len(self._functions) > limits.EXPRESSION_FUNCTIONS:
                 raise Unreadable(f"it has more than {limits.EXPRESSION_FUNCTIONS} different function calls")
         return shared
 
     def _operand(self) -> Expression:
         kind, text = self._next
         if kind != "sign":
-            self._position += 1
+            self._advance()
             if kind == "function":
                 return _CONSTANTS.get(Token(kind, text)) or self._function(text)
             return Number(number_value(text)) if kind == "number" else Variable(text)
@@ -169,7 +183,7 @@ class _Parser:
                 return Call("sqrt", (root,))
             return Power(self._braced(), quotient(ONE, root))
         base = [self._braced()] if self._take("_") else []
-        exponent = add([(self._signs(), self._braced())]) if self._take("^") else None
+        exponent = self._signed(self._braced) if self._take("^") else None
         if exponent == negation(ONE) and name in INVERSES:
             name, exponent = INVERSES[name], None
         call = apply(name, [*self._arguments(name), *base])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from flint import arb
 
@@ -11,7 +11,18 @@ from inquiry_eval.equations.balls import Evaluator, Point, Undefined, Unsettled,
 from inquiry_eval.equations.evaluation import evaluate
 from inquiry_eval.equations.functions import negation
 from inquiry_eval.equations.landmarks import Landmarks, constants
-from inquiry_eval.equations.tree import Expression, variables, walk
+from inquiry_eval.equations.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Variable,
+    children,
+    variables,
+    walk,
+)
 from inquiry_eval.seeding import seeded_below
 
 Bounds = tuple[Fraction, Fraction]
@@ -79,16 +90,40 @@ class Search:
 
         One piece of a formula can switch another off, so searches also start on each side of `corners`.
         """
-        sides: list[list[Expression]] = [[], []]
-        if corners:
-            sides += [list(corners), [negation(corner) for corner in corners]]
-        for wanted, start in zip(sides, scattered(self._names, self._ranges), strict=False):
-            start = self._moved_until_positive([*self._edges, *wanted], start)
+        changing = [landmark for landmark in landmarks if not self._is_positive(landmark)]
+        for start in self._starts(corners):
+            if self._nodes_left <= 0:
+                return
             yield start
-            for landmark in landmarks:
+            for landmark in changing:
                 yield from self._across(landmark, start)
 
-    def _moved_until_positive(self, landmarks: list[Expression], point: Point) -> Point:
+    def _starts(self, corners: Sequence[Expression]) -> Iterator[Point]:
+        first, second = islice(scattered(self._names, self._ranges), 2)
+        starts = [self._moved_until_positive(self._edges, point) for point in (first, second)]
+        yield from starts
+        opposites = [negation(corner) for corner in corners]
+        for sides in (corners, opposites, *([side] for side in (*corners, *opposites))):
+            if not any(all(self._sign(side, start) == 1 for side in sides) for start in starts):
+                starts.append(self._moved_until_positive([*self._edges, *sides], starts[0]))
+                yield starts[-1]
+
+    def _is_positive(self, landmark: Expression) -> bool:
+        """Whether it is plainly above zero all through the ranges, so that there is no other side."""
+        match landmark:
+            case Variable(name):
+                return name in self._ranges and self._ranges[name][0] > 0
+            case Number(value):
+                return value > 0
+            case Sum(terms):
+                return all(sign > 0 and self._is_positive(term) for sign, term in terms)
+            case Power(base, _):
+                return self._is_positive(base)
+            case Product() | Call("sqrt" | "pi"):
+                return all(map(self._is_positive, children(landmark)))
+        return False
+
+    def _moved_until_positive(self, landmarks: Sequence[Expression], point: Point) -> Point:
         def positives(candidate: Point) -> list[bool]:
             return [self._sign(landmark, candidate) == 1 for landmark in landmarks]
 
@@ -108,16 +143,32 @@ class Search:
             # A periodic landmark changes sign all along the line: the middle and the ends are enough.
             for at in sorted({*changes[:1], *changes[len(changes) // 2 - 1 :][:3], *changes[-1:]}):
                 yield from (line[at], line[at + 1], *self._bisect(landmark, name, line[at], line[at + 1]))
-            distances = {at: abs(value).mid() for at, value in enumerate(values) if value is not None}
             crossed = crossed or {-1, 1} <= set(map(_sign, values))
-            if distances and not crossed:
-                # It may touch zero without crossing, or cross only once other inputs have moved too.
-                nearest = min(distances, key=distances.__getitem__)
+            if not crossed and (nearest := _nearest_zero(values)) is not None:
+                # It may touch zero, cross between two stops, or cross once other inputs have moved too.
                 point = line[nearest]
-                if 0 < nearest < len(line) - 1:
-                    yield from (line[nearest - 1], line[nearest + 1])
+                for at in sorted({nearest, *_innermost_valleys(values)} - {0, len(line) - 1}):
+                    low, high = line[at - 1], line[at + 1]
+                    yield from (low, high, *self._dip(landmark, name, low, high))
         if not crossed:
             yield point
+
+    def _dip(self, landmark: Expression, name: str, low: Point, high: Point) -> Iterator[Point]:
+        """A point between two of the same sign where it has the other, as `0.999 - sin(A)` has."""
+        sign = self._sign(landmark, low)
+        for _ in range(_HALVINGS):
+            middle = {**low, name: (low[name] + high[name]) / 2}
+            beside = {**low, name: middle[name] + (high[name] - low[name]) / 1024}
+            here, there = self._value(landmark, middle), self._value(landmark, beside)
+            if sign is None or here is None or there is None:
+                return
+            if _sign(here) == -sign:
+                yield middle
+                return
+            if abs(there) < abs(here):
+                low = middle
+            else:
+                high = middle
 
     def _bisect(self, landmark: Expression, name: str, low: Point, high: Point) -> tuple[Point, Point]:
         low_sign = self._sign(landmark, low)
@@ -173,6 +224,23 @@ def rough_value(expression: Expression, point: Point) -> arb | None:
 def side(landmark: Expression, point: Point) -> int | None:
     """The sign of a landmark at a point, or None if it has none for certain."""
     return _sign(rough_value(landmark, point))
+
+
+def _nearest_zero(values: Sequence[arb | None]) -> int | None:
+    """Of a level stretch it is the outer end, where this input no longer holds a min or max back."""
+    middle = len(values) // 2
+    ranks = {at: (abs(one).mid(), -abs(at - middle)) for at, one in enumerate(values) if one is not None}
+    return min(ranks, key=ranks.__getitem__, default=None)
+
+
+def _innermost_valleys(values: Sequence[arb | None]) -> list[int]:
+    """Two stops that are nearer to zero than their neighbours. Further out, stops are many periods apart."""
+    valleys = []
+    for at in range(1, len(values) - 1):
+        sizes = [abs(one) for one in values[at - 1 : at + 2] if one is not None]
+        if len(sizes) == 3 and sizes[0] > sizes[1] < sizes[2]:
+            valleys.append(at)
+    return sorted(valleys, key=lambda at: abs(at - len(values) // 2))[:2]
 
 
 def _sign(value: arb | None) -> int | None:

@@ -8,37 +8,47 @@ from inquiry_eval.equations.evaluation import evaluate
 from inquiry_eval.equations.tree import Expression, Number, Power, Product, Variable, children, variables
 from inquiry_eval.errors import Unreadable
 
+Weight = tuple[float, float]  # the degree and the digits of the heaviest term
+
 
 def check_length(text: str) -> None:
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise Unreadable(f"it is longer than {limits.EXPRESSION_CHARACTERS:,} characters")
 
 
-def weigh(expression: Expression) -> tuple[float, float]:
-    """The degree and the digits of its heaviest term, with every power written out. Raises `Unreadable`."""
+def check_weight(expression: Expression) -> None:
+    """Raises `Unreadable` if a term would have too high a degree or too many digits, written out."""
+    _weigh(expression, {})
+
+
+def _weigh(expression: Expression, known: dict[int, Weight]) -> Weight:
+    if id(expression) in known:
+        return known[id(expression)]
     if isinstance(expression, Variable):
-        return 1, 0
-    if isinstance(expression, Number):
+        degree, digits = 1.0, 0.0
+    elif isinstance(expression, Number):
         degree, digits = 0.0, math.log10(max(expression.value.numerator, expression.value.denominator, 2))
     elif isinstance(expression, Power):
-        degree, digits = _weigh_power(expression)
+        degree, digits = _weigh_power(expression, known)
     else:
-        degrees, lengths = zip((0.0, 0.0), *map(weigh, children(expression)), strict=True)
+        weights = [_weigh(child, known) for child in children(expression)]
+        degrees, lengths = zip((0.0, 0.0), *weights, strict=True)
         combine = sum if isinstance(expression, Product) else max
         degree, digits = combine(degrees), combine(lengths)
     if degree > limits.EXPRESSION_DEGREE:
         raise Unreadable(f"its degree is above {limits.EXPRESSION_DEGREE}")
     if digits > limits.EXPRESSION_DIGITS:
         raise Unreadable(f"a term's numbers come to more than {limits.EXPRESSION_DIGITS:,} digits")
+    known[id(expression)] = degree, digits
     return degree, digits
 
 
-def _weigh_power(power: Power) -> tuple[float, float]:
-    degree, digits = weigh(power.base)
+def _weigh_power(power: Power, known: dict[int, Weight]) -> Weight:
+    degree, digits = _weigh(power.base, known)
     if isinstance(power.exponent, Number):
         exponent: Fraction | None = power.exponent.value
     else:
-        exponent_degree, exponent_digits = weigh(power.exponent)
+        exponent_degree, exponent_digits = _weigh(power.exponent, known)
         if variables(power.exponent):
             return degree + exponent_degree, digits + exponent_digits
         exponent = evaluate(power.exponent, {})

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from inquiry_eval import limits
@@ -22,6 +23,9 @@ _TOKEN = re.compile(
     r"|(?P<number>[0-9]+\.[0-9]*|\.?[0-9]+)"
     rf"|(?P<library>{_LIBRARY})?(?P<word>[A-Za-z][A-Za-z0-9_]*|{UPRIGHT_E}))"
 )
+_SIGNS = {sign: Token("sign", sign) for sign in "-+*/^()[]{},|" + FRACTION + OVER} | {
+    "**": Token("sign", "^")
+}
 _EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
 _RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?P<to_number>[0-9]|[({]\s*-?[0-9.]+\s*[)}])?")
 _CALLED = re.compile(r"\s*[({]")
@@ -35,30 +39,34 @@ def tokenize(text: str, names: Names | None) -> list[Token]:
         raise Unreadable("it holds more than one line")
     text = _join_deltas(text, names)
     tokens: list[Token] = []
+    variables = {name: Token("variable", name) for name in (names.all if names else ())}
     position = 0
     while position < len(text):
         match = _TOKEN.match(text, position)
         if not match:
             raise Unreadable(f"{excerpt(text[position:], 20)!r} is not part of a formula")
         position = match.end()
-        if match["number"]:
+        if match["sign"]:
+            tokens.append(_SIGNS[match["sign"]])
+        elif match["number"]:
             exponent = _exponent(text, position, names)
             tokens.append(Token("number", match["number"] + exponent))
             position += len(exponent)
-        elif match["word"]:
-            tokens += _word(match, names)
+        elif match["word"] in variables and not match["library"]:
+            tokens.append(variables[match["word"]])
         else:
-            tokens.append(Token("sign", "^" if match["sign"] == "**" else match["sign"]))
+            tokens += _word(match, names)
     return tokens
 
 
+@lru_cache(maxsize=1024)
 def number_value(text: str) -> Fraction:
     exponent = _EXPONENT.search(text)
     if exponent and (len(exponent[3]) > 4 or int(exponent[3]) > limits.OUTPUT_DIGITS):
         raise Unreadable(f"the number {excerpt(text)} has more than {limits.OUTPUT_DIGITS} digits")
     if len(text) > limits.EXPRESSION_DIGITS:
         raise Unreadable(f"the number {excerpt(text)} has more than {limits.EXPRESSION_DIGITS:,} digits")
-    return Fraction(int(text)) if text.isdigit() else Fraction(text)
+    return Fraction(text)
 
 
 def _join_deltas(text: str, names: Names | None) -> str:

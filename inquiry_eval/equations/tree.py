@@ -1,6 +1,6 @@
 """The expression tree, and its plain syntax."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -71,14 +71,14 @@ def signed_terms(expression: Expression) -> tuple[tuple[int, Expression], ...]:
 
 
 def children(expression: Expression) -> tuple[Expression, ...]:
-    match expression:
-        case Sum(parts) | Product(parts):
-            return tuple(part for _, part in parts)
-        case Power(base, exponent):
-            return (base, exponent)
-        case Call(_, arguments):
-            return arguments
-    return ()
+    if isinstance(expression, (Variable, Number)):
+        return ()
+    if isinstance(expression, Power):
+        return (expression.base, expression.exponent)
+    if isinstance(expression, Call):
+        return expression.arguments
+    parts = expression.terms if isinstance(expression, Sum) else expression.factors
+    return tuple([part for _, part in parts])
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
@@ -89,23 +89,38 @@ def walk(expression: Expression) -> Iterator[Expression]:
         pending += children(node)
 
 
+def distinct_nodes(expression: Expression) -> list[Expression]:
+    """Each object once, outer ones first. The parser makes most repeats one object, so this is short."""
+    nodes, seen = [expression], set[int]()
+    for node in nodes:
+        for child in children(node):
+            if id(child) not in seen:
+                seen.add(id(child))
+                nodes.append(child)
+    return nodes
+
+
 def variables(expression: Expression) -> set[str]:
-    return {node.name for node in walk(expression) if isinstance(node, Variable)}
+    return {node.name for node in distinct_nodes(expression) if isinstance(node, Variable)}
+
+
+def map_children(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    match expression:
+        case Sum(terms):
+            return Sum(tuple((sign, change(term)) for sign, term in terms))
+        case Product(factors):
+            return Product(tuple((exponent, change(factor)) for exponent, factor in factors))
+        case Power(base, exponent):
+            return Power(change(base), change(exponent))
+        case Call(function, arguments):
+            return Call(function, tuple(map(change, arguments)))
+    return expression
 
 
 def rename(expression: Expression, names: Mapping[str, str]) -> Expression:
-    match expression:
-        case Variable(name):
-            return Variable(names.get(name, name))
-        case Sum(terms):
-            return Sum(tuple((sign, rename(term, names)) for sign, term in terms))
-        case Product(factors):
-            return Product(tuple((exponent, rename(factor, names)) for exponent, factor in factors))
-        case Power(base, exponent):
-            return Power(rename(base, names), rename(exponent, names))
-        case Call(function, arguments):
-            return Call(function, tuple(rename(argument, names) for argument in arguments))
-    return expression
+    if isinstance(expression, Variable):
+        return Variable(names.get(expression.name, expression.name))
+    return map_children(expression, lambda child: rename(child, names))
 
 
 def plain(expression: Expression) -> str:

@@ -1,5 +1,7 @@
 import itertools
+from fractions import Fraction
 
+import flint
 import pytest
 from playing import cases
 
@@ -178,6 +180,63 @@ def test_ranges_decide_what_algebra_cannot():
     assert Equation.parse(text).grade(rearranged) is Grade.INCORRECT
     assert ranged.grade(f"{rearranged} + 1e-90") is Grade.INCORRECT
     assert ranged.grade(f"{rearranged} + 0*sqrt(v - 1.5)") is Grade.INCORRECT
+
+
+@pytest.mark.parametrize(
+    ("truth", "answer", "observed", "refutes"),
+    [
+        ("min(A, 100)*B", "A*B", (200, 2), True),
+        ("min(A, 100)*B", "A*B", (99, 2), False),
+        ("abs(A)*B", "A*B", (-3, 2), True),
+        ("sqrt(abs(A))*B", "sqrt(A)*B", (-4, 2), True),
+        ("sqrt(A)*B", "sqrt(abs(A))*B", (-4, 2), True),
+        ("A", "A*B/B", (3, 0), False),
+        ("A*B/B", "A", (3, 0), False),
+        ("log(A/B)", "log(A) - log(B)", (-1, -2), False),
+        ("sqrt(A)*sqrt(B)", "sqrt(A*B)", (-1, -2), False),
+        ("1/cosh(A*B)**2", "1 - tanh(A*B)**2", (1000, 1000), False),
+        ("sin(A)*B/2", "sin(A/2)*cos(A/2)*B", (10**100, 10**100), False),
+    ],
+)
+def test_an_observation_outside_the_ranges_refutes_only_what_differs_there(truth, answer, observed, refutes):
+    equation = Equation.parse(truth, inputs=["A", "B"], ranges={"A": (1, 5), "B": (1, 5)})
+    assert equation.grade(answer) is Grade.CORRECT
+    point = dict(zip("AB", map(Fraction, observed), strict=True))
+    assert equation.grade(answer, [point]) is (Grade.INCORRECT if refutes else Grade.CORRECT)
+
+
+@pytest.mark.parametrize(
+    ("truth", "answer", "bounds", "verdict"),
+    [
+        ("min(A*B*C, 124.9)", "A*B*C", (1, 5), "incorrect"),
+        ("min(A*B*C, 125.1)", "A*B*C", (1, 5), "correct"),
+        ("max(A, 2e-6)*B*C", "A*B*C", (1e-6, 1e6), "incorrect"),
+        ("sqrt(A**2 - 9.98*A + 24.9001)*B*C", "(4.99 - A)*B*C", (1, 5), "incorrect"),
+        ("B + C*exp(-1e12*(A - 3.3)**2)", "B", (1, 5), "incorrect"),
+        ("tanh(A)*B*C", "B*C*sinh(A)/cosh(A)", (1e5, 1e6), "correct"),
+        ("tanh(A)*B*C", "B*C", (1e5, 1e6), "incorrect"),
+        ("exp(-A) + B*C*exp(-2*A)", "exp(-A) + C*exp(-2*A)", (1e5, 1e6), "incorrect"),
+    ],
+)
+def test_the_whole_of_each_range_counts(truth, answer, bounds, verdict):
+    assert Equation.parse(truth, ranges=dict.fromkeys("ABC", bounds)).grade(answer) == verdict
+
+
+def test_an_equation_may_be_defined_only_far_out():
+    assert Equation.parse("y = sqrt(x - 1e9)").grade("(x - 1e9)**0.5") is Grade.CORRECT
+    with pytest.raises(InquiryError, match="undefined at every point"):
+        Equation.parse("y = sqrt(-1 - x**2)")
+
+
+def test_a_users_equation_may_call_library_functions_or_use_their_names():
+    assert Equation.parse("y = div(square(a), cube(b))").text == "y = a**2/b**3"
+    assert Equation.parse("y = div*square + power").inputs == ("div", "power", "square")
+
+
+def test_grading_leaves_the_precision_of_flint_alone():
+    with flint.ctx.workprec(77):
+        assert grade("1 - tanh(A)**2", "1/cosh(A)**2", *ABC) is Grade.CORRECT
+        assert flint.ctx.prec == 77
 
 
 def test_an_unreadable_truth_is_an_error():

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from expanding import to_sympy
 from hypothesis import given, strategies as st
 from playing import cases
 
@@ -14,7 +15,7 @@ from inquiry_eval.equations.evaluation import evaluate, measure
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.numbers import rounded, show, show_exactly
 from inquiry_eval.equations.parser import parse_expression
-from inquiry_eval.equations.tree import Number, Power, Sum, Variable, add, multiply, plain
+from inquiry_eval.equations.tree import Number, Power, Variable, add, multiply, plain
 
 NAMES = Names("ABC")
 POINT = {"A": Fraction(17, 7), "B": Fraction(-101, 13), "C": Fraction(29, 31)}
@@ -44,18 +45,6 @@ PIECES = [
 LABELS = ["Action: ", "Thought: ", "Hypothesis: ", "set(", "finish(", "<think>", "</think>", "```", "\ud800"]
 
 
-def _to_sympy(tree):
-    if isinstance(tree, Variable):
-        return sympy.Symbol(tree.name)
-    if isinstance(tree, Number):
-        return sympy.Rational(tree.value)
-    if isinstance(tree, Power):
-        return _to_sympy(tree.base) ** _to_sympy(tree.exponent)
-    if isinstance(tree, Sum):
-        return sympy.Add(*(sign * _to_sympy(term) for sign, term in tree.terms))
-    return sympy.Mul(*(_to_sympy(factor) ** exponent for exponent, factor in tree.factors))
-
-
 @given(trees)
 def test_plain_syntax_reads_back_to_the_same_value(tree):
     again = parse_expression(plain(tree), NAMES)
@@ -66,10 +55,10 @@ def test_plain_syntax_reads_back_to_the_same_value(tree):
 @given(trees, trees)
 def test_equivalence_agrees_with_sympy(left, right):
     if evaluate(left, POINT) is not None and evaluate(right, POINT) is not None:
-        assert equivalent(left, right) == (sympy.cancel(_to_sympy(left) - _to_sympy(right)) == 0)
-        expanded = str(sympy.expand(_to_sympy(left)))
+        assert equivalent(left, right) == (sympy.cancel(to_sympy(left) - to_sympy(right)) == 0)
+        expanded = str(sympy.expand(to_sympy(left)))
         assert grade(expanded, plain(left), "ABC", "D") is Grade.CORRECT
-        assert grade(sympy.latex(sympy.factor(_to_sympy(left))), plain(left), "ABC", "D") is Grade.CORRECT
+        assert grade(sympy.latex(sympy.factor(to_sympy(left))), plain(left), "ABC", "D") is Grade.CORRECT
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=30))
