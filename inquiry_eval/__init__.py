@@ -55,6 +55,7 @@ if TYPE_CHECKING:
         Unusable as Unusable,
         Verdict as Verdict,
     )
+    from inquiry_eval.training.env import Env as Env
 
 _HOMES = {
     "errors": ["InquiryError"],
@@ -90,6 +91,7 @@ _HOMES = {
     ],
     "environment.engine": ["Episode"],
     "discovery.hooks": ["hookimpl"],
+    "training.env": ["Env"],
     "lab.lab": ["Lab"],
     "lab.checks": ["check"],
     "lab.export": ["equation_dataset"],

@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 
 import inspect_ai
-from inspect_ai.model import get_model
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from inquiry_eval import Episode, Equation, Lab, il
+from inquiry_eval.chat.messages import Message
 from inquiry_eval.equations.families import Family
 from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
 from inquiry_eval.lab.settings import PROTOCOLS
@@ -52,12 +53,40 @@ def play_out(chat, name="ideal"):
     return requests
 
 
+def policy_of(name):
+    """A reference learner, as a function from plain chat messages to a text."""
+    return lambda messages: (
+        learner(name).reply([Message(**one) for one in messages], with_tools=False).content
+    )
+
+
 def evaluate(folder, task="gil", model="inquiry/ideal", args=None, **options):
     options = {"limit": 2} | options
     (log,) = inspect_ai.eval(
         f"inquiry_eval/{task}", model=model, task_args=args or {}, log_dir=str(folder), **options
     )
     return log
+
+
+def answering(answer):
+    """A model whose reply is `answer(messages, tools)`: a text, or a tool's name and arguments."""
+
+    def generate(input, tools, tool_choice, config):
+        reply = answer(input, tools)
+        if isinstance(reply, str):
+            output = ModelOutput.from_content("mock", reply)
+        else:
+            output = ModelOutput.for_tool_call("mock", *reply)
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        return output
+
+    return get_model("mockllm/model", custom_outputs=generate, memoize=False)
+
+
+def saying(*replies):
+    """A model that gives these replies in turn, and then the last for ever."""
+    waiting = list(replies)
+    return answering(lambda *request: waiting.pop(0) if len(waiting) > 1 else waiting[0])
 
 
 def served(server, provider="vllm"):

@@ -1,0 +1,1 @@
+"""The episodes as a training environment, and logs as demonstrations."""
