@@ -29,7 +29,7 @@ def command(
     """Play GUIDE yourself, with the prompts that a model gets, and keep an ordinary Inspect log.
 
     Type one line for each reply, such as: set(A=1, B=2, C=3). Ctrl-D stops, and keeps the episodes that you
-    finished. For other equations, add -T seed=N.
+    finished. For other equations, add -T seed=N. A stand-in answers for a tutor.
     """
     from inquiry_eval.inspect_ext.person import play
 

@@ -63,7 +63,11 @@ def wrong_claim(notebook: Notebook) -> str:
 def stand_in_result(errand: Errand, claim: str) -> str | list[str]:
     if isinstance(errand, Poll):
         return [claim if errand.kind is Hypothesis else _THOUGHT] * errand.count
-    return f"(The answer of the {errand.role if isinstance(errand, Consult) else errand.name} goes here.)"
+    return stand_in_answer(errand.role if isinstance(errand, Consult) else errand.name)
+
+
+def stand_in_answer(name: str) -> str:
+    return f"(The answer of the {name} goes here.)"
 
 
 def with_verdicts(guide: Guide, notebook: Notebook) -> Iterator[Move]:

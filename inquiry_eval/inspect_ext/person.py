@@ -8,10 +8,20 @@ from typing import Any
 import anyio
 import click
 import inspect_ai
-from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage, modelapi
+from inspect_ai.model import (
+    ChatMessage,
+    GenerateConfig,
+    Model,
+    ModelAPI,
+    ModelOutput,
+    ModelUsage,
+    get_model,
+    modelapi,
+)
 from inspect_ai.tool import ToolChoice, ToolInfo
 
 from inquiry_eval import limits
+from inquiry_eval.environment.rehearsal import stand_in_answer
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.inspect_ext import tasks
 from inquiry_eval.inspect_ext.logs import episode_record
@@ -52,6 +62,12 @@ def _typed() -> str:
             return line
 
 
+def _stand_in(role: str) -> Model:
+    output = ModelOutput.from_content("stand-in", stand_in_answer(role))
+    output.usage = ModelUsage()
+    return get_model("mockllm/stand-in", custom_outputs=lambda *request: output, memoize=False)
+
+
 def play(
     guide: str,
     arguments: Mapping[str, Any],
@@ -81,6 +97,7 @@ def play(
         model=f"human/{name}",
         limit=None if sample_ids else limit,
         sample_id=list(sample_ids) or None,
+        model_roles={role: _stand_in(role) for role in (task.metadata or {})["inquiry"]["roles"]},
         log_dir=log_dir,
         display="none",
         log_level="error",

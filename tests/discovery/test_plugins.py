@@ -1,13 +1,26 @@
 import hashlib
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import inspect_ai
 import pytest
 from inspect_ai.dataset import Sample
 from installing import install
-from playing import ROOT, evaluate, metrics
+from playing import ROOT, chat_for, evaluate, metrics, play_out, saying
 
-from inquiry_eval import InquiryError, Lab, Observation, Set, Thought, Verdict, check, episode_record, gil
+from inquiry_eval import (
+    Advice,
+    Finish,
+    Hypothesis,
+    InquiryError,
+    Lab,
+    Observation,
+    Set,
+    Thought,
+    Verdict,
+    check,
+    episode_record,
+    gil,
+)
 from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.environment.rehearsal import rehearse
 
@@ -96,7 +109,7 @@ def test_predict(installed, tmp_path):
 def test_fading_hints(installed, tmp_path):
     log, _ = played(tmp_path, "fading_hints", options={"fade_after": 2})
     prompts = "".join(message.text for message in log.samples[0].messages)
-    assert (prompts.count("only one input"), prompts.count("which input was changed")) == (1, 2)
+    assert (prompts.count("only one input"), prompts.count("Say ")) == (1, 2)
     with pytest.raises(InquiryError, match="Did you mean 'fade_after'"):
         Lab("fading_hints", fade_afer=2)
 
@@ -111,13 +124,41 @@ def test_counterexample(installed, tmp_path):
     assert [verdict for verdict, _ in given] == [Verdict(False)] * 2
 
 
+def test_socratic(installed, tmp_path):
+    arguments, roles = {"guide": "socratic", "schedule": "3-1"}, {"tutor": saying("What did B do?")}
+    log = evaluate(tmp_path, "inquiry", "inquiry/novice", arguments, limit=1, model_roles=roles)
+    (sample,) = log.samples
+    assert sum("Your tutor asks: What did B do?" in message.text for message in sample.messages) == 2
+    briefs = [step.prompt for step in episode_record(sample).steps if isinstance(step, Advice)]
+    assert [brief.count("Observation: ") for brief in briefs] == [3, 4]
+
+
+def test_vote(installed):
+    votes = cycle(["Hypothesis: D = A", "Hypothesis: D = -A*B - C", "?!", "D = A + B", "D = -(C + B*A)"])
+    chat = chat_for("vote", schedule="1-1", roles={"learner": lambda prompt: next(votes)})
+    play_out(chat, "novice")
+    assert chat.episode.record.steps[-3:] == (
+        Hypothesis("D = -A*B - C", chosen_by="guide"),
+        Verdict(True),
+        Finish("D = -A*B - C", chosen_by="guide"),
+    )
+
+
+def test_vote_asks_the_learner_when_no_vote_can_be_read(installed):
+    chat = chat_for("vote", schedule="1", votes=2, roles={"learner": lambda prompt: "Hypothesis: D = ("})
+    play_out(chat, "novice")
+    assert [one.chosen_by for one in chat.episode.notebook.hypotheses] == ["learner"]
+
+
 def test_geometry(installed, tmp_path):
     log = evaluate(tmp_path, "aot_control", args={"equations": "geometry", "context": True}, limit=None)
     assert (log.status, len(log.samples), metrics(log)["missing"]) == ("success", 8, 0)
     assert log.eval.metadata["inquiry"]["equations_from"]["name"] == "inquiry-geometry"
 
 
-@pytest.mark.parametrize("name", ["predict", "fading-hints", "counterexample", "geometry"])
+@pytest.mark.parametrize(
+    "name", ["predict", "fading-hints", "counterexample", "geometry", "socratic", "vote"]
+)
 def test_shipped_plugins_conform(installed, name):
     assert len(check(f"inquiry-{name}")) == 1
 
