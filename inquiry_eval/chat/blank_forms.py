@@ -2,7 +2,9 @@
 
 import re
 
-_GAP = re.compile(r"\.\.\.|…|<(?:text|formula|number|expression|input|output|code)>")
+_GAP = re.compile(
+    r"\.\.\.|…|<(?:text|formula|number|expression|input|output|code)>|followed by your[^\n]{0,60}"
+)
 _FORM_WORDS = re.compile(rf"{_GAP.pattern}|\b\w{{1,64}}[*_`]{{0,3}} ?[:=(]|\bor\b")
 
 

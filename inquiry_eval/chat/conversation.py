@@ -162,7 +162,9 @@ class Conversation:
         if ask is None:
             return ""
         correction = self.wording.correction(news[-1]) if news and isinstance(news[-1], Unusable) else ""
-        return f"{correction}\n{self.wording.request(ask)}".strip()
+        has_experimented = any(seen.chosen_by == "learner" for seen in self.episode.notebook.observations)
+        in_full = bool(correction) or not has_experimented or self.protocol == "single_prompt"
+        return f"{correction}\n{self.wording.request(ask, in_full)}".strip()
 
     def _kept(self, text: str, news: Sequence[Step]) -> str:
         """What stands in the conversation for a reply. It never holds an invented Observation."""

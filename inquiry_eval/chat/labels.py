@@ -24,6 +24,12 @@ ACTION_LABEL = (
 )
 INPUT_LABEL = r"[*_`]{0,3}(?:(?:action|tool)[ _]?)?(?:input|arguments|args|parameters)[*_]{0,3} ?:[*_]{0,3}"
 
+# A small model goes on to write the next request: a line of instruction, then ours on the form of the reply.
+INVENTED_REQUEST = re.compile(
+    r"(?:(?<=\n\n)[^\n:]{1,300}\n)?^Reply with (?:exactly one step|your next steps)[^\n]{0,60}:$",
+    re.MULTILINE,
+)
+
 CALL = re.compile(r"(?<![A-Za-z])(set|finish|calculate)[*`}]{0,2} ?(?=[(\[])", re.IGNORECASE)
 CALL_STARTING_A_LINE = re.compile(
     rf"{LINE_START}\$?(?:functions\.)?(set|finish|calculate) ?(?=\()", re.IGNORECASE | re.MULTILINE

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from inquiry_eval.chat.actions import read_actions
 from inquiry_eval.chat.blank_forms import is_blank_form
 from inquiry_eval.chat.hypotheses import read_hypothesis
-from inquiry_eval.chat.plain_text import PlainText, storable
-from inquiry_eval.chat.reasoning import has_reasoning, without_reasoning
+from inquiry_eval.chat.plain_text import PlainText
 from inquiry_eval.chat.sections import Section, sections_of
 from inquiry_eval.equations.answers import readable
 from inquiry_eval.guides.moves import Ask
 from inquiry_eval.steps import ACTIONS, Finish, Hypothesis, Malformed, Offer, Set, Thought
-
-__all__ = ["has_reasoning", "read_reply", "storable", "up_to_first_action", "without_reasoning"]
 
 # What closes the emphasis, tag or box in which an action stands.
 _CLOSING_MARKS = re.compile(r"[*_`$]{0,6}(?:\s{0,9}(?:</[\w:]{1,40}>|<\|\w{0,20}end\w{0,20}\|>)){0,3}", re.I)

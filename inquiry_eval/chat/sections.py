@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inquiry_eval.chat.actions import closing_of_call
 from inquiry_eval.chat.embedded import Embedded, find_embedded
-from inquiry_eval.chat.labels import CALL, CALL_STARTING_A_LINE, LABEL, LABELS
+from inquiry_eval.chat.labels import CALL, CALL_STARTING_A_LINE, INVENTED_REQUEST, LABEL, LABELS
 from inquiry_eval.chat.plain_text import PlainText
 from inquiry_eval.steps import Offer
 
@@ -30,7 +30,8 @@ class Section(NamedTuple):
     """A label, and the text from it to the next one."""
 
     label: str
-    """One of `LABELS`; "lead" for the text before any label; "embedded" for code, JSON or a list of calls."""
+    """One of `LABELS`, or "lead" for the text before any label, "embedded" for code, JSON or a list of calls,
+    or "request" for one that the model wrote to itself."""
     start: int
     body_start: int
     """For an embedded section, where it ends."""
@@ -49,6 +50,7 @@ def sections_of(plain: PlainText, cut_off: bool) -> list[Section]:
     marks += [_Mark(one.start, one.end, "embedded", one.offers) for one in labelled]
     marks.sort(key=lambda mark: mark.start)
     marks += list(_unlabelled_actions(prose, embedded, marks))
+    marks += _invented_requests(prose, marks)
     marks.sort(key=lambda mark: mark.start)
 
     starts = [mark.start for mark in marks] + [len(text)]
@@ -110,6 +112,15 @@ def _unlabelled_actions(prose: str, embedded: list[Embedded], labels: list[_Mark
             continue
         if _stands_alone(prose, call.end()):
             yield _Mark(call.start(), call.start(1), "action")
+
+
+def _invented_requests(prose: str, marks: list[_Mark]) -> list[_Mark]:
+    found = islice(INVENTED_REQUEST.finditer(prose), _MOST_SECTIONS)
+    return [
+        _Mark(request.start(), request.end(), "request")
+        for request in found
+        if not any(request.start() <= mark.start < request.end() for mark in marks)
+    ]
 
 
 def _action_follows(position: int, labels: list[_Mark]) -> bool:

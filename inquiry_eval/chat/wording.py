@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from inquiry_eval.chat.tool_calls import TOOLS, call_for
 from inquiry_eval.guides.moves import ASKABLE, Ask
 from inquiry_eval.guides.notebook import Notebook
-from inquiry_eval.step_lines import line_of, result_of, written as written
+from inquiry_eval.step_lines import line_of, result_of
 from inquiry_eval.steps import (
     Calculate,
     Finish,
@@ -24,9 +24,16 @@ from inquiry_eval.steps import (
 # A small model copies a placeholder for a formula, so the forms say in words what comes next.
 _FORMS: dict[type, str] = {
     Set: "`Action: set({values})`",
-    Thought: "`Thought:` followed by your reasoning",
+    Thought: "a line that starts with `Thought:`",
     Hypothesis: "`Hypothesis: {output} =` followed by your formula",
     Finish: "`Action: finish({output} =` followed by your formula and `)`",
+}
+# Once a free learner has run an experiment, these stand for the forms, which would fill every request.
+_SHORT_FORMS: dict[type, str] = {
+    Set: "`Action: set()`",
+    Thought: "`Thought:`",
+    Hypothesis: "`Hypothesis:`",
+    Finish: "`Action: finish()`",
 }
 _FORMS_IN_THE_RULES: dict[type, str] = {
     Set: "`Action: set()`, with values for the inputs in the brackets,",
@@ -60,15 +67,18 @@ class Wording:
     def correction(self, step: Unusable) -> str:
         return self.notebook.prompt("correction", problem=step.problem)
 
-    def request(self, ask: Ask) -> str:
+    def request(self, ask: Ask, in_full: bool = True) -> str:
         """The guide's words, then a last line that says what form the reply takes."""
         forms = [self._form(kind) for kind in ASKABLE if kind in ask.kinds]
         if len(forms) == 1:
             line = f"Reply with exactly one step:\n{forms[0]}"
         elif ask.is_final:
             line = f"You may start with {', or '.join(forms[:-1])}. End your reply with {forms[-1]}"
-        else:
+        elif in_full or self.as_calls:
             line = f"Reply with your next steps, each of which is one of these:\n{', or '.join(forms)}"
+        else:
+            short = [_SHORT_FORMS[kind] for kind in ASKABLE if kind in ask.kinds]
+            line = f"Reply with your next steps:\n{', '.join(short[:-1])} or {short[-1]}"
         return "\n".join(filter(None, [f"{ask.prompt} {ask.hint}".strip(), line]))
 
     def form_in_the_rules(self, kind: type) -> str:
@@ -95,5 +105,5 @@ def tool_name(kind: type) -> str:
 def kinds_asked_for(request: str) -> frozenset[type]:
     """The reverse of `Wording.request`, for the reference learners."""
     forms = request.rstrip().rpartition("\n")[2]
-    starts = {kind: form.partition("{")[0].partition("` ")[0] for kind, form in _FORMS.items()}
+    starts = {kind: form.rstrip(")`") for kind, form in _SHORT_FORMS.items()}
     return frozenset(kind for kind in ASKABLE if starts[kind] in forms or tool_name(kind) in forms)

@@ -10,9 +10,9 @@ from inquiry_eval.datasets.problems import Problem
 
 
 @pytest.mark.parametrize("name", ["ideal", "systematic", "novice"])
-@pytest.mark.parametrize("method", PAPER_GUIDES)
-def test_one_learner_gives_the_same_steps_under_every_protocol(method, name):
-    chats = [chat_for(method, protocol=protocol, shots=3) for protocol in PROTOCOLS]
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
+def test_one_learner_gives_the_same_steps_under_every_protocol(guide, name):
+    chats = [chat_for(guide, protocol=protocol, shots=3) for protocol in PROTOCOLS]
     for chat in chats:
         play_out(chat, name)
     assert chats[0].episode.record == chats[1].episode.record == chats[2].episode.record
@@ -20,9 +20,9 @@ def test_one_learner_gives_the_same_steps_under_every_protocol(method, name):
 
 
 @pytest.mark.parametrize("protocol", ["text", "tools"])
-@pytest.mark.parametrize("method", PAPER_GUIDES)
-def test_each_request_extends_the_last_and_roles_alternate(method, protocol):
-    chat = chat_for(method, protocol=protocol)
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
+def test_each_request_extends_the_last_and_roles_alternate(guide, protocol):
+    chat = chat_for(guide, protocol=protocol)
     first = chat.request()
     chat.reply("")
     requests = [first, *play_out(chat, "novice")]
@@ -46,9 +46,9 @@ def test_single_prompt_is_one_message_that_ends_with_the_current_request_alone()
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-@pytest.mark.parametrize("method", PAPER_GUIDES)
-def test_prompts_depend_on_the_equation_only_through_observations(method, protocol):
-    lab = Lab(method, protocol=protocol, variables=3, shots=3)
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
+def test_prompts_depend_on_the_equation_only_through_observations(guide, protocol):
+    lab = Lab(guide, protocol=protocol, variables=3, shots=3)
     texts = {re.sub(r"D: \S+\}", "", str(lab.conversation(problem).request())) for problem in lab.problems}
     assert len(texts) == 1
 
@@ -66,7 +66,7 @@ def test_only_what_was_taken_stays_in_the_conversation():
 
 
 @pytest.mark.parametrize(
-    ("method", "labels"),
+    ("guide", "labels"),
     [
         ("ao", {"Action"}),
         ("aot", {"Action", "Thought"}),
@@ -77,8 +77,8 @@ def test_only_what_was_taken_stays_in_the_conversation():
     ],
 )
 @pytest.mark.parametrize("shots", [0, 1, 3])
-def test_rules_and_examples_show_only_the_methods_steps(method, labels, shots):
-    prompt = chat_for(method, shots=shots).request()[0].content
+def test_rules_and_examples_show_only_the_guides_steps(guide, labels, shots):
+    prompt = chat_for(guide, shots=shots).request()[0].content
     assert set(re.findall("Action|Thought|Hypothesis|Verdict|Experiment", prompt)) == labels
     assert prompt.count("Inputs: X, Y\nOutput: Z") == prompt.count("finish(Z = ") == shots
 

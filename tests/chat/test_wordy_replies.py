@@ -114,3 +114,25 @@ def test_the_data_verifier_treats_the_truth_like_any_claim_that_fits():
         chat.reply(f"Hypothesis: D = {claim} + 0*sin(A)**13")
     first, second = chat.episode.notebook.verdicts
     assert first == second and first.correct
+
+
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "\n\nNow make another educated guess about how A, B relate to C.\nReply with exactly one step:",
+        "\n\nNow it's your turn. Give me your hypothesis.\nReply with exactly one step:\n"
+        "`Hypothesis:` followed by your current guess for the equation",
+        "\n\nReply with exactly one step:\n`Hypothesis: D =` followed by your formula",
+    ],
+)
+def test_a_request_that_the_model_writes_to_itself_is_no_part_of_its_thought(invented):
+    """SmolLM3 wrote the first two, and went on doing so once one stood in its history."""
+    chat = chat_for("il_ver")
+    chat.reply(f"Thought: D fell by 1.\n\nSo A is subtracted.{invented}")
+    assert chat.episode.record.steps == (Thought("D fell by 1.\n\nSo A is subtracted."),)
+
+
+def test_a_step_after_an_echo_of_the_request_is_taken():
+    chat = chat_for("gil")
+    chat.reply("Reply with exactly one step:\nAction: set(A=1)")
+    assert chat.episode.record.steps[0] == Set({"A": 1})
