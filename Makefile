@@ -4,17 +4,25 @@ TASK ?= gil
 ARGS ?=
 BIN := .venv/bin
 
-.PHONY: run test lint test-model benchmark
+.PHONY: run test test-quick lint test-model benchmark
 
 # vLLM itself is needed only if Inspect is to start the server, which then listens on loopback alone.
 STARTS_VLLM := $(if $(VLLM_BASE_URL)$(findstring base-url,$(ARGS)),,$(filter vllm/%,$(MODEL)))
+# Inspect's display ends in every metric of the log. A reference learner is quick, and runs without it.
+DISPLAY_FLAG := $(if $(filter inquiry/%,$(MODEL)),--display none)
+LOGS := $(or $(patsubst --log-dir=%,%,$(filter --log-dir=%,$(subst --log-dir ,--log-dir=,$(ARGS)))),$(INSPECT_LOG_DIR),logs)
 
 run: .venv/installed $(if $(STARTS_VLLM),.venv/installed-vllm) $(if $(filter hf/%,$(MODEL)),.venv/installed-hf)
-	PATH="$(CURDIR)/$(BIN):$$PATH" inspect eval inquiry_eval/$(TASK) --model $(MODEL) $(if $(STARTS_VLLM),-M host=127.0.0.1) $(ARGS)
-	@echo "To open the log, run: $(BIN)/inspect view"
+	$(if $(DISPLAY_FLAG),@echo "Playing $(TASK) with $(MODEL). This takes about a minute.")
+	PATH="$(CURDIR)/$(BIN):$$PATH" inspect eval inquiry_eval/$(TASK) --model $(MODEL) $(if $(STARTS_VLLM),-M host=127.0.0.1) $(DISPLAY_FLAG) $(ARGS)
+	@$(BIN)/inquiry summary $(LOGS)
+	@echo "To open the log, run: $(BIN)/inspect view --log-dir $(LOGS)"
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-quick: .venv/installed-test
+	$(BIN)/pytest -n auto -m 'not slow and not real_model' $(ARGS)
 
 test-model: .venv/installed-test .venv/installed-hf
 	$(BIN)/pytest -m real_model $(ARGS)
@@ -23,7 +31,7 @@ lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy plugins/*/*.py solvers scorers
+	$(BIN)/mypy plugins/*/*.py solvers scorers examples
 	$(BIN)/lint-imports
 
 benchmark: .venv/installed-benchmark

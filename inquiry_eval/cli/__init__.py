@@ -13,9 +13,11 @@ _MODULES = {
     "check": "check",
     "play": "play",
     "study": "study",
+    "summary": "summary",
     "compare": "compare",
     "report": "report",
     "labels": "labels",
+    "export": "export",
 }
 
 
@@ -41,5 +43,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Tools around the inquiry-eval benchmark.
 
-    To evaluate one model under one method, run: inspect eval inquiry_eval/gil --model MODEL
+    To evaluate one model under one guide, run: inspect eval inquiry_eval/gil --model MODEL
     """

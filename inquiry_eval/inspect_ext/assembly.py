@@ -8,6 +8,7 @@ from typing import Any
 import click
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
 from inquiry_eval.datasets.problems import Problem
@@ -75,7 +76,7 @@ def task_for(lab: Lab, **changes: Any) -> Task:
         "setup": prepare_episode(lab),
         "solver": inquire(fingerprint=lab.fingerprint),
         "scorer": all_scorers(),
-        "headline_metric": "exact_match.accuracy",
+        "headline_metric": HeadlineMetric(scorer="exact_match", metric="accuracy"),
         "early_stopping": FormatWarning(),
         "sandbox": sandbox,
         "config": _CONFIG,

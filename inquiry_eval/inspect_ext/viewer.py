@@ -36,7 +36,8 @@ def main_figures(log: EvalLog) -> str:
     """The few metrics that matter. Inspect's own panel always prints every metric in the log."""
     headline = headline_metric(log)
     if log.results is None or headline is None:
-        return f"There are no scores. The status of the run is: {log.status}."
+        cause = f" {log.error.message}" if log.error else ""
+        return f"There are no scores. The status of the run is: {log.status}.{cause}"
     metrics = {name: one.value for score in log.results.scores for name, one in score.metrics.items()}
     failures = [outcome for outcome in OUTCOMES if outcome != "solved" and metrics.get(outcome)]
     shown = {headline.name: headline.metric.value}
