@@ -11,10 +11,10 @@ from inquiry_eval.cli import main
 from inquiry_eval.discovery import hooks
 from inquiry_eval.inspect_ext import tasks
 
-NAMES = """Ask Calculate Episode Equation Finish Grade Guide Hypothesis InquiryError Lab Move Note Notebook
-Observation Refute Run Set Thought Unusable Verdict Verify ao aot aot_control check episode_record
-episode_solver episodes_frame equation_dataset gil gil_reasoning gil_step gil_strategy grade hookimpl il
-il_ver steps_frame"""
+NAMES = """Advice Ask Calculate Consult Env Episode Equation Finish Grade Guide Hypothesis InquiryError Lab
+Move Note Notebook Observation Poll Polled Refute Run Set Submit Thought ToolUse Unusable Verdict Verify ao
+aot aot_control check episode_record episode_solver episode_tools episodes_frame equation_dataset gil
+gil_reasoning gil_step gil_strategy grade hookimpl il il_ver steps_frame while_playing"""
 ARGUMENTS = {
     "equations": "core",
     "variables": None,
@@ -34,6 +34,16 @@ ARGUMENTS = {
     "plugin": None,
     "replay": None,
     "options": None,
+    "levels": None,
+    "split": None,
+    "digits": None,
+    "enforce_ranges": False,
+    "skip_bad_rows": False,
+    "verdicts": None,
+    "python": False,
+    "python_calls": 10,
+    "sandbox": None,
+    "history": "taken",
 }
 PARAMETERS = {
     "grade": "answer truth inputs output",
@@ -41,27 +51,40 @@ PARAMETERS = {
     "equation_dataset": "equations arguments",
     "episode_solver": "wrap",
     "episode_record": "source",
-    "Lab": "guide records arguments",
-    "Episode": "equation guide schedule budget verifier calculator noise seed prompts operators replay",
+    "Lab": "guide records roles arguments",
+    "Episode": "equation guide schedule budget verifier calculator noise seed prompts operators replay verdicts tools",
     "Ask": "kinds prompt tag hint",
     "Run": "values",
     "Set": "values chosen_by",
     "Observation": "values result chosen_by",
     "Thought": "text tag",
-    "Hypothesis": "equation tag",
+    "Hypothesis": "equation tag chosen_by",
     "Verdict": "correct basis unreadable",
-    "Finish": "equation",
+    "Finish": "equation chosen_by",
+    "Unusable": "problem reply",
+    "Consult": "prompt role",
+    "Poll": "kind count prompt temperature",
+    "Submit": "step",
+    "Advice": "role prompt text",
+    "Polled": "answers",
+    "ToolUse": "name arguments result",
+    "Env": "guide reward task_arguments",
+    "episode_tools": "",
+    "while_playing": "state",
 }
 SCORE_KEYS = {
     "behaviour": """strategic repeated_point random controlled repeated_hypothesis numerical_modification
     term_modification quantitative qualitative statement cause_effect verification calculation
-    calculation_correct experiments thoughts hypotheses verdicts unusable_replies""",
-    "diagnosis": """solved no_answer abandoned contradicts_data underdetermined outside_family knowable_after
-    candidates_left bits_gained bits_available bits_ratio hypotheses_fit kept_refuted solved_cycle""",
+    calculation_correct experiments thoughts hypotheses verdicts unusable_replies tool_calls claims_true""",
+    "diagnosis": """solved no_answer abandoned contradicts_data underdetermined outside_family fits_data
+    knowable_after candidates_left bits_gained bits_available bits_ratio hypotheses_fit kept_refuted
+    solved_cycle solved_early prediction terms_found""",
 }
 FLAGS = {
     "show": "-T --sample-id --learner --templates",
     "check": "-T",
+    "summary": "",
+    "export": "--out --outcome",
     "play": "-T --name --limit --sample-id --log-dir",
     "study run": "--log-dir --model --limit --max-cost --workers --scheduler",
     "study plan": "--log-dir --model --limit --max-cost --reply-tokens",
@@ -70,6 +93,13 @@ FLAGS = {
     "labels agree": "--key",
     "compare": "",
 }
+
+
+def test_every_public_function_and_class_says_what_it_does():
+    public = [getattr(inquiry_eval, name) for name in inquiry_eval.__all__]
+    defined = [one for one in public if inspect.isroutine(one) or inspect.isclass(one)]
+    # A dataclass with no docstring gets its signature for one.
+    assert [one for one in defined if not one.__doc__ or one.__doc__.startswith(f"{one.__name__}(")] == []
 
 
 def test_names():
@@ -106,9 +136,12 @@ def test_score_keys_are_pinned_and_in_the_manual(tmp_path, request):
     log = evaluate(tmp_path, limit=1)
     scores = log.samples[0].scores
     manual = (request.config.rootpath / "docs/scores.md").read_text(encoding="utf-8")
-    assert list(scores) == ["exact_match", *SCORE_KEYS]
+    assert list(scores) == ["exact_match", *SCORE_KEYS, "overview"]
     assert set(metrics(log)) == {"accuracy", "stderr", "accuracy_3_inputs", "unreadable", "missing"}
-    assert set(scores["exact_match"].metadata) == {"outcome", "end", "closed_by", "calls", "cut_off"}
+    assert set(scores["exact_match"].metadata) == {
+        *("outcome", "end", "closed_by", "calls", "cut_off"),
+        *("limit", "decoding", "answered_by"),
+    }
     for name, keys in SCORE_KEYS.items():
         assert list(scores[name].value) == keys.split()
         assert [key for key in keys.split() if f"`{key}`" not in manual] == []

@@ -17,10 +17,8 @@ def command(targets: tuple[str, ...], arguments: dict[str, Any]) -> None:
     A TARGET is a plugin file, an equation file, or the name of a guide, a set or an installed plugin. A guide
     must end, keep to the budget, and carry no state between episodes. The exit status is 1 if anything fails.
     """
-    from inquiry_eval.lab.checks import check
+    from inquiry_eval.lab.checks import run_checks
 
     for target in targets:
-        with watchdog():
-            passed = check(target, **arguments)
-        for line in passed:
+        for line in run_checks(target, arguments, watchdog):
             click.echo(f"ok  {line}")

@@ -1,6 +1,7 @@
 """`inquiry show`."""
 
 import json
+from io import StringIO
 from typing import Any
 
 import click
@@ -21,6 +22,8 @@ def command(
     guide: str, arguments: dict[str, Any], sample_id: str | None, learner: str, templates: bool
 ) -> None:
     """Print exactly the prompts that a model would get under GUIDE. No model is called.
+
+    A stand-in answers for a tutor.
 
     Example: inquiry show gil -T shots=1 -T protocol=tools
     """
@@ -53,11 +56,12 @@ def _print(role: str, text: str) -> None:
 
 
 def _print_templates() -> None:
-    import yaml
+    from ruamel.yaml import YAML
 
     from inquiry_eval.chat.examples import BUILT_IN_FILE
     from inquiry_eval.prompts import DEFAULTS
 
-    click.echo("# Keep only what you change.")
-    click.echo(yaml.safe_dump(DEFAULTS, sort_keys=False, width=100))
+    prompts = StringIO()
+    YAML().dump(DEFAULTS, prompts)
+    click.echo(f"# Keep only what you change.\n{prompts.getvalue()}")
     click.echo(BUILT_IN_FILE.read_text(encoding="utf-8"), nl=False)

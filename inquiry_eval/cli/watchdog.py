@@ -28,7 +28,7 @@ def watchdog() -> Iterator[None]:
         yield
     except _Stuck:
         raise InquiryError(
-            f"The check took {limits.GUIDE_CPU_SECONDS:g} s of CPU time. A guide may loop with no move."
+            f"The check took {limits.GUIDE_CPU_SECONDS:g} s of CPU time. The guide may loop with no move."
         ) from None
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -41,10 +42,18 @@ def check(target: Callable[..., Iterator[Move]] | str | os.PathLike[str], **opti
     Returns:
         A line for each thing that passed. If any failed, it raises `InquiryError`, naming every fault.
     """
+    return run_checks(target, options, nullcontext)
+
+
+def run_checks(
+    target: object, options: dict[str, Any], watchdog: Callable[[], AbstractContextManager[None]]
+) -> list[str]:
+    """As `check`. Each guide is checked under the watchdog; a set is not, since a large one takes long."""
     passed, faults = [], []
     for name, run in _checks(target, options).items():
         try:
-            passed.append(f"{name}: {run()}")
+            with watchdog() if run.func is _check_guide else nullcontext():
+                passed.append(f"{name}: {run()}")
         except InquiryError as fault:
             faults.append(f"{name}: {fault}")
     if faults:
@@ -52,7 +61,7 @@ def check(target: Callable[..., Iterator[Move]] | str | os.PathLike[str], **opti
     return passed
 
 
-def _checks(target: object, options: dict[str, Any]) -> dict[str, Callable[[], str]]:
+def _checks(target: object, options: dict[str, Any]) -> dict[str, partial[str]]:
     if callable(target):
         name = getattr(target, "__name__", "guide")
         return {f"guide {name}": partial(_check_guide, name, target, options)}
@@ -60,7 +69,7 @@ def _checks(target: object, options: dict[str, Any]) -> dict[str, Callable[[], s
     catalogue = Catalogue([text] if text.endswith(".py") else [])
     if text in catalogue.broken:
         raise InquiryError(f"The plugin {text} failed to load: {catalogue.broken[text]}")
-    checks: dict[str, Callable[[], str]] = {}
+    checks: dict[str, partial[str]] = {}
     for name, guide in catalogue.guides.items():
         if text in (name, guide.owner.name):
             checks[f"guide {name}"] = partial(_check_guide, name, guide.value, options)

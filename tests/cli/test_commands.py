@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 from inspect_ai.log import list_eval_logs, read_eval_log
 from installing import command
-from playing import PAPER_GUIDES, PROTOCOLS, evaluate
+from playing import PAPER_GUIDES, PROTOCOLS, ROOT, evaluate
 
-from inquiry_eval import Lab
+from inquiry_eval import Lab, limits
 from inquiry_eval.cli import main
 
 
@@ -18,7 +18,18 @@ def inquiry(*arguments):
 
 def test_every_command_has_help():
     listed = inquiry("--help").output
-    for name in ("list", "show", "check", "play", "study", "compare", "report", "labels"):
+    for name in (
+        "list",
+        "show",
+        "check",
+        "play",
+        "study",
+        "compare",
+        "report",
+        "labels",
+        "summary",
+        "export",
+    ):
         assert f"\n  {name} " in listed and inquiry(name, "--help").exit_code == 0
 
 
@@ -59,6 +70,43 @@ def test_errors_are_one_clear_line(tmp_path):
         result = inquiry(*arguments)
         assert result.exit_code == 1 and message in result.output
     assert inquiry("check", "il", "science").output.count("ok  ") == 2
+
+
+def test_check_stops_a_guide_that_loops_with_no_move(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "GUIDE_CPU_SECONDS", 0.1)
+    (tmp_path / "stuck.py").write_text(
+        "from inquiry_eval import hookimpl\n"
+        "def stuck(notebook):\n    while True:\n        pass\n    yield\n"
+        "@hookimpl\ndef inquiry_guides():\n    return {'stuck': stuck}\n"
+    )
+    result = inquiry("check", tmp_path / "stuck.py")
+    assert result.exit_code == 1 and "loop with no move" in result.output
+    assert inquiry("check", "full").exit_code == 0  # a set may take longer
+
+
+def test_summary_shows_the_newest_log(tmp_path):
+    assert "holds no logs" in inquiry("summary", tmp_path).output
+    evaluate(tmp_path, "ao", "inquiry/ideal", limit=1)
+    evaluate(tmp_path, "ao", "inquiry/novice", limit=1)
+    title, accuracy, *others = inquiry("summary", tmp_path).output.splitlines()
+    assert "inquiry/novice" in title and accuracy.split() == ["accuracy", "0.00"] and len(others) < 12
+
+
+def test_show_check_and_play_use_a_stand_in_for_a_tutor(tmp_path):
+    plugin = ROOT / "plugins/inquiry-socratic/inquiry_socratic.py"
+    arguments = ["socratic", f"-Tplugin={plugin}", "-Tschedule=1"]
+    hint = "Your tutor asks: (The answer of the tutor goes here.)"
+    assert hint in inquiry("show", *arguments).output
+    assert inquiry("check", plugin).exit_code == 0
+    typed = "set(A=1, B=2, C=4)\nIt is small.\nD = A\nfinish(D = A)\n"
+    result = command("inquiry", "play", *arguments, cwd=tmp_path, typed=typed)
+    assert result.returncode == 0 and hint in result.stdout, result
+
+
+def test_a_mistyped_argument_is_a_short_message(tmp_path):
+    result = command("inspect", "eval", "inquiry_eval/gil", "--model=inquiry/ideal", "-Tshot=1", cwd=tmp_path)
+    said = result.stdout + result.stderr
+    assert result.returncode == 1 and "Did you mean 'shots'" in said and "Traceback" not in said
 
 
 def test_a_person_plays_and_gets_an_ordinary_log(tmp_path):

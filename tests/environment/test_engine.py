@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 from hypothesis import given, strategies as st
-from playing import PAPER_GUIDES, member, record_of
+from playing import PAPER_GUIDES, chat_for, member, record_of
 
 import inquiry_eval
 from inquiry_eval import (
@@ -62,7 +62,7 @@ GUIDED = "sot" * 7 + "hv" + ("sot" * 3 + "hv") * 2 + "f"
 
 
 @pytest.mark.parametrize(
-    ("method", "expected"),
+    ("guide", "expected"),
     [
         ("il", "thso" * 19 + "thf"),
         ("aot", "tso" * 19 + "tf"),
@@ -72,16 +72,16 @@ GUIDED = "sot" * 7 + "hv" + ("sot" * 3 + "hv") * 2 + "f"
         *((name, GUIDED) for name in ("gil", "gil_step", "gil_strategy", "gil_reasoning")),
     ],
 )
-def test_the_steps_of_each_method(method, expected):
-    assert shape(rehearsed(getattr(inquiry_eval, method))[0].steps) == expected
+def test_the_steps_of_each_guide(guide, expected):
+    assert shape(rehearsed(getattr(inquiry_eval, guide))[0].steps) == expected
 
 
 @pytest.mark.parametrize(
-    ("method", "exploring", "reasoning"),
+    ("guide", "exploring", "reasoning"),
     [("gil", 12, 12), ("gil_step", 0, 0), ("gil_strategy", 12, 0), ("gil_reasoning", 0, 12)],
 )
-def test_hints(method, exploring, reasoning):
-    _, asks = rehearsed(getattr(inquiry_eval, method))
+def test_hints(guide, exploring, reasoning):
+    _, asks = rehearsed(getattr(inquiry_eval, guide))
     assert sum("only one input" in ask.hint for ask in asks) == exploring
     assert sum("what that did" in ask.hint for ask in asks) == reasoning
     assert "every input a value" in asks[0].prompt
@@ -136,10 +136,10 @@ def test_bad_schedules(schedule):
         schedule_for(schedule, 4)
 
 
-@pytest.mark.parametrize("method", PAPER_GUIDES)
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
 @pytest.mark.parametrize("budget", [2, 13, 25, "4n"])
-def test_a_budget_gives_every_method_the_same_observations(method, budget):
-    record, _ = rehearsed(getattr(inquiry_eval, method), budget=budget)
+def test_a_budget_gives_every_guide_the_same_observations(guide, budget):
+    record, _ = rehearsed(getattr(inquiry_eval, guide), budget=budget)
     assert len(record.observations) == (12 if budget == "4n" else budget)
 
 
@@ -255,6 +255,16 @@ def test_a_learner_that_only_thinks_is_stopped_soon():
     )
 
 
+@pytest.mark.parametrize(("arguments", "most"), [({}, 19), ({"budget": 5}, 5), ({"verdicts": 3}, 3)])
+def test_blind_guessing_gets_no_more_verdicts_than_observations(arguments, most):
+    chat, numbers = chat_for("il_ver", **arguments), iter(range(10**6))
+    assert f"at most {most} verdicts" in chat.request()[0].content
+    while chat.request():
+        chat.reply("\n".join(f"Hypothesis: D = A + {next(numbers)}" for _ in range(11)))
+    assert len(chat.episode.notebook.verdicts) == most
+    assert sum("No verdicts are left." in message.content for message in chat.messages) == 1
+
+
 def test_one_reply_cannot_try_the_whole_family():
     episode = Episode(member(TRUTH), il_ver)
     episode.answer(*(Hypothesis(f"D = A + {number}") for number in range(58)), Set({"A": 1}))
@@ -325,8 +335,8 @@ STEPS = [
     st.lists(st.lists(st.sampled_from(STEPS), max_size=3), min_size=1, max_size=8),
     st.booleans(),
 )
-def test_any_learner_ends_within_the_limits_and_is_stored_whole(method, replies, calculator):
-    episode = Episode(member("D = A/B - C"), getattr(inquiry_eval, method), calculator=calculator)
+def test_any_learner_ends_within_the_limits_and_is_stored_whole(guide, replies, calculator):
+    episode = Episode(member("D = A/B - C"), getattr(inquiry_eval, guide), calculator=calculator)
     turn = 0
     while episode.ask():
         episode.answer(*replies[turn % len(replies)])

@@ -11,7 +11,7 @@ def test_a_short_episode_on_a_small_model(tmp_path):
         "gil",
         "hf/HuggingFaceTB/SmolLM2-135M-Instruct",
         {"schedule": "1", "variables": 3},
-        model_args={"device": "cpu", "dtype": "float32", "do_sample": False},
+        model_args={"device": "cpu", "dtype": "float32"},
         max_tokens=32,
         limit=1,
     )
@@ -21,5 +21,5 @@ def test_a_short_episode_on_a_small_model(tmp_path):
     replies = [event.output.completion for event in sample.events if event.event == "model"]
     assert len(replies) == record.calls >= 4 and any(replies)
     assert record.end in ("finished", "format", "cut_off")
-    assert set(sample.scores) == {"exact_match", "behaviour", "diagnosis"}
+    assert set(sample.scores) == {"exact_match", "behaviour", "diagnosis", "overview"}
     assert sample.scores["exact_match"].metadata["outcome"] == record.outcome

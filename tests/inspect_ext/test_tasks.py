@@ -5,30 +5,17 @@ from pathlib import Path
 import inspect_ai
 import pytest
 from inspect_ai.log import read_eval_log
-from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from playing import PAPER_GUIDES, PROTOCOLS, evaluate, metrics
+from playing import PAPER_GUIDES, PROTOCOLS, evaluate, metrics, saying
 
 from inquiry_eval import InquiryError, Lab, episode_record
 from inquiry_eval.inspect_ext import tasks
 
 
-def saying(*replies):
-    """A model that gives these replies in turn, and then the last for ever."""
-    waiting = list(replies)
-
-    def generate(input, tools, tool_choice, config):
-        output = ModelOutput.from_content("mock", waiting.pop(0) if len(waiting) > 1 else waiting[0])
-        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
-        return output
-
-    return get_model("mockllm/model", custom_outputs=generate, memoize=False)
-
-
-@pytest.mark.parametrize("method", PAPER_GUIDES)
-def test_each_method_is_a_task(tmp_path, method):
-    log = evaluate(tmp_path, method, limit=1)
-    assert (log.status, log.eval.task, log.eval.task_version) == ("success", f"inquiry_eval/{method}", 1)
-    assert log.eval.metadata["inquiry"]["guide"] == method and log.plan.config.temperature == 0
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
+def test_each_guide_is_a_task(tmp_path, guide):
+    log = evaluate(tmp_path, guide, limit=1)
+    assert (log.status, log.eval.task, log.eval.task_version) == ("success", f"inquiry_eval/{guide}", 2)
+    assert log.eval.metadata["inquiry"]["guide"] == guide and log.plan.config.temperature == 0
     assert log.eval.viewer.trust_content is False
     (sample,) = log.samples
     assert (sample.scores["exact_match"].value, sample.scores["exact_match"].answer) == ("C", sample.target)
@@ -38,22 +25,11 @@ def test_each_method_is_a_task(tmp_path, method):
 def test_the_log_reads_like_a_lab_notebook(tmp_path, protocol):
     args = {"guide": "gil", "protocol": protocol, "schedule": "2-1"}
     (sample,) = evaluate(tmp_path, "inquiry", "inquiry/novice", args, limit=1).samples
-    spans = {event.id: event for event in sample.events if event.event == "span_begin"}
-
-    def path(span_id):
-        span = spans.get(span_id)
-        return [*path(span.parent_id), *[span.name] * (span.type in ("cycle", "experiment"))] if span else []
-
-    assert [(*path(event.span_id), event.function) for event in sample.events if event.event == "tool"] == [
-        ("Cycle 1", "Experiment 1", "experiment"),
-        ("Cycle 1", "Experiment 2", "experiment"),
-        ("Cycle 1", "verify"),
-        ("Cycle 2", "Experiment 3", "experiment"),
-        ("Cycle 2", "verify"),
-    ]
-    first = next(event for event in sample.events if event.event == "tool")
+    calls = [event for event in sample.events if event.event == "tool"]
+    assert [call.function for call in calls] == ["set", "set", "hypothesis", "set", "hypothesis", "finish"]
+    first = calls[0]
     assert first.error is None and first.arguments == dict(episode_record(sample).observations[0].values)
-    assert first.result.startswith("Observation: {A: ")
+    assert first.result.startswith("Observation: {A: ") and calls[2].result.startswith("Verdict: no")
     explanation = sample.scores["exact_match"].explanation
     assert (
         sample.target in explanation
@@ -160,10 +136,10 @@ def test_eval_set_does_not_return_the_results_of_an_edited_file(tmp_path):
     assert targets == ["y = a*b", "y = a/b"]
 
 
-@pytest.mark.parametrize("method", ["gil", "il", "aot_control"])
-def test_replay_gives_a_model_the_experiments_of_another_run(tmp_path, method):
+@pytest.mark.parametrize("guide", ["gil", "il", "aot_control"])
+def test_replay_gives_a_model_the_experiments_of_another_run(tmp_path, guide):
     source = evaluate(tmp_path / "a", "il", "inquiry/novice")
-    log = evaluate(tmp_path / "b", method, args={"replay": str(tmp_path / "a")}, limit=None)
+    log = evaluate(tmp_path / "b", guide, args={"replay": str(tmp_path / "a")}, limit=None)
     assert metrics(log)["accuracy"] == 1 and len(log.samples) == 2
     for before, after in zip(source.samples, log.samples, strict=True):
         seen, again = (
