@@ -3,21 +3,25 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import isnan, log2, nan
+from math import isnan, log2, log10, nan
 from typing import Any, Literal
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
+from matplotlib.markers import TICKDOWN
 from matplotlib.patches import Patch
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.transforms import Transform
 
 from inquiry_eval.report.looks import Look
 
 DASHES = ("-", "--", "-.", ":")
 _REFERENCE: dict[str, Any] = {"marker": "x", "color": "black", "markersize": 3.5, "mew": 0.7, "linestyle": ""}
+_TICK: dict[str, Any] = {"marker": TICKDOWN, "color": "black", "markersize": 2, "mew": 0.6, "linestyle": ""}
 _MOST_MARKERS = 10
+_SHORT = EngFormatter(sep="")  # 20k
 
 
 @dataclass(frozen=True)
@@ -60,27 +64,33 @@ class Chart:
             return min(low, 0) - margin, max(high, 0) + margin
         return 0, 100 if self.kind == "bars" else min(100, 10 * (high // 10 + 1))
 
+    @cached_property
+    def ticks(self) -> list[float]:
+        low, high = self.limits
+        if self.scale == "log":
+            return [10.0**power for power in range(int(log10(high)) + 1)]
+        return _round_numbers(low, high, 5 if self.scale == "percent" else 4)
+
 
 def draw_panel(axes: Axes, chart: Chart, panel: str, names: list[str] | None) -> None:
     """`names` labels the rows. It is None where the panel to the left has the labels."""
     marks = [mark for mark in chart.marks if mark.panel == panel]
     axes.set_autoscale_on(False)
-    _value_axis(axes, chart)
+    # Matplotlib's own ticks would take half of the time for a report's figures, so ours stand in for them.
+    axes.xaxis.set_visible(False)
+    axes.yaxis.set_visible(False)
     if chart.kind == "lines":
+        _scale_lines(axes, chart, is_first=names is not None)
         _lines(axes, chart, marks)
-        _place_axis(axes, chart, is_first=names is not None)
         return
+    axes.set(xlim=chart.limits, ylim=(len(chart.rows) - 0.5, -0.5))
+    _mark_x(axes, chart.ticks)
+    _grid(axes, [[(tick, 0), (tick, 1)] for tick in chart.ticks], axes.get_xaxis_transform())
+    _label_y(axes, dict(enumerate(names or [])))
     if chart.kind == "dots":
         _dots(axes, chart, marks)
     else:
         _bars(axes, chart, marks)
-    axes.set_ylim(len(chart.rows) - 0.5, -0.5)
-    # As text, since ticks take most of the time that Matplotlib needs for a panel.
-    axes.yaxis.set_visible(False)
-    for row, name in enumerate(names or []):
-        axes.annotate(
-            name, (0, row), (-4, 0), axes.get_yaxis_transform(), "offset points", ha="right", va="center"
-        )
 
 
 def legend(chart: Chart) -> tuple[list[Artist], list[str]]:
@@ -99,14 +109,10 @@ def legend(chart: Chart) -> tuple[list[Artist], list[str]]:
     return list(entries.values()), list(entries)
 
 
-def level_axis(axes: Axes, low: float, high: float) -> None:
-    """A log axis, with a tick at each small level and then at each doubling."""
-    axes.set_xscale("log", base=2)
-    axes.set_xlim(low, high)
-    ticks = [1, 2, 3, 4, 6, 8] if high < 12 else [2**power for power in range(10)]
-    ticks = [tick for tick in [0.25, 0.5, *ticks] if low <= tick <= high]
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    axes.xaxis.set_minor_locator(NullLocator())
+def level_ticks(low: float, high: float) -> list[float]:
+    """For a log axis: each small level or, on a long axis, each doubling."""
+    ticks = [1, 2, 3, 4, 6, 8, 12] if high < 14 else [2**power for power in range(10)]
+    return [tick for tick in [0.5, *ticks] if low <= tick <= high]
 
 
 def side_step(number: int, count: int) -> float:
@@ -163,31 +169,49 @@ def _bars(axes: Axes, chart: Chart, marks: list[Mark]) -> None:
         axes.add_collection(PolyCollection(boxes, **_fill_style(look)), autolim=False)
 
 
-def _value_axis(axes: Axes, chart: Chart) -> None:
-    axis, set_limits = (axes.yaxis, axes.set_ylim) if chart.kind == "lines" else (axes.xaxis, axes.set_xlim)
+def _scale_lines(axes: Axes, chart: Chart, is_first: bool) -> None:
+    places = {int(mark.place) for mark in chart.marks}
+    first, last = min(places), max(places)
+    if chart.is_by_level:
+        axes.set_xscale("log")
+        axes.set_xlim(first / 1.2, last * 1.2)
+        _mark_x(axes, level_ticks(first, last) or sorted(places))
+    else:
+        axes.set_xlim(first - 0.4, last + 0.4)
+        _mark_x(axes, _round_numbers(first - 0.4, last + 0.4, 5))
     if chart.scale == "log":
         axes.set_yscale("log")
-        axis.set_major_locator(LogLocator(numticks=5))
-        axis.set_minor_locator(NullLocator())
-    else:
-        ticks = 5 if chart.scale == "percent" else 4
-        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], integer=True))
-    axis.set_major_formatter(EngFormatter(sep=""))
-    set_limits(*chart.limits)
-    axis.grid(chart.kind != "bars")
-
-
-def _place_axis(axes: Axes, chart: Chart, is_first: bool) -> None:
-    places = [int(mark.place) for mark in chart.marks]
-    if chart.is_by_level:
-        level_axis(axes, min(places) / 1.2, max(places) * 1.2)
-    else:
-        axes.set_xlim(min(places) - 0.4, max(places) + 0.4)
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes.set_ylim(*chart.limits)
+    across = axes.get_yaxis_transform()
+    _grid(axes, [[(0, tick), (1, tick)] for tick in chart.ticks], across)
     if is_first:
-        axes.set_ylabel(chart.value_label)
-    else:
-        axes.tick_params(labelleft=False)
+        _label_y(axes, {tick: _SHORT.format_eng(tick) for tick in chart.ticks})
+        axes.annotate(
+            chart.value_label, (0, 0.5), (-34, 0), "axes fraction", "offset points", rotation=90, va="center"
+        )
+
+
+def _round_numbers(low: float, high: float, most: int) -> list[float]:
+    ticks = MaxNLocator(most, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1).tick_values(low, high)
+    return [float(tick) for tick in ticks if low <= tick <= high]
+
+
+def _grid(axes: Axes, lines: list[list[tuple[float, float]]], transform: Transform) -> None:
+    grid = LineCollection(lines, colors="#e2e2e2", linewidths=0.5, zorder=0.5, transform=transform)
+    axes.add_collection(grid, autolim=False)
+
+
+def _mark_x(axes: Axes, ticks: list[float]) -> None:
+    axes.plot(ticks, [0] * len(ticks), **_TICK, transform=axes.get_xaxis_transform(), clip_on=False)
+    below = axes.get_xaxis_text1_transform(4)[0]
+    for tick in ticks:
+        axes.text(tick, 0, _SHORT.format_eng(tick), transform=below, ha="center", va="top")
+
+
+def _label_y(axes: Axes, labels: Mapping[float, str]) -> None:
+    beside = axes.get_yaxis_text1_transform(4)[0]
+    for place, label in labels.items():
+        axes.text(0, place, label, transform=beside, ha="right", va="center")
 
 
 def _by_series(chart: Chart, marks: list[Mark]) -> Iterable[tuple[int, Look, list[Mark]]]:

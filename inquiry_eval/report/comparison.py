@@ -9,7 +9,7 @@ from statistics import fmean
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.report.logs import Logs
 from inquiry_eval.report.results import Condition, read_results
-from inquiry_eval.report.statistics import Estimate, difference, mcnemar, proportion
+from inquiry_eval.report.statistics import Interval, difference, mcnemar, proportion
 from inquiry_eval.report.text import counted, in_words, one_line
 
 _MOST_LISTED = 12
@@ -40,14 +40,14 @@ class Comparison:
     """Sentences, each under a few words that stand for it in a table."""
 
     @property
-    def accuracies(self) -> tuple[Estimate, Estimate]:
+    def accuracies(self) -> tuple[Interval, Interval]:
         return (
             proportion([fmean(pair.first) for pair in self.pairs], self.structures),
             proportion([fmean(pair.second) for pair in self.pairs], self.structures),
         )
 
     @cached_property
-    def difference(self) -> Estimate:
+    def difference(self) -> Interval:
         return difference([pair.change for pair in self.pairs], self.structures)
 
     @property
@@ -106,8 +106,9 @@ def compare(first: Condition, second: Condition) -> Comparison:
 
 
 def _repeated_keys(condition: Condition) -> set[str]:
-    known = condition.episodes.dropna(subset="equation_key").drop_duplicates("sample_id")
-    return {key for key, count in Counter(known["equation_key"]).items() if count > 1}
+    names, keys = (condition.episodes[name].tolist() for name in ("sample_id", "equation_key"))
+    counts = Counter(key for _, key in set(zip(names, keys, strict=True)) if key is not None)
+    return {key for key, count in counts.items() if count > 1}
 
 
 def _attempts(

@@ -75,7 +75,9 @@ def metadata_of(sample: Sample, scorer: str) -> dict[str, Any]:
 
 @cache
 def _our_scorer(name: str) -> str | None:
-    match = re.fullmatch(r"(?:inquiry_eval/)?(exact_match|behaviour|diagnosis|overview)\d*", name)
+    match = re.fullmatch(
+        r"(?:inquiry_eval/)?(exact_match|behaviour|diagnosis|overview|solved_level)\d*", name
+    )
     return match[1] if match else None
 
 

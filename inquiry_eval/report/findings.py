@@ -77,7 +77,7 @@ def _best_guide(group: list[Condition], pairing: Pairing) -> Iterator[str]:
     if len(runs) == 1:
         yield f"Under {_called(leader)} it solved {solved}."
     elif len(best) == 1:
-        yield f"The best of {len(runs)} runs was {_called(leader)}, which solved {solved}."
+        yield f"The best guide in {len(runs)} runs was {_called(leader)}, which solved {solved}."
     else:
         yield f"Of {len(runs)} runs, {_some(best)} did equally well; {_called(leader)} solved {solved}."
 
@@ -143,8 +143,11 @@ def _horizons(group: list[Condition], pairing: Pairing) -> Iterator[str]:
             continue
         ratio = horizon_ratio(horizons[one], baseline.horizon)
         subject = f"The horizon under {_called(one)}, divided by that under {baseline.name.variant},"
-        verdict = "so no difference is shown" if ratio.low <= 1 <= ratio.high else "which rules out 1"
-        yield f"{subject} is {estimate_in_words(ratio)}, {verdict}."
+        yield f"{subject} is {estimate_in_words(ratio)}."
+        if ratio.low <= 1 <= ratio.high:
+            yield "That shows no difference, since a ratio of 1 is not ruled out."
+        else:
+            yield "That rules out a ratio of 1, before any correction for multiple comparisons."
         if one.is_adaptive:
             yield from _confounds(baseline, one)
     for one in horizons:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from inquiry_eval.discovery.built_in import inquiry_guides
 from inquiry_eval.report.results import Condition, in_order
+from inquiry_eval.report.statistics import ALPHA
 from inquiry_eval.report.text import one_line, without_paths
 
 FAILURES = {
@@ -37,6 +38,8 @@ def terms_in(conditions: Sequence[Condition]) -> dict[str, str]:
         "Budget": "The most observations that an episode may have.",
         "Verifier": "What gives a verdict on each hypothesis: right or wrong.",
         "[a, b]": "A 95% interval. For accuracies and gains, equations of one structure count as a cluster.",
+        "Significant": f"The gain's interval excludes zero, and its Holm p is below {ALPHA}. Holm p is the "
+        "p-value after a correction for all the comparisons in this report.",
     }
     if any(one.name.shots for one in conditions):
         terms["Examples"] = "Worked episodes that the prompt shows."

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, isinf, log2, sqrt
+from math import ceil, log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import CARETLEFT, CARETRIGHT
+from matplotlib.ticker import NullLocator
 
 from inquiry_eval.analysis.horizon import Horizon
-from inquiry_eval.report.charts import DASHES, level_axis, side_step
+from inquiry_eval.report.charts import DASHES, level_ticks, side_step
 from inquiry_eval.report.figures import wrapped_for_figure
 from inquiry_eval.report.looks import Look
 from inquiry_eval.report.text import counted, estimate_in_words
@@ -23,6 +25,7 @@ _FONT_SIZE = 8
 _NAME_WIDTH, _TITLE_WIDTH = 16, 68  # characters
 _MOST_POINTS = 8
 _ROOM_BEYOND = 4  # how many times lower or higher than the levels tried the axis may go
+_LOWEST = 0.6  # levels start at 1, so this leaves room only for a horizon just below them
 
 
 class Point(NamedTuple):
@@ -60,7 +63,7 @@ def horizon_pages(climbs: Sequence[Climb]) -> list[Figure]:
 def _axis_limits(climbs: Sequence[Climb]) -> tuple[float, float]:
     levels = [level for climb in climbs for level, _, _ in climb.points]
     ends = [end for one in climbs for end in (one.horizon.low, one.horizon.high) if 0 < end < np.inf]
-    low = max(min(levels + ends), min(levels) / _ROOM_BEYOND)
+    low = max(min(levels + ends), min(levels) / _ROOM_BEYOND, _LOWEST)
     high = min(max(levels + ends), max(levels) * _ROOM_BEYOND)
     return low / 1.35, high * 1.35
 
@@ -75,15 +78,23 @@ def _page(panels: list[list[Climb]], limits: tuple[float, float]) -> Figure:
         bottom += _strip_height(climbs) + _GAP
         curves = figure.add_axes((left, bottom / height, width, _CURVES / height))
         for axes in (curves, strip):
-            level_axis(axes, *limits)
-            axes.tick_params(labelsize=_FONT_SIZE)
-            axes.xaxis.grid(True)
+            _level_axis(axes, *limits)
         _curves(curves, climbs, limits)
         _intervals(strip, climbs, limits)
         top -= _panel_height(climbs)
-    note = "Points: the share solved at a level, or at a few neighbouring ones. Curves: logistic fits."
+    note = "Points: the share solved. Curves: logistic fits, dotted beyond the levels tried."
     figure.text(left + width / 2, 0.08 / height, note, ha="center", color="#555555")
     return figure
+
+
+def _level_axis(axes: Axes, low: float, high: float) -> None:
+    axes.set_xscale("log", base=2)
+    axes.set_xlim(low, high)
+    ticks = level_ticks(low, high)
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.tick_params(labelsize=_FONT_SIZE)
+    axes.xaxis.grid(True)
 
 
 def _curves(axes: Axes, climbs: list[Climb], limits: tuple[float, float]) -> None:
@@ -98,7 +109,7 @@ def _curves(axes: Axes, climbs: list[Climb], limits: tuple[float, float]) -> Non
     for number, climb in enumerate(climbs):
         levels, shares, equations = map(np.array, zip(*_pooled(climb.points), strict=True))
         colour, repeat = climb.look.colour, _repeat(climbs, number)
-        tried = np.geomspace(climb.points[0][0], climb.points[-1][0], 60)
+        tried = np.geomspace(climb.points[0].level, climb.points[-1].level, 60)
         if (beyond := climb.horizon.curve(everywhere)) is not None:
             within = np.asarray(climb.horizon.curve(tried))
             axes.plot(everywhere, 100 * beyond, color=colour, linewidth=0.8, linestyle=":")
@@ -142,9 +153,10 @@ def _intervals(axes: Axes, climbs: list[Climb], limits: tuple[float, float]) -> 
         horizon, colour = climb.horizon, climb.look.colour
         low, high = np.clip([horizon.low, horizon.high], low_edge, high_edge)
         axes.plot([low, high], [row, row], color=colour, linewidth=1.6)
-        axes.plot(low, row, color=colour, marker=4 if horizon.low < low_edge else "|", markersize=5)
-        is_open = isinf(horizon.high) or horizon.high > high_edge
-        axes.plot(high, row, color=colour, marker=5 if is_open else "|", markersize=5)
+        axes.plot(low, row, color=colour, marker=CARETLEFT if horizon.low < low_edge else "|", markersize=5)
+        axes.plot(
+            high, row, color=colour, marker=CARETRIGHT if horizon.high > high_edge else "|", markersize=5
+        )
         if horizon.value is not None and low_edge < horizon.value < high_edge:
             fill = "white" if _repeat(climbs, row) % 2 else colour
             axes.plot(horizon.value, row, color=colour, mfc=fill, marker=climb.look.shape, markersize=5.5)

@@ -10,7 +10,7 @@ from inquiry_eval.report.text import MISSING
 
 _ROOM = 40.0  # the text width of the article class, in ems of \footnotesize at 11 pt
 _LEAST_ROOM_FOR_A_NOTE = 26.0
-_LINES_ON_A_PAGE = 45
+_LINES_ON_A_PAGE = 36
 _ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*-"},  # no optional arguments and no ligatures

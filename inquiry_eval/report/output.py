@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from inquiry_eval.errors import InquiryError
@@ -78,8 +79,7 @@ def _files(results: Results, pairing: Pairing) -> dict[str, bytes]:
     sections = {name: section for name, section in built.items() if section}
     files = {_EPISODES: _episodes_csv(results.conditions)}
     for name, section in sections.items():
-        data = section.table.data
-        files[_path(name, "csv")] = as_csv(list(data[0]), (row.values() for row in data))
+        files[_path(name, "csv")] = as_csv(pd.DataFrame(section.table.data))
         files[_path(name, "tex")] = as_latex(section.table, section.caption).encode()
         if section.figure:
             files |= {_path(name, suffix): content for suffix, content in draw(section.figure).items()}
@@ -89,7 +89,7 @@ def _files(results: Results, pairing: Pairing) -> dict[str, bytes]:
 
 def _episodes_csv(conditions: Sequence[Condition]) -> bytes:
     episodes = episodes_of(conditions).drop(columns=["candidates", "decoding"])
-    episodes = episodes.astype({"variables": float, "level": float}).assign(
+    episodes = episodes.assign(
         log=episodes["log"].map({log.location: log.name for one in conditions for log in one.logs}),
         model_id=episodes["model_id"].map(
             {one.setup.model_id: shortened(one.setup.model_id) for one in conditions}
@@ -97,7 +97,7 @@ def _episodes_csv(conditions: Sequence[Condition]) -> bytes:
         error=episodes["error"].map(without_paths, na_action="ignore"),
         labelled_by=episodes["labelled_by"].map(without_paths, na_action="ignore"),
     )
-    return as_csv(list(episodes), zip(*(episodes[name].tolist() for name in episodes), strict=True))
+    return as_csv(episodes)
 
 
 def _page(results: Results, pairing: Pairing, sections: dict[str, Section], files: dict[str, bytes]) -> str:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from inquiry_eval.report.episodes import OWN_SCORE, Row, episode_rows, read_ahea
 from inquiry_eval.report.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
 from inquiry_eval.report.names import Name, names_for
 from inquiry_eval.report.setups import ADAPTIVE, UNSET, Setup, setup_of
-from inquiry_eval.report.statistics import Estimate, proportion
+from inquiry_eval.report.statistics import Interval, proportion
 from inquiry_eval.report.text import one_line, without_paths
 
 _COLUMNS = {
@@ -46,7 +47,8 @@ class Condition:
 
     @cached_property
     def scored(self) -> pd.DataFrame:
-        return self.episodes[self.episodes["status"] == "scored"]
+        is_scored = self.episodes["status"] == "scored"
+        return self.episodes if is_scored.all() else self.episodes[is_scored]
 
     @cached_property
     def equations(self) -> pd.DataFrame:
@@ -55,7 +57,7 @@ class Condition:
         return grouped.mean(numeric_only=True).join(grouped[["equation_key", "structure"]].first())
 
     @cached_property
-    def accuracy(self) -> Estimate:
+    def accuracy(self) -> Interval:
         return proportion(self.equations["correct"], self.equations["structure"])
 
     @cached_property
@@ -83,7 +85,7 @@ class Condition:
     @cached_property
     def sent(self) -> dict[str, str]:
         """The temperature and `max_tokens` that reached the server, where the logs say."""
-        return _sent(self.episodes)
+        return _sent(self.episodes["decoding"])
 
     @property
     def is_adaptive(self) -> bool:
@@ -122,6 +124,12 @@ class Results:
     notes: list[str]
 
 
+class _Read(NamedTuple):
+    setup: Setup
+    log: LogFile
+    rows: list[Row]
+
+
 def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None = None) -> Results:
     """Reads logs, and pools those of one setup.
 
@@ -131,28 +139,25 @@ def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None
         display: Other names for models and guides.
     """
     files, notes = find_logs(logs)
-    pooled: dict[object, list[tuple[Setup, LogFile, list[Row]]]] = defaultdict(list)
+    pooled: dict[object, list[_Read]] = defaultdict(list)
     for log, ready in zip(files, read_ahead(files, workers), strict=True):
         try:
             rows = episode_rows(log) if ready is None else ready
             judges = {row["labelled_by"] for row in rows if row.get("labelled_by")} - {"rules", "none"}
-            setup = setup_of(log, judges)
+            setup = setup_of(log, judges).as_sent(_sent(row.get("decoding") for row in rows))
         except Exception as error:
             notes.append(unreadable(log.name, error))
             continue
-        pooled[frozenset(setup.everything.items())].append((setup, log, rows))
+        pooled[frozenset(setup.everything.items())].append(_Read(setup, log, rows))
         notes += _remarks(log, rows)
     if not pooled:
         raise nothing_to_read("the logs given", notes)
 
     groups = list(pooled.values())
-    frames = [_frame([row for _, _, rows in group for row in rows]) for group in groups]
-    setups = [group[0][0].as_sent(_sent(frame)) for group, frame in zip(groups, frames, strict=True)]
+    setups = [group[0].setup for group in groups]
     conditions = [
-        Condition(name, setup, [log for _, log, _ in group], frame)
-        for name, setup, group, frame in zip(
-            names_for(setups, display or {}), setups, groups, frames, strict=True
-        )
+        Condition(name, setup, [one.log for one in group], _frame([row for one in group for row in one.rows]))
+        for name, setup, group in zip(names_for(setups, display or {}), setups, groups, strict=True)
     ]
     return Results(sorted(conditions, key=_place), notes)
 
@@ -179,10 +184,11 @@ def _place(condition: Condition) -> tuple[object, ...]:
 
 
 def _frame(rows: list[Row]) -> pd.DataFrame:
+    keys: Row = {}
+    for row in rows:
+        keys |= row
     columns = {}
-    for name in dict.fromkeys(
-        [*_COLUMNS, *(key for keys in dict.fromkeys(map(tuple, rows)) for key in keys)]
-    ):
+    for name in _COLUMNS | keys:
         values = [row.get(name) for row in rows]
         if name.startswith(OWN_SCORE):
             columns[name] = _own_score(values)
@@ -201,11 +207,10 @@ def _own_score(values: list[object]) -> pd.Series:
     return pd.Series(values, dtype=object)
 
 
-def _sent(episodes: pd.DataFrame) -> dict[str, str]:
+def _sent(decodings: Iterable[Mapping[str, float | None] | None]) -> dict[str, str]:
     seen = defaultdict(set)
-    for decoding in episodes["decoding"].dropna():
-        for name, value in decoding.items():
-            seen[name].add(UNSET if value is None else f"{value:.10g}")
+    for name, value in sorted({item for one in decodings if one for item in one.items()}, key=str):
+        seen[name].add(UNSET if value is None else f"{value:.10g}")
     return {name: " or ".join(sorted(values)) for name, values in seen.items()}
 
 

@@ -82,6 +82,7 @@ def setup_of(log: LogFile, judges: Iterable[str] = ()) -> Setup:
 
     server = re.sub(r"(?<=//)[^/]*@|\?.*", "", spec.model_base_url or "")
     incidental = {"plugin": plugin, "server": server or None, "judge": sorted(judges) or None}
+    incidental |= provenance.get("adaptive") or {}
     return Setup(
         spec.model,
         str((spec.metadata or {}).get("inquiry_study", {}).get("model_label") or spec.model),

@@ -14,7 +14,9 @@ from scipy.special import bdtr, stdtrit
 ALPHA = 0.05
 
 
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
+    """A share, or a difference of shares, with the ends of its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -26,14 +28,14 @@ class Mean(NamedTuple):
     support: int
 
 
-def proportion(shares: ArrayLike, clusters: ArrayLike) -> Estimate:
+def proportion(shares: ArrayLike, clusters: ArrayLike) -> Interval:
     """Wilson's interval at the effective sample size. Each share is one equation's, from 0 to 1."""
     values, groups = np.asarray(shares, float), _numbered(clusters)
     if not len(values):
-        return Estimate(nan, nan, nan)
+        return Interval(nan, nan, nan)
     share, size = float(values.mean()), float(len(values))
     if groups.max() == 0:
-        return Estimate(share, 0.0, 1.0)
+        return Interval(share, 0.0, 1.0)
     if variance := clustered_variance(values, groups):
         size = min(size, share * (1 - share) / variance)
     weight = _quantile(groups) ** 2 / size
@@ -42,13 +44,13 @@ def proportion(shares: ArrayLike, clusters: ArrayLike) -> Estimate:
     return _bounded(share, centre, half, 0.0)
 
 
-def difference(changes: ArrayLike, clusters: ArrayLike) -> Estimate:
+def difference(changes: ArrayLike, clusters: ArrayLike) -> Interval:
     """The mean of paired changes, each from -1 to 1."""
     values, groups = np.asarray(changes, float), _numbered(clusters)
     if not len(values):
-        return Estimate(nan, nan, nan)
+        return Interval(nan, nan, nan)
     if groups.max() == 0:
-        return Estimate(float(values.mean()), -1.0, 1.0)
+        return Interval(float(values.mean()), -1.0, 1.0)
     # One imagined gain and one loss (Bonett and Price) give the interval a width when no equation changed.
     padded = np.append(values, [1, -1])
     variance = clustered_variance(padded, np.append(groups, groups.max() + np.array([1, 2])))
@@ -97,5 +99,5 @@ def _quantile(groups: NDArray[np.intp]) -> float:
     return float(stdtrit(degrees_of_freedom(groups), 1 - ALPHA / 2))
 
 
-def _bounded(value: float, centre: float, half: float, least: float) -> Estimate:
-    return Estimate(value, max(least, min(value, centre - half)), min(1.0, max(value, centre + half)))
+def _bounded(value: float, centre: float, half: float, least: float) -> Interval:
+    return Interval(value, max(least, min(value, centre - half)), min(1.0, max(value, centre + half)))

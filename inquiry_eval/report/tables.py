@@ -1,16 +1,17 @@
 """A table, how it is cut to fit a page, and its CSV form."""
 
 import csv
-import io
 import re
 import textwrap
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import ceil, isnan
+from math import ceil
 from typing import Any
 
-from inquiry_eval.report.text import MISSING, one_line, printable
+import pandas as pd
+
+from inquiry_eval.report.text import MISSING, in_words, one_line, printable
 
 _SPREADSHEET_WOULD_CHANGE = re.compile(r"[\s\x00-\x1f]*[-=+@＝＋－＠]|[\t\r]|\d+(?:[-/]\d+)+$")
 # Widths are in ems, and err on the wide side for LaTeX's own font.
@@ -93,10 +94,10 @@ def table_of(
         if set(column) <= {"", MISSING}:
             continue
         if title in optional and len(set(column)) == 1:
-            constants.append(f"{title}: {one_line(column[0])}.")
+            constants.append(f"{title} ({one_line(column[0])})")
         else:
             kept.append(at)
-    note = " ".join(["The same in every row.", *constants]) if constants else ""
+    note = f"The same in every row: {in_words(constants)}." if constants else ""
     return replace(table.with_columns(kept), note=note)
 
 
@@ -142,21 +143,13 @@ def width_of(text: str) -> float:
     return sum(_WIDTHS.get(character, _USUAL_WIDTH) for character in text)
 
 
-def as_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> bytes:
+def as_csv(frame: pd.DataFrame) -> bytes:
     """With a byte-order mark, without which Excel does not read UTF-8."""
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerow(map(_csv_cell, header))
-    writer.writerows(map(_csv_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return "" if isnan(value) else value
-    if value is None or isinstance(value, int):
-        return value
-    return _csv_text(str(value))
+    safe = frame.copy()
+    for name in frame.select_dtypes(exclude="number"):
+        safe[name] = frame[name].map(lambda value: _csv_text(str(value)), na_action="ignore")
+    safe = safe.rename(columns=_csv_text)
+    return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").encode("utf-8-sig")
 
 
 @lru_cache(maxsize=4096)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from math import isinf, isnan
 
-from inquiry_eval.analysis import horizon
-from inquiry_eval.report.statistics import Estimate, Mean
+from inquiry_eval.analysis.horizon import Estimate
+from inquiry_eval.report.statistics import Interval, Mean
 
 MISSING = "–"
 
@@ -63,18 +63,18 @@ def percent(share: float, sign: str = "") -> str:
     return number(100 * share, f"{sign}z.1f")
 
 
-def interval(estimate: Estimate, sign: str = "") -> str:
+def interval(estimate: Interval, sign: str = "") -> str:
     return f"[{percent(estimate.low, sign)}, {percent(estimate.high, sign)}]"
 
 
-def with_interval(estimate: Estimate, mark: str = "", sign: str = "") -> str:
+def with_interval(estimate: Interval, mark: str = "", sign: str = "") -> str:
     """A table's cell: the figure, and under it the interval."""
     if isnan(estimate.value):
         return MISSING
     return f"{percent(estimate.value, sign)}{mark}\n{interval(estimate, sign)}"
 
 
-def estimate_lines(estimate: horizon.Estimate, mark: str = "") -> str:
+def estimate_lines(estimate: Estimate, mark: str = "") -> str:
     """A horizon or a ratio of two, as a table's cell: the figure and its interval, or a bound."""
     low, high = _two_decimals(estimate.low), _two_decimals(estimate.high)
     if estimate.value is not None:
@@ -90,7 +90,7 @@ def _two_decimals(value: float) -> str:
     return f"{value:.2f}" if 0 < value < 10 else f"{value:.3g}"
 
 
-def estimate_in_words(estimate: horizon.Estimate) -> str:
+def estimate_in_words(estimate: Estimate) -> str:
     return estimate_lines(estimate).replace("\n", " ")
 
 

@@ -1,14 +1,16 @@
 import csv
 import itertools
+import zlib
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from inspect_ai import eval as inspect_eval
-from inspect_ai.log import read_eval_log, write_eval_log
+from inspect_ai.log import EvalError, read_eval_log, write_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from inquiry_eval.cli import main
+from inquiry_eval.report.baselines import pair_up
 from inquiry_eval.report.results import read_results
 from inquiry_eval.report.sections import builders
 
@@ -58,38 +60,70 @@ def template(real_log):
     return log
 
 
-@pytest.fixture
-def forge(template, tmp_path):
-    """Writes a copy of a real log under another header, with the results given.
+class Forge:
+    """Writes copies of a real log under other headers, with the results given."""
 
-    `results` has a string for each epoch, with C or I for each equation, or a dot for one not finished.
-    """
-    numbers = itertools.count()
+    def __init__(self, template, root):
+        self._template, self._root, self._numbers = template, root, itertools.count()
 
-    def forge(guide="gil", *results, model="lab/model", folder="logs", edit=None, **settings):
-        log, number = template.model_copy(deep=True), next(numbers)
+    def __call__(self, guide="gil", *results, model="lab/model", folder="logs", edit=None, **settings):
+        """`results` has a string for each epoch. Each equation has C, I, E (error) or . (unfinished)."""
+        log, number = self._template.model_copy(deep=True), next(self._numbers)
         spec = log.eval
         spec.model, spec.task_id = model, f"task{number}"
         about = spec.metadata["inquiry"]
         about["settings"] |= {"schedule": "2n+1,n,n"} | settings
-        about |= {"guide": guide, "fingerprint": f"{guide}{sorted(settings.items())}"}
+        fingerprint = zlib.crc32(f"{guide}{sorted(settings.items())}".encode())
+        about |= {"guide": guide, "guide_summary": "", "fingerprint": f"{fingerprint:016x}"}
         if results:
-            originals, log.samples = log.samples, []
-            spec.config.epochs = len(results)
-            spec.dataset.sample_ids = [sample.id for sample in originals[: len(results[0])]]
-            for epoch, letters in enumerate(results, 1):
-                for original, letter in zip(originals, letters, strict=False):
-                    sample = original.model_copy(deep=True, update={"epoch": epoch})
-                    sample.scores["exact_match"].value = letter
-                    log.samples += [sample] * (letter != ".")
+            _set_results(log, results)
         if edit:
             edit(log)
-        path = tmp_path / folder / f"2030-01-01T00-00-{number:02}_copy_{number}.eval"
+        path = self._root / folder / f"2030-01-01T00-00-{number:02}_copy_{number}.eval"
         path.parent.mkdir(parents=True, exist_ok=True)
         write_eval_log(log, path)
         return path
 
-    return forge
+    def ladder(self, guide, by_level, is_adaptive=False, **arguments):
+        """`by_level` gives each level's results, as in {1: "CCI", 2: "CII"}."""
+        levels = [level for level, letters in by_level.items() for _ in letters]
+
+        def edit(log):
+            for sample, level in zip(log.samples, levels, strict=True):
+                sample.metadata["level"] = level
+            if is_adaptive:
+                log.eval.metadata["inquiry"]["adaptive"] = {"batch": 4}
+
+        return self(guide, "".join(by_level.values()), edit=edit, equations="ladder", **arguments)
+
+
+def _set_results(log, results):
+    originals = list(log.samples)
+    for number in range(len(originals), len(results[0])):
+        extra = originals[number % len(log.samples)].model_copy(deep=True, update={"id": f"more{number}"})
+        extra.metadata |= {"equation_key": extra.id, "structure": extra.id}
+        originals.append(extra)
+    log.samples, log.eval.config.epochs = [], len(results)
+    log.eval.dataset.sample_ids = [sample.id for sample in originals[: len(results[0])]]
+    for epoch, letters in enumerate(results, 1):
+        for original, letter in zip(originals, letters, strict=False):
+            sample = original.model_copy(deep=True, update={"epoch": epoch})
+            sample.scores["exact_match"].value = letter
+            if letter == "E":
+                message = "Outage('The server gave up; see /home/someone/runs/server.log')"
+                sample.error, sample.scores = EvalError(message=message, traceback="", traceback_ansi=""), {}
+            if letter != ".":
+                log.samples.append(sample)
+
+
+@pytest.fixture(scope="session")
+def forge_in(template):
+    return lambda root: Forge(template, root)
+
+
+@pytest.fixture
+def forge(forge_in, tmp_path):
+    return forge_in(tmp_path)
 
 
 @pytest.fixture(scope="session")
@@ -100,7 +134,12 @@ def inquiry():
 @pytest.fixture(scope="session")
 def section():
     """One section of the report on some logs, without drawing it."""
-    return lambda name, logs, baselines=(): builders(baselines)[name](read_results(logs).conditions)
+
+    def section(name, logs, baselines=()):
+        conditions = read_results(logs).conditions
+        return builders(conditions, pair_up(conditions, baselines))[name]()
+
+    return section
 
 
 @pytest.fixture(scope="session")
@@ -112,3 +151,36 @@ def read_csv():
             return list(csv.DictReader(file, quoting=csv.QUOTE_NONNUMERIC))
 
     return read_csv
+
+
+TUTORED = """
+from inquiry_eval import Ask, Consult, Finish, Hypothesis, Poll, Run, Set, Submit, hookimpl
+
+
+def tutored(notebook):
+    \"""Asks a tutor, and then takes a poll.\"""
+    yield Consult("What next?")
+    yield Ask({Set}, notebook.advice[-1])
+    yield Run()
+    yield Poll(Hypothesis, 2)
+    yield Submit(Finish("D = A"))
+
+
+@hookimpl
+def inquiry_guides():
+    return {"tutored": tutored}
+"""
+
+
+@pytest.fixture(scope="session")
+def tutored_log(run, scripted, tmp_path_factory):
+    """One failed episode under a guide that consults a tutor, takes a poll and answers for the learner."""
+    plugin = tmp_path_factory.mktemp("plugin") / "tutored.py"
+    plugin.write_text(TUTORED)
+    return run(
+        "inquiry",
+        scripted(lambda _: "Hypothesis: D = A\nAction: set(A=2, B=3, C=5)"),
+        limit=1,
+        task_args={"guide": "tutored", "plugin": str(plugin)},
+        model_roles={"tutor": scripted(lambda _: "Vary one input.", "tutor")},
+    )

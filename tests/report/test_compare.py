@@ -97,3 +97,17 @@ def test_a_folder_may_hold_repeats_but_not_different_runs(inquiry, forge, tmp_pa
 def test_a_name_stays_text_in_the_terminal(inquiry, forge, name):
     first = inquiry("compare", forge("il", "CI", model=name), forge("gil", "CI")).stdout.splitlines()[0]
     assert first.isprintable() and first.endswith(f"{name[-1]}, il, 0-shot")
+
+
+def test_warns_when_the_caps_on_verdicts_differ(inquiry, run):
+    guided = run("gil", limit=1)
+    free, capped = (run("il_ver", limit=1, task_args=cap) for cap in ({}, {"verdicts": 3}))
+    warning = "caps on verdicts: 19/25/31 at 3/4/5 inputs in A, and 3/3/3 at 3/4/5 inputs in B"
+    assert warning in inquiry("compare", free, guided).stderr
+    assert "verdicts" not in inquiry("compare", capped, guided).stderr
+
+
+def test_an_error_is_named_and_is_not_a_loss(inquiry, forge):
+    result = inquiry("compare", forge("il", "CCC"), forge("gil", "CCE"))
+    assert "B has 1 errored episode (cause: Outage(" in result.stderr
+    assert "0 gained, 0 lost" in result.stdout

@@ -1,10 +1,20 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log, write_eval_log
+from playing import DATA
 
 from inquiry_eval import episode_record, episodes_frame, steps_frame
+from inquiry_eval.environment.record import Record
+from inquiry_eval.inspect_ext.logs import STORE_KEY
+from inquiry_eval.steps import ToolUse
+
+RELEASED = "model guide shots setup log sample_id epoch status correct"
+RELEASED_FOR_EPISODES = """model_id fingerprint equation equation_key structure variables answer outcome end
+diagnosis reason error labelled_by calls input_tokens output_tokens candidates"""
+RELEASED_FOR_STEPS = "position kind text label tag chosen_by observations candidates went_wrong"
 
 
 def test_an_episodes_row_has_the_logs_scores(real_log):
@@ -57,6 +67,34 @@ def test_a_judges_tokens_are_not_the_learners(run, scripted):
     log = run("aot", learner, limit=1, model_roles={"judge": scripted(lambda _: "no labels")})
     assert read_eval_log(log).samples[0].role_usage["judge"].output_tokens == 2
     assert episodes_frame(log)[["input_tokens", "output_tokens"]].values.tolist() == [[15, 2]]
+
+
+def test_a_log_of_the_first_release_gives_every_step_and_every_released_column():
+    log = DATA / "stored/format_1/every_step.eval"
+    (sample,), episodes, steps = read_eval_log(log).samples, episodes_frame(log), steps_frame(log)
+    scores = {*sample.scores["behaviour"].value, *sample.scores["diagnosis"].value}
+    assert {*RELEASED.split(), *RELEASED_FOR_EPISODES.split(), *scores} <= set(episodes)
+    assert {*RELEASED.split(), *RELEASED_FOR_STEPS.split()} <= set(steps)
+    assert episodes["status"].tolist() == ["scored"]
+    assert steps["kind"].tolist() == [step["kind"] for step in sample.store["inquiry"]["steps"]]
+
+
+def test_advice_polls_and_a_guides_answer_are_steps(tutored_log):
+    steps = steps_frame(tutored_log).set_index("kind")
+    assert steps.loc["advice", ["text", "detail"]].tolist() == ["tutor: Vary one input.", "What next?"]
+    assert steps.loc["polled", "text"] == "D = A\nD = A"
+    assert steps.loc["finish", "chosen_by"] == "guide"
+
+
+def test_a_tools_call_is_a_step_with_its_result(forge):
+    def edit(log):
+        sample = log.samples[0]
+        record = Record.from_json(sample.store[STORE_KEY])
+        call = ToolUse("python", {"code": "6*7"}, "42")
+        sample.store[STORE_KEY], sample.scores = replace(record, steps=(call, *record.steps)).to_json(), {}
+
+    first = steps_frame(forge("gil", "C", edit=edit)).iloc[0]
+    assert first[["kind", "text", "detail"]].tolist() == ["tooluse", "python(6*7)", "42"]
 
 
 def test_the_manual_lists_every_column(real_log, template):

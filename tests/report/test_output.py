@@ -4,16 +4,19 @@ import subprocess
 import sys
 from base64 import b64decode
 
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from matplotlib import style
 
-from inquiry_eval.report import figures
-from inquiry_eval.report.charts import Chart, Mark, legend
-from inquiry_eval.report.tables import Table, as_csv, as_latex
+from inquiry_eval.report.tables import as_csv
+from inquiry_eval.report.text import without_paths
 
 LABEL = r'=1+1 <script>x</script> $\frac$ \input{y} 50% #_&^~ [é] "模型"'
-THOUGHT = "<img src=x onerror=alert(1)> {{ 7*7 }}"
+HEADING = f"{LABEL} · temperature=unset"  # the mock sends none
+THOUGHT = "<img src=x onerror=alert(1)> {{ 7*7 }} " + "and so on, " * 60 + "to the end."
+REFUSAL = "I would \x1b[31mrather\u202e not."
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -25,14 +28,14 @@ def report(run, scripted, inquiry, real_log, tmp_path_factory):
         if "E=<number>" in request:
             raise ValueError("<b>the server fell over</b>")
         if "D=<number>" in request:
-            return "I would rather not."
+            return REFUSAL
         return f"Thought: {THOUGHT}\nAction: " + ("set(A=1, B=2)" if len(messages) == 1 else "finish(-A - 1)")
 
     folder = tmp_path_factory.mktemp("report")
     metadata = {"inquiry_study": {"model_label": LABEL}}
     run("il", scripted(reply), folder / "logs", fail_on_error=False, metadata=metadata)
     run("il", "inquiry/systematic", folder / "logs")
-    result = inquiry("report", folder / "logs", real_log, "--out", folder / "out")
+    result = inquiry("report", folder / "logs", real_log, "--out", folder / "out", "--name", "gil=Guided")
     assert result.exit_code == 0
     assert "12 episodes in 3 logs: 11 scored, 1 errored, 0 unfinished." in result.stdout
     return folder / "out"
@@ -43,7 +46,7 @@ def page_of(folder):
 
 
 def sections_of(folder):
-    return [one["id"] for one in page_of(folder).find_all("section")]
+    return [one["id"] for one in page_of(folder).select("section:not(#findings, #terms)")]
 
 
 def test_every_table_and_figure_on_the_page_has_its_files(report):
@@ -51,7 +54,7 @@ def test_every_table_and_figure_on_the_page_has_its_files(report):
     assert {"accuracy", "baselines", "accuracy_by_cycle", "reasoning", "failures"} <= set(sections_of(report))
     assert "accuracy_by_schedule" not in sections_of(report)
     expected = {"index.html", "tables/episodes.csv"}
-    for section in page.select("section:not(#examples)"):
+    for section in page.select("section:not(#findings, #terms, #examples)"):
         name = section["id"]
         expected |= {f"tables/{name}.csv", f"tables/{name}.tex"}
         if section.img:
@@ -60,12 +63,14 @@ def test_every_table_and_figure_on_the_page_has_its_files(report):
             assert picture.startswith(b"\x89PNG") and picture == (report / f"figures/{name}.png").read_bytes()
             assert (report / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     assert {path.relative_to(report).as_posix() for path in report.rglob("*.*")} == expected
+    links = {link["href"] for link in page.select("a:not([href^='#'])")}
+    assert links == expected - {"index.html"}
 
 
 def test_the_page_needs_no_other_file(report):
     page = page_of(report)
-    targets = [tag.get("src") or tag["href"] for tag in page.select("[src], [href]")]
-    assert targets and all(target.startswith(("data:", "#")) for target in targets)
+    assert {tag["src"][:5] for tag in page.select("[src]")} == {"data:"}
+    assert all(page.find(id=link["href"][1:]) for link in page.select("a[href^='#']"))
     assert not page.select("script, link, iframe") and "url(" not in page.style.text
 
 
@@ -77,9 +82,49 @@ def test_errors_come_first_and_each_kind_of_failure_can_be_read(report):
     assert "where it had observed {A: 1, B: 2, C: 0" in page.select_one("#examples").text
 
 
+def test_the_page_opens_with_findings_and_defines_its_guides(report):
+    page = page_of(report)
+    assert page.section["id"] == "findings"
+    assert [one.text for one in page.select("#findings h3")] == [HEADING, "inquiry/systematic"]
+    meanings = {term.text: term.find_next("dd").text for term in page.select("#terms dt")}
+    assert meanings["Guided"].startswith("Guided inquiry") and meanings["il"] and meanings["Baseline"]
+
+
+def test_a_failed_episode_shows_truth_answer_and_each_rejected_reply(report):
+    episode = page_of(report).find("h3", string="No answer").find_next(class_="episode")
+    labelled = {term.text: term.find_next("dd").text for term in episode.select("dt")}
+    assert labelled["Truth"].startswith("E = ") and labelled["Answer"] == "None"
+    rejected = [row for row in episode.select("tbody tr") if row.td.text == "Rejected reply"]
+    assert len(rejected) > 1 and all("rather" in row.text for row in rejected)
+    assert [row for row in rejected if "Went wrong here" in row.text] == rejected[:1]
+
+
+def test_no_file_holds_a_path_or_a_control_character(report):
+    for path in [report / "index.html", *report.glob("tables/*")]:
+        text = path.read_text(encoding="utf-8-sig")
+        assert str(report.parents[1]) not in text, path.name
+        assert text.replace("\n", "").replace("\xa0", "").isprintable(), path.name
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("cannot open '/home/ann/my.csv': gone", "cannot open 'my.csv': gone"),
+        ("file:///tmp/x/a.eval", "a.eval"),
+        (r"C:\Users\ann\laws.csv", "laws.csv"),
+        ("hf//scratch/ann/checkpoint", "hf/checkpoint"),
+        ("vllm/meta-llama/Llama-3.3", None),
+        ("http://127.0.0.1:1/v1/chat", None),
+        ("</b> and (A)/B", None),
+    ],
+)
+def test_only_absolute_paths_are_cut(text, expected):
+    assert without_paths(text) == (expected or text)
+
+
 def test_names_and_model_text_stay_text_on_the_page(report):
     page = page_of(report)
-    assert LABEL in [cell.text for cell in page.select("#accuracy th")]
+    assert HEADING in [cell.text for cell in page.select("#accuracy th")]
     assert THOUGHT in [cell.text for cell in page.select("#examples td")]
     assert "<b>the server fell over</b>" in page.select_one("#examples").text
 
@@ -95,45 +140,14 @@ def test_csv_has_numbers_as_numbers_and_no_formula(report, read_csv):
 
 @pytest.mark.parametrize("text", ["=A1", "+1", "-A*B", "@x", "\tx", " =1", "7-3-3"])
 def test_text_that_a_spreadsheet_would_change_is_marked_as_text(text):
-    assert as_csv(["h"], [[text, -0.5, float("nan")]]) == f'"h"\n"\'{text}",-0.5,""\n'
+    written = as_csv(pd.DataFrame({"a": [text], "b": [-0.5], "c": [float("nan")]})).decode("utf-8-sig")
+    assert written == f'"a","b","c"\n"\'{text.expandtabs(4)}",-0.5,""\n'
 
 
 def test_latex_has_no_command_of_the_users(report):
     source = (report / "tables/accuracy.tex").read_text(encoding="ascii")
     assert r"\$\textbackslash{}frac\$ \textbackslash{}input\{y\} 50\% \#\_\&" in source
     assert r"{[}\'{e}{]}" in source and "U+6A21" in source
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_every_table_compiles(report, tmp_path):
-    every_character = [["[" + chr(code), "*" + chr(code), "-1\n[-2, 3]"] for code in range(32, 400)]
-    (tmp_path / "long.tex").write_text(as_latex(Table([], ["a", "b", "c"], every_character, 2), "Long"))
-    tables = [shutil.copy(path, tmp_path) and path.name for path in report.glob("tables/*.tex")]
-    body = "\n\n".join(rf"\input{{{name}}}" for name in ["long.tex", *tables])
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}"
-    (tmp_path / "all.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "all.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-2000:]
-
-
-def test_a_full_grid_is_cut_into_pages_on_which_all_text_fits():
-    guides, series = [f"gil_reasoning{number}" for number in range(9)], ["_a", "$b$", "c"]
-    panels = [f"vllm/meta-llama/Llama-3.3-70B-Instruct\n{number} examples" for number in range(21)]
-    marks = [Mark(panel, guide, one, 50, 40, 60) for panel in panels for guide in guides for one in series]
-    with style.context(["default", figures._STYLE]):
-        pages = figures.pages_of(Chart("dots", marks, "Accuracy", series, guides))
-        assert sum(len(page.axes) for page in pages) == 21
-        assert all(page.get_figwidth() <= 7.001 and page.get_figheight() <= 9.5 for page in pages)
-        assert [text.get_text().strip() for text in pages[0].legends[0].texts] == series
-        drawn, sheet = pages[0].get_tightbbox(), pages[0].bbox_inches
-    assert sheet.contains(drawn.x0, drawn.y0) and sheet.contains(drawn.x1, drawn.y1)
-
-
-@pytest.mark.parametrize(("kind", "count"), [("dots", 9), ("lines", 9), ("bars", 7)])
-def test_series_differ_without_colour(kind, count):
-    handles, _ = legend(Chart(kind, [], "", [str(number) for number in range(count)]))
-    assert len({one.get_hatch() if kind == "bars" else one.get_marker() for one in handles}) == count
 
 
 def test_a_new_report_replaces_the_old_one_and_nothing_else(report, inquiry, forge, tmp_path):
@@ -155,6 +169,12 @@ def test_a_folder_that_cannot_be_made_is_named(inquiry, forge, tmp_path):
     (tmp_path / "file").write_text("")
     result = inquiry("report", forge("gil", "."), "--out", tmp_path / "file/out")
     assert result.exit_code == 1 and "Cannot write the report" in result.stderr
+
+
+@pytest.mark.parametrize("choice", ["gil", "=Guided", "gil="])
+def test_a_display_name_needs_both_halves(inquiry, real_log, tmp_path, choice):
+    result = inquiry("report", real_log, "--out", tmp_path, "--name", choice)
+    assert result.exit_code == 1 and "--name takes OLD=NEW" in result.stderr
 
 
 @pytest.mark.parametrize(

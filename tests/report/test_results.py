@@ -84,6 +84,7 @@ def provenance(**changes):
         (lambda log: setattr(log.eval.model_generate_config, "max_tokens", 9), "max_tokens=9"),
         (lambda log: setattr(log.eval, "task_version", 99), "task_version=99"),
         (lambda log: setattr(log.eval.config, "token_limit", 50), "token_limit=50"),
+        (lambda log: log.eval.metadata["inquiry"]["settings"].update(python=True), "python=true"),
         (lambda log: log.eval.model_args.update(revision="v2"), "model.revision=v2"),
         (
             lambda log: setattr(log.eval, "model_base_url", "http://me:pw@127.0.0.1:1/v1"),
@@ -113,8 +114,8 @@ def test_another_solver_is_another_condition(run):
 
 def test_transport_settings_and_keys_neither_split_nor_show(forge):
     def edit(log):
-        log.plan.config.max_connections = 64
-        log.eval.model_args["api_key"] = "hunter2"
+        log.plan.config.max_connections, log.plan.config.cache = 64, True
+        log.eval.model_args |= {"api_key": "hunter2", "tensor_parallel_size": 4}
 
     (condition,) = read_results([forge("gil", "C"), forge("gil", "C", edit=edit)]).conditions
     assert "hunter2" not in str(condition.setup)
@@ -127,6 +128,33 @@ def test_a_studys_label_names_the_model_but_never_merges_two(forge):
     first, second = forge("il", "C", edit=labelled), forge("gil", "C", model="lab/other", edit=labelled)
     assert names(first) == ["Small, il, 0-shot"]
     assert names([first, second]) == ["Small (lab/model), il, 0-shot", "Small (lab/other), gil, 0-shot"]
+
+
+def test_models_and_guides_take_display_names(forge):
+    logs = [forge("il", "C"), forge("gil", "C")]
+    conditions = read_results(logs, display={"lab/model": "Small", "gil": "Guided"}).conditions
+    assert [str(one.name) for one in conditions] == ["Small, il, 0-shot", "Small, Guided, 0-shot"]
+    with pytest.raises(InquiryError, match="Did you mean 'lab/model'"):
+        read_results(logs, display={"lab/modle": "Small"})
+    with pytest.raises(InquiryError, match="the same name"):
+        read_results(logs, display={"gil": "il"})
+
+
+def test_two_files_of_one_name_stay_apart_without_their_paths(forge):
+    first, second = names([forge("gil", "C", equations=f"/home/{user}/laws.csv") for user in ("ann", "bo")])
+    assert first != second and "equations=laws.csv" in first and "home" not in first + second
+
+
+def test_runs_are_one_if_their_temperatures_were_never_sent(forge):
+    def asked_for(temperature):
+        def edit(log):
+            log.plan.config.temperature = temperature
+            log.samples[0].scores["exact_match"].metadata["decoding"] = {"temperature": None}
+
+        return edit
+
+    logs = [forge("gil", "C", edit=asked_for(temperature)) for temperature in (0, 0.7)]
+    assert names(logs) == ["lab/model, gil, 0-shot, temperature=unset"]
 
 
 def test_repeats_and_epochs_are_not_new_equations(forge):
@@ -158,7 +186,8 @@ def test_an_error_is_not_a_wrong_answer(run, scripted, score_on_error):
 @pytest.mark.parametrize("at_once", [1, 6])
 def test_episodes_that_a_failure_cut_short_are_unfinished(run, scripted, at_once):
     def reply(messages):
-        return failing_on_four_inputs(messages) and "Action: set(A=1)"
+        failing_on_four_inputs(messages)
+        return "Action: set(A=1)"
 
     results = read_results(run("ao", scripted(reply), limit=3, max_samples=at_once))
     statuses = results.conditions[0].episodes["status"].tolist()
@@ -205,6 +234,7 @@ def test_a_list_too_long_for_a_summary_is_read_from_the_sample(forge):
     assert episodes_frame(forge("gil", "C", edit=edit))["candidates"][0] == [58] * 400
 
 
+@pytest.mark.slow
 def test_worker_processes_read_the_same(forge, monkeypatch):
     logs = [forge("il", "CI."), forge("gil", "CCI")]
     monkeypatch.setattr(episodes, "_EPISODES_WORTH_A_PROCESS", 1)

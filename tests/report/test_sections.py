@@ -1,6 +1,7 @@
 from math import isnan, nan
 
 import pytest
+from inspect_ai.scorer import Score
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
@@ -19,14 +20,19 @@ def scores(scorer, key, values):
     return edit
 
 
-def test_accuracy_has_a_row_for_each_model_and_examples_and_a_column_for_each_method(section, forge):
-    table = section(
-        "accuracy", [forge("gil", "CCCI", shots=1), forge("gil", "CC.I"), forge("il", "CIII")]
-    ).table
-    assert table.header == ["Model", "Examples", "il", "gil"]
+def sent(**decoding):
+    return lambda log: log.samples[0].scores["exact_match"].metadata.update(decoding=decoding)
+
+
+def test_accuracy_has_a_row_for_each_guide_under_its_model_and_a_column_for_each_number_of_examples(
+    section, forge
+):
+    logs = [forge("gil", "CCCI", shots=1), forge("gil", "CCEI"), forge("il", "CIII")]
+    table = section("accuracy", logs).table
+    assert (table.header, list(table.groups)) == (["Guide", "0 examples", "1 example"], ["lab/model"])
     assert [[cell.split("\n")[0] for cell in row] for row in table.rows] == [
-        ["lab/model", "0", "25.0", "66.7†"],
-        ["lab/model", "1", "–", "75.0"],
+        ["il", "25.0", "–"],
+        ["gil", "66.7†", "75.0"],
     ]
     assert all(row["low"] < row["accuracy"] < row["high"] for row in table.data)
 
@@ -43,6 +49,7 @@ def test_accuracy_has_a_row_for_each_model_and_examples_and_a_column_for_each_me
         ("vllm/Qwen/Qwen2.5-32B-Instruct-AWQ", {}, nan),
         ("openai/gpt-4o", {"equations": "nested"}, nan),
         ("openai/gpt-4o", {"variables": [3]}, nan),
+        ("openai/gpt-4o", {"edit": sent(temperature=None)}, nan),
         ("openai/gpt-4o", {"edit": lambda log: setattr(log.plan.config, "temperature", 1.0)}, nan),
     ],
 )
@@ -129,7 +136,7 @@ def test_behaviour_is_a_mean_over_the_equations_to_which_it_applies(section, for
 def test_the_hypothesis_table_gives_its_support(section, forge, real_log):
     support = (episodes_frame(real_log)["hypotheses"] > 1).sum()
     table = section("hypotheses", real_log).table
-    assert table.rows[0][table.header.index("Support")] == str(support)
+    assert table.data[0]["support"] == support and f"n ({support})" in table.note
 
     def one_hypothesis(log):
         for key in ("repeated_hypothesis", "numerical_modification", "term_modification"):
@@ -167,4 +174,61 @@ def test_failed_episodes_count_towards_the_tokens_for_a_solved_one(section, forg
     spent = episodes_frame(log)[["input_tokens", "output_tokens"]].sum().sum()
     assert section("tokens", log).table.data[0]["tokens_per_solved"] == spent / 2
     unsolved = section("tokens", forge("gil", "II"))
-    assert isnan(unsolved.table.data[0]["tokens_per_solved"]) and unsolved.chart is None
+    assert isnan(unsolved.table.data[0]["tokens_per_solved"]) and unsolved.figure is None
+
+
+def test_false_claims_and_early_solutions_are_shown(section, forge):
+    table = section("reasoning", forge("gil", "CC", edit=scores("behaviour", "claims_true", [1, 0]))).table
+    assert table.rows[0][table.header.index("Claims true")] == "0.50 ± 0.50"
+    table = section("evidence", forge("gil", "CC", edit=scores("diagnosis", "solved_early", [1, 1]))).table
+    assert table.rows[0][table.header.index("Solved early")] == "1.00 ± 0.00"
+
+
+def test_a_column_that_never_varies_gives_way_to_a_note_and_stays_in_the_data(section, forge):
+    logs = [forge("il", "CC"), forge("gil", "CC", edit=scores("behaviour", "thoughts", [0, 0]))]
+    table = section("step_counts", logs).table
+    assert table.header == ["Guide", "Experiments", "Thoughts"]
+    assert "Tool calls (0.0 ± 0.0)" in table.note and table.data[0]["tool_calls"] == 0
+
+
+@pytest.mark.parametrize(
+    ("decoding", "shown"),
+    [
+        ({"temperature": 0.0, "max_tokens": None}, "temperature=0"),
+        ({"temperature": None}, "temperature=none sent, so the server's default"),
+        ({}, "temperature=0.0 (asked for)"),
+        ({"temperature": 0.0, "max_tokens": 2048}, "temperature=0; max_tokens=2048 (set by Inspect)"),
+    ],
+)
+def test_decoding_is_what_reached_the_server(section, forge, decoding, shown):
+    assert section("runs", forge("gil", "C", edit=sent(**decoding))).table.data[0]["decoding"] == shown
+
+
+def test_errors_are_counted_with_their_cause(section, forge):
+    (row,) = section("missing_episodes", forge("gil", "CEE.")).table.data
+    assert (row["scored"], row["errored"], row["unfinished"]) == (1, 2, 1)
+    assert row["errors"] == "2 × Outage('The server gave up; see server.log')"
+
+
+def test_a_users_scorers_are_in_the_frame_and_the_report(section, forge):
+    def edit(log):
+        for sample, mark, mood in zip(log.samples, "CIC", ("calm", "calm", "rash"), strict=True):
+            sample.scores |= {"mine": Score(value=mark), "style": Score(value={"length": 2, "mood": mood})}
+
+    log = forge("gil", "CCC", edit=edit)
+    assert episodes_frame(log).filter(like="score_").to_dict("list") == {
+        "score_mine": [1, 0, 1],
+        "score_style_length": [2, 2, 2],
+        "score_style_mood": ["calm", "calm", "rash"],
+    }
+    (row,) = section("own_scorers", log).table.data
+    keys = ["score_mine", "score_style_length", "score_style_mood = rash"]
+    assert [row[key] for key in keys] == pytest.approx([2 / 3, 2, 1 / 3])
+    assert section("own_scorers", forge("gil", "C")) is None
+
+
+def test_a_tutors_tokens_stand_beside_the_learners(section, tutored_log):
+    (row,) = section("tokens", tutored_log).table.data
+    assert row["setup"].endswith("tutor=mockllm/tutor")
+    assert (row["tutor_input_per_episode"], row["tutor_output_per_episode"]) == (15, 2)
+    assert row["output_per_episode"] == 2 * 3  # two for the poll, and one for the experiment

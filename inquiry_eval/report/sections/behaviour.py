@@ -133,7 +133,8 @@ def _section(
             row["labelled_by"] = cells["Labelled by"] = one_line(without_paths(", ".join(labellers)))
         data.append(row)
         shown.append(line(one, cells))
-    # Two rows may agree by chance, and the first column stays so that the table has one.
-    optional = ["n", "Labelled by", *(list(titles.values())[1:] if len(found) > 2 else [])]
+    optional = ["n", "Labelled by"]
+    if len(found) > 1:
+        optional += list(titles.values())[1:]  # the first stays, so that the table has a column
     table = table_of(data, shown, prose=["Labelled by"], optional=optional)
     return Section(topic.title, f"{topic.text} {_HOW_TO_READ}", table)

@@ -69,15 +69,15 @@ def runs(conditions: Sequence[Condition]) -> Section:
 
 
 def _decoding(condition: Condition) -> str:
-    asked = {name: shortened(value) for name, value in condition.setup.decoding.items()}
+    shown = {name: shortened(value) for name, value in condition.setup.decoding.items()}
     sent = condition.sent
-    if not sent:
-        return f"asked for: {listed(asked)}" if asked else "not known"
     if sent.get("temperature") == UNSET:
-        asked["temperature"] = "none sent, so the server's default"
-    if sent.get("max_tokens", UNSET) != asked.get("max_tokens", UNSET):
-        asked["max_tokens"] = f"{sent.get('max_tokens', UNSET)} (by the provider)"
-    return listed(asked)
+        shown["temperature"] = "none sent, so the server's default"
+    elif "temperature" in shown and "temperature" not in sent:
+        shown["temperature"] += " (asked for)"
+    if "max_tokens" not in shown and sent.get("max_tokens", UNSET) != UNSET:
+        shown["max_tokens"] = f"{sent['max_tokens']} (set by Inspect)"
+    return listed(shown) or "not known"
 
 
 def _causes(condition: Condition) -> list[str]:

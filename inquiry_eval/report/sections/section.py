@@ -12,7 +12,7 @@ from inquiry_eval.report.figures import pages_of
 from inquiry_eval.report.looks import Look, guide_look
 from inquiry_eval.report.results import Condition, in_order
 from inquiry_eval.report.setups import listed
-from inquiry_eval.report.statistics import Estimate
+from inquiry_eval.report.statistics import Interval
 from inquiry_eval.report.tables import Line, Table
 from inquiry_eval.report.text import lines, with_interval
 
@@ -70,11 +70,11 @@ def dagger(condition: Condition) -> str:
     return "†" if condition.unscored else ""
 
 
-def accuracy_cell(condition: Condition, estimate: Estimate) -> str:
+def accuracy_cell(condition: Condition, estimate: Interval) -> str:
     return with_interval(estimate, dagger(condition))
 
 
-def accuracy_columns(estimate: Estimate) -> dict[str, float]:
+def accuracy_columns(estimate: Interval) -> dict[str, float]:
     return {"accuracy": estimate.value, "low": estimate.low, "high": estimate.high}
 
 

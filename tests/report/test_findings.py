@@ -1,0 +1,100 @@
+import pytest
+
+from inquiry_eval.report.baselines import pair_up
+from inquiry_eval.report.findings import findings, gap_notes
+from inquiry_eval.report.results import read_results
+
+
+def stated(logs, baselines=()):
+    """What is said under each heading."""
+    conditions = read_results(logs).conditions
+    found = findings(conditions, pair_up(conditions, baselines))
+    return {one.heading: " ".join(one.paragraphs) for one in found}
+
+
+def pairing(logs, baselines=()):
+    return pair_up(read_results(logs).conditions, baselines)
+
+
+def test_each_model_has_its_best_guide_and_a_gain_that_claims_no_more_than_the_test(forge):
+    clear = [forge("il", "I" * 12), forge("gil", "C" * 9 + "III")]
+    slight = [forge("il", "CIIIII", model="lab/other"), forge("gil", "CCIIII", model="lab/other")]
+    found = stated(clear + slight)
+    assert "was gil, which solved 75.0% [" in found["lab/model"]
+    assert "gain over its baseline il is +75.0 points [+" in found["lab/model"]
+    assert "which is significant (Holm p = 0.008)" in found["lab/model"]  # two tests, each side 1/512
+    assert "+16.7 points [-" in found["lab/other"] and "which is not significant" in found["lab/other"]
+
+
+def test_a_baseline_that_wins_is_said_to(forge):
+    (text,) = stated([forge("il", "CCCI"), forge("gil", "CIII")]).values()
+    assert "was il, which solved 75.0%" in text and "of gil, which came nearest, is -50.0 points" in text
+
+
+def test_a_tie_has_no_winner(forge):
+    (text,) = stated([forge("il", "CI"), forge("gil", "IC")]).values()
+    assert "il and gil did equally well" in text and "best" not in text
+
+
+def test_nothing_solved_has_no_winner(forge):
+    (text,) = stated([forge("il", "II"), forge("gil", "II")]).values()
+    assert text.startswith("No equation was solved, in 4 episodes.") and "best" not in text
+
+
+def test_a_gain_names_what_else_differs(forge):
+    def unverified(log):
+        log.eval.metadata["inquiry"].update(verifier="none", observations={"3": 19})
+
+    (text,) = stated([forge("il", "II", edit=unverified), forge("gil", "CC")]).values()
+    assert "The two also differ in budget and verifier." in text
+
+
+def test_the_commonest_cause_of_failure_is_counted_and_explained(forge):
+    def edit(log):
+        for sample, outcome in zip(log.samples, ["abandoned", "no_answer", "no_answer"], strict=True):
+            reason = "cut_off" if outcome == "no_answer" else ""
+            sample.scores["diagnosis"].metadata |= {"outcome": outcome, "reason": reason}
+            sample.scores["exact_match"].metadata["decoding"] = {"max_tokens": 50}
+
+    (text,) = stated(forge("gil", "III", edit=edit)).values()
+    assert "in 2 of 3 failed episodes, was “no answer”: the episode ended without" in text
+    assert "In 2 of those, the replies were cut off" in text and "max_tokens, was 50" in text
+
+
+def test_errors_are_stated_and_are_not_wrong_answers(forge):
+    (text,) = stated(forge("gil", "CEEC")).values()
+    assert "solved 100.0%" in text and "not counted as wrong: 2 errored episodes (cause: Outage(" in text
+    (text,) = stated(forge("gil", "EE")).values()
+    assert text.startswith("Left out") and "solved" not in text
+
+
+def test_the_python_tool_is_measured_against_the_same_guide_without_it(forge):
+    logs = [forge("il", "II"), forge("gil", "CI"), forge("gil", "CC", python=True, python_calls=3)]
+    pairs = [(first.name.variant, second.name.variant) for first, second in pairing(logs).pairs]
+    assert pairs == [("il", "gil"), ("gil", "gil (python=true; python_calls=3)")]
+    assert "The Python tool's gain under gil is +50.0 points" in stated(logs)["lab/model"]
+
+
+@pytest.mark.slow
+def test_a_budget_that_is_spelled_out_pairs_with_the_same_default(run):
+    def free(budget):
+        return run("il_ver", limit=2, task_args={"variables": 3, "budget": budget})
+
+    guided = run("gil", limit=2, task_args={"variables": 3})
+    (contrast,) = pairing([free(13), guided]).contrasts
+    assert (len(contrast.comparison.pairs), list(contrast.comparison.warnings)) == (2, ["verdicts differ"])
+    assert "il_ver differs in budget (12 there, default here)" in gap_notes(pairing([free(12), guided]))[-1]
+
+
+def test_says_why_a_run_has_no_baseline(forge):
+    guided = forge("gil", "CC")
+    assert "these logs hold no run of il or il_ver on this model" in stated(guided)["lab/model"]
+    (note,) = gap_notes(pairing([guided, forge("il", "CI", noise=0.1)]))
+    assert note.endswith("the nearest run of il differs in noise (0.1 there, default here).")
+    (note,) = gap_notes(pairing([guided, forge("il", "EE")]))
+    assert "no equation is scored both in it and under il" in note
+
+
+def test_says_why_a_chosen_baseline_matches_nothing(forge):
+    (note,) = gap_notes(pairing([forge("gil", "CC"), forge("ao", "CI", shots=1)], ["ao"]))
+    assert "the nearest run of ao differs in shots (1 there, 0 here)" in note

@@ -1,0 +1,89 @@
+from math import inf, isnan
+
+import pytest
+from inspect_ai.log import read_eval_log
+
+from inquiry_eval import episodes_frame
+from inquiry_eval.analysis.horizon import fit_horizon, horizon_ratio
+from inquiry_eval.report.baselines import pair_up
+from inquiry_eval.report.findings import findings
+from inquiry_eval.report.results import read_results
+from inquiry_eval.report.text import estimate_in_words
+
+WEAK = {1: "CCCCII", 2: "CIIIII", 3: "IIIIII"}
+BETTER = {1: "CCCCCC", 2: "CCCCII", 3: "CCIIII"}
+HOPELESS = {1: "IIIIII", 2: "IIIIII", 3: "IIIIII"}
+
+
+def fitted(by_level):
+    return fit_horizon((level, letter == "C") for level, letters in by_level.items() for letter in letters)
+
+
+def test_each_run_has_its_horizon_and_its_ratio_to_its_baseline(section, forge):
+    logs = [forge.ladder("il", WEAK), forge.ladder("gil", BETTER)]
+    rows = section("horizons", logs).table.data
+    for row, horizon in zip(rows, map(fitted, (WEAK, BETTER)), strict=True):
+        assert (row["horizon"], row["low"], row["high"]) == (horizon.value, horizon.low, horizon.high)
+    (row,) = section("horizon_ratios", logs).table.data
+    assert row["baseline"] == "il" and row["ratio"] == horizon_ratio(fitted(BETTER), fitted(WEAK)).value > 1
+
+
+def test_an_error_does_not_lower_the_horizon(section, forge):
+    (row,) = section("horizons", forge.ladder("gil", {1: "CCEE", 2: "CIE"})).table.data
+    assert (row["horizon"], row["not_scored"]) == (fitted({1: "CC", 2: "CI"}).value, 3)
+
+
+def test_a_clean_sweep_is_only_a_bound(section, forge):
+    table = section("horizons", [forge.ladder("il", HOPELESS), forge.ladder("gil", {1: "C" * 9})]).table
+    assert [row[1].split()[0] for row in table.rows] == ["below", "above"]
+    assert all(isnan(row["horizon"]) for row in table.data)
+    assert (table.data[0]["low"], table.data[1]["high"]) == (0, inf)
+
+
+def test_accuracy_observations_and_tokens_go_by_level(section, forge):
+    log = forge.ladder("gil", {1: "CCI", 4: "CI"})
+    frame = episodes_frame(log).eval("tokens = input_tokens + output_tokens").groupby("level")
+    for name, column in (("accuracy", "correct"), ("observations", "experiments"), ("tokens", "tokens")):
+        found = {row["level"]: row[name] for row in section(f"{name}_by_level", log).table.data}
+        assert found == pytest.approx(frame[column].mean().to_dict())
+
+
+def test_the_figure_has_a_curve_through_each_horizon_and_none_for_a_bound(section, forge):
+    (page,) = section("horizons", [forge.ladder("il", HOPELESS), forge.ladder("gil", BETTER)]).figure()
+    intervals, curves = page.axes
+    assert curves.get_xscale() == "log" and "18 equations" in curves.get_title("left")
+    assert [points.get_offsets()[:, 1].round().tolist() for points in curves.collections] == [
+        [0, 0, 0],
+        [100, 67, 33],
+    ]
+    (curve,) = (line for line in curves.lines if line.get_linewidth() > 1)
+    assert curve.get_ydata() == pytest.approx(100 * fitted(BETTER).curve(curve.get_xdata()))
+    texts = [text.get_text() for text in intervals.texts]
+    assert texts[1:] == [estimate_in_words(fitted(one)) for one in (HOPELESS, BETTER)]
+
+
+def test_compare_gives_the_ratio_of_horizons_and_the_paired_test(inquiry, forge):
+    output = inquiry("compare", forge.ladder("il", WEAK), forge.ladder("gil", BETTER)).stdout
+    ratio = horizon_ratio(fitted(BETTER), fitted(WEAK))
+    assert f"B / A  {ratio.value:.2f} [{ratio.low:.2f}, " in output and "7 gained, 0 lost" in output
+
+
+def test_adaptive_runs_are_compared_by_horizon_alone(inquiry, section, forge):
+    logs = [forge.ladder("il", WEAK, is_adaptive=True), forge.ladder("gil", BETTER, is_adaptive=True)]
+    output = inquiry("compare", *logs).stdout
+    assert "B / A" in output and "McNemar" not in output
+    assert section("accuracy", logs) is None and section("baselines", logs) is None
+    conditions = read_results(logs).conditions
+    text = " ".join(findings(conditions, pair_up(conditions))[0].paragraphs)
+    assert "The horizon under gil, divided by that under il, is" in text and "%" not in text
+
+
+@pytest.mark.slow
+def test_a_real_adaptive_run_has_the_horizon_of_its_log(run, section):
+    log = run("horizon", limit=None, task_args={"guide": "il", "max_episodes": 8})
+    (row,) = section("horizons", log).table.data
+    found = {name: one.value for name, one in read_eval_log(log).results.scores[-1].metrics.items()}
+    assert row["episodes"] == 8 and row["not_scored"] == 0
+    assert row["high"] == found.get("high", found.get("horizon_below", inf))
+    assert row["low"] == found.get("low", found.get("horizon_above", 0))
+    assert section("own_scorers", log) is None
