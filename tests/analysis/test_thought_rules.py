@@ -14,14 +14,13 @@ from inquiry_eval.spot_check.agreement import kappa
 def labelled(case):
     seen = [
         Observation(
-            dict(zip(case["inputs"], map(Fraction, map(str, row)), strict=False)), Fraction(str(row[-1]))
+            dict(zip(case["inputs"], map(Fraction, map(str, values)), strict=True)),
+            None if result in (None, "undefined") else Fraction(str(result)),
         )
-        for row in case["observations"]
-        if row[-1] not in (None, "undefined")
+        for *values, result in case["observations"]
     ]
-    return label_thought(
-        case["text"], Setting(tuple(case["inputs"]), case["output"], seen, case["hypothesis"])
-    )
+    names = tuple(case["inputs"]), case["output"]
+    return label_thought(case["text"], Setting(*names, seen, case["hypothesis"], digits=case.get("digits")))
 
 
 @pytest.mark.parametrize("half", ["tuning", "unseen"])

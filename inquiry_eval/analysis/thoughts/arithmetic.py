@@ -29,6 +29,7 @@ _CARRIED_ON = re.compile(
     rf"= ({NUMBER}),? (?:and )?(?:then )?(plus|minus|times|over|divided by) (?:an? \w{{1,12}} of )?(?=\d)",
     re.I,
 )
+_POINT = re.compile(rf"\({NUMBER}(?:, ?{NUMBER}){{1,20}}\)")
 _SIGNS = {"plus": "+", "minus": "-", "times": "*", "over": "/", "divided by": "/"}
 _MOST_SUMS = 60
 _LONGEST_SIDE = 200
@@ -52,6 +53,7 @@ def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[O
     """
     if not re.search(r"[-+*/^]|\)\(|\d\(|[A-Z]{2}", text):
         return []
+    text = _POINT.sub("that point", text)
     text = _SAYS_EQUALS.sub(lambda match: " ≈ " if match[1] else " = ", text)
     for _ in range(4):
         text = _CARRIED_ON.sub(lambda match: f"= {match[1]} ; {match[1]} {_SIGNS[match[2].lower()]} ", text)
@@ -66,9 +68,7 @@ def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[O
         formulas = [side for side in sides if side and _is_formula(side, output)]
         loosely = "≈" in run
         if len(numeric) > 1 and not all(side.is_number for side in numeric):
-            holds = all(
-                _agree(evaluate(one.expression, {}), other, loosely) for one, other in pairwise(numeric)
-            )
+            holds = all(_equal(one, other, loosely) for one, other in pairwise(numeric))
         elif numeric and formulas and points:
             values = (evaluate(formulas[-1].expression, point) for point in reversed(points))
             holds = any(_agree(value, numeric[0], loosely) for value in values)
@@ -141,6 +141,13 @@ def _stated_points(text: str, inputs: tuple[str, ...], points: Sequence[Point]) 
     }
     point = {**(points[-1] if points else {}), **stated}
     return [point] if stated and len(point) == len(inputs) else []
+
+
+def _equal(one: _Side, other: _Side, loosely: bool) -> bool:
+    """The rounded number may stand first, as in "44.666667 = 134/3"."""
+    if _agree(evaluate(one.expression, {}), other, loosely):
+        return True
+    return one.is_number and _agree(evaluate(other.expression, {}), one, loosely)
 
 
 def _agree(value: Fraction | None, stated: _Side, loosely: bool) -> bool:

@@ -112,7 +112,18 @@ SIZE = _pattern(
     r"\b(?:to|in|by) (?:an? |1 )?(?:half|third|quarter|fifth|tenth)\b|\bhalf (?:of|the|as|its|what)\b|\+\d",
     rf"(?<=OUT ){N}\b",
 )
-ENDPOINT = _pattern(rf"OUT (?:\w+ )?{MOVED} (?:\w+ )?to {N}", rf"OUT was {N}[^.]{{0,20}} now [^.]{{0,10}}{N}")
+# Where the output ended up is no size, unless the Thought also says where it was.
+BEFORE_AND_AFTER = _pattern(rf"OUT was {N}[^.]{{0,20}} now [^.]{{0,10}}{N}")
+# These give the size of an effect, and take its cause to be the input that was just changed.
+MEASURED_EFFECT = _pattern(
+    r"\b(?:slopes?|derivative|gradient|rate of change)\b[^.;]{0,30}\d",
+    rf"\b(?:the|a) (?:change|difference)s? (?:(?:is|was|are|were|of) )?{N}",
+)
+# Arithmetic beside these works a formula out of the data, which is not yet to test it.
+DERIVING = _pattern(
+    _any(r"suggest\w* may might could maybe perhaps probably slopes? leaves leaving remov\w+ remainder rest"),
+    r"\bso (?:OUT ?=|FORM)",
+)
 
 INTENT = _pattern(
     r"\b(?:i|we)(?:'ll| will| shall| should(?:n't)?| need| want| plan| must| have to| intend| ought| can| could| might)\b|\bgoing to\b",

@@ -89,7 +89,10 @@ def label_thought(text: str, setting: Setting) -> ThoughtLabel:
         sums = _check_prediction(predicted[0], setting)
     calculation = verification and bool(sums or predicted)
 
-    kind = _link([part for part in asserted if not words.SUPPOSING.search(part)]) if setting.seen else None
+    facts = [part for part in asserted if not words.SUPPOSING.search(part)]
+    kind = _link(facts) if setting.seen else None
+    if len(setting.seen) > 1 and any(map(words.MEASURED_EFFECT.search, facts)):
+        kind = "quantitative"
     if kind is None:
         kind = "statement" if not verification and _only_restates(sentences, setting) else "other"
     correct = all(sums) if calculation and sums else None
@@ -106,7 +109,7 @@ def _tagged(text: str, setting: Setting) -> str:
     """The text in lower case, with INP for each input, OUT for the output and FORM for each formula."""
     # The article is not the input A.
     text = re.sub(
-        r"(?:^|(?<=[.!?:] )|(?<=\n))A (?=\d|\w+er\b|(?!(?:is|was|has|does)\b)[a-z]+[^sd\W] (?!\d))",
+        r"(?:^|(?<=[.!?:] )|(?<=\n))A (?=\d|\w+er\b|(?!(?:is|was|has|does|went|rose|fell|grew|became)\b)[a-z]+[^sd\W] (?!\d))",
         "a ",
         text,
     )
@@ -177,7 +180,7 @@ def _link(parts: list[str]) -> Kind | None:
             if len(words.CHANGE.findall(part)) > 1 and re.search(r"\b(?:it|things)\b", part)
         ]
     if effects and (caused or any("INP" in part for part in effects) or len(words.CHANGE.findall(text)) > 1):
-        sized = any(_output_has_size(part) for part in changes) or words.ENDPOINT.search(text)
+        sized = any(_output_has_size(part) for part in changes) or words.BEFORE_AND_AFTER.search(text)
         return "quantitative" if sized else "qualitative"
     if "INP" in text and (words.DIRECTION.search(text) or words.NO_EFFECT.search(text)):
         return "qualitative"
@@ -199,9 +202,9 @@ def _output_has_size(part: str) -> bool:
 
 
 def _verifies(sentences: list[str], asserted: list[str], has_sums: bool, setting: Setting) -> bool:
-    if has_sums:
-        return True
     text = " ".join(asserted)
+    if has_sums:
+        return bool(words.TESTED.search(text) or not words.DERIVING.search(" ".join(sentences)))
     about_a_claim = words.CLAIM.search(" ".join(sentences)) or (
         setting.hypothesis and words.EVIDENCE.search(text)
     )
