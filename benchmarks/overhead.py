@@ -1,27 +1,31 @@
-"""CPU for each model call, against a bare Inspect loop that sends the same messages to the same server."""
+"""CPU for each model call, against a plain Inspect loop that sends the same messages to the same server."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import partial
 from statistics import median
+from typing import Any
 
-from inquiry_eval.inspect_ext.collector import fewer_collections
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolDef, ToolParams
 
 from benchmarks.harness import exchanges, in_fresh_process, run, server
+from inquiry_eval import Lab
 
-ROUNDS = 3
-KINDS = ("ours", "bare", "tuned_bare")  # the last has our solver's setting of the cycle collector
+ROUNDS, EPISODES = 3, 42
+
+# For each episode, what the environment says at each call, and the tools on offer.
+Script = tuple[list[str], list[dict[str, Any]]]
+_SCRIPTS: list[Script] = []
 
 
 @solver
 def bare_loop() -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         state.messages = []
-        for text in _SCRIPTS[int(state.sample_id) - 1]:
+        for text in _SCRIPTS[int(state.sample_id) - 1][0]:
             state.messages.append(ChatMessageUser(content=text))
             state.output = await get_model().generate(state.messages)
             state.messages.append(state.output.message)
@@ -30,33 +34,62 @@ def bare_loop() -> Solver:
     return solve
 
 
-_SCRIPTS: list[list[str]] = []
+@solver
+def tool_loop() -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        texts, schemas = _SCRIPTS[int(state.sample_id) - 1]
+        results = iter(texts[1:])
+
+        def as_tool(schema: dict[str, Any]) -> Any:
+            async def execute(**kwargs: Any) -> str:
+                return next(results, "Recorded.")
+
+            parameters = ToolParams.model_validate(schema["parameters"] | {"required": []})
+            return ToolDef(execute, schema["name"], schema["description"], parameters).as_tool()
+
+        state.messages, state.tools = [ChatMessageUser(content=texts[0])], list(map(as_tool, schemas))
+        for _ in texts:
+            state = await generate(state, tool_calls="single")
+        return state
+
+    return solve
 
 
-def _cpu(url: str, scripts: list[list[str]], kind: str) -> float:
+def _cpu(url: str, protocol: str, scripts: list[Script], is_ours: bool) -> float:
     """A first small run pays for imports."""
     _SCRIPTS[:] = scripts
-    for limit in (3, None):
-        bare = Task([Sample(input="bare") for _ in scripts], solver=bare_loop())
-        task = "inquiry_eval/gil" if kind == "ours" else bare
-        with fewer_collections() if kind == "tuned_bare" else nullcontext():
-            cpu, _, _ = run(task, model="vllm/scripted", model_base_url=url, limit=limit, max_connections=20)
+    options = {"model": "vllm/scripted", "model_base_url": url, "max_connections": 20}
+    for limit in (2, EPISODES):
+        if is_ours:
+            cpu, _, _ = run("inquiry_eval/gil", task_args={"protocol": protocol}, limit=limit, **options)
+        else:
+            loop = tool_loop() if protocol == "tools" else bare_loop()
+            cpu, _, _ = run(
+                Task([Sample(input="bare") for _ in scripts], solver=loop), limit=limit, **options
+            )
     return cpu
 
 
-def measure() -> dict[str, float]:
-    scripts = exchanges("novice")
-    calls = sum(map(len, scripts))
+def _figures(url: str, protocol: str) -> dict[str, float]:
+    lab = Lab(protocol=protocol)
+    tools = [lab.conversation(problem).tools for problem in lab.problems[:EPISODES]]
+    scripts = list(zip(exchanges("novice", EPISODES, protocol=protocol), tools, strict=True))
+    calls = sum(len(texts) for texts, _ in scripts)
     # Side by side, since a shared machine's speed drifts by a fifth from one minute to the next.
-    with server("novice") as url, ThreadPoolExecutor(len(KINDS)) as pool:
-        measured = partial(in_fresh_process, _cpu, url, scripts)
-        rounds = [dict(zip(KINDS, pool.map(measured, KINDS), strict=True)) for _ in range(ROUNDS)]
-    ratios = [one["ours"] / one["bare"] for one in rounds]
+    with ThreadPoolExecutor(2) as pool:
+        measured = partial(in_fresh_process, _cpu, url, protocol, scripts)
+        rounds = [tuple(pool.map(measured, (True, False))) for _ in range(ROUNDS)]
+    ratios = [ours / bare for ours, bare in rounds]
     return {
-        "calls": calls,
-        **{f"{kind}_ms": median(one[kind] for one in rounds) / calls * 1000 for kind in KINDS},
-        "ratio": median(ratios),
-        "lowest_ratio": min(ratios),
-        "highest_ratio": max(ratios),
-        "ratio_to_tuned_bare": median(one["ours"] / one["tuned_bare"] for one in rounds),
+        f"{protocol}_calls": calls,
+        f"{protocol}_ours_ms": median(ours for ours, _ in rounds) / calls * 1000,
+        f"{protocol}_bare_ms": median(bare for _, bare in rounds) / calls * 1000,
+        f"{protocol}_ratio": median(ratios),
+        f"{protocol}_lowest_ratio": min(ratios),
+        f"{protocol}_highest_ratio": max(ratios),
     }
+
+
+def measure() -> dict[str, float]:
+    with server("novice") as url:
+        return _figures(url, "text") | _figures(url, "tools")

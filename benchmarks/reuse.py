@@ -12,10 +12,10 @@ def measure() -> dict[str, float]:
     extends = []
     with ScriptedServer(as_learner("novice")) as server:
         for protocol in ("text", "tools"):
-            for method in PAPER_GUIDES:
+            for guide in PAPER_GUIDES:
                 server.requests.clear()
                 run(
-                    f"inquiry_eval/{method}",
+                    f"inquiry_eval/{guide}",
                     model=served(server),
                     task_args={"protocol": protocol, "shots": 1},
                     limit=1,
