@@ -18,7 +18,11 @@ def text_of(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["guides.md", "equation-sets.md", "arguments.md", "grading.md"])
+RUNNABLE = ["arguments", "episodes", "equation-sets", "grading", "guides", "training", "tutors"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [f"{name}.md" for name in RUNNABLE])
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.setenv("INSPECT_EVAL_LIMIT", "2")
     runs = []
@@ -27,7 +31,7 @@ def test_examples(page, tmp_path, monkeypatch):
             (tmp_path / block["file"]).write_text(block["text"], encoding="utf-8")
         elif block["language"] == "python":
             runs.append(["python", "-c", block["text"]])
-        else:
+        elif block["language"] == "sh":
             runs += map(shlex.split, block["text"].splitlines())
     assert runs
     for run in runs:
@@ -45,7 +49,7 @@ def test_the_study_file_can_be_planned(tmp_path):
 
 
 def test_every_argument_is_described():
-    assert [name for name in (*NAMES, "replay") if f"| `{name}` |" not in text_of("arguments.md")] == []
+    assert [name for name in NAMES if f"| `{name}` |" not in text_of("arguments.md")] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

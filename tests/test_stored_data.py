@@ -12,11 +12,11 @@ from playing import DATA, ROOT
 from inquiry_eval import InquiryError, episode_record, episodes_frame, steps_frame
 from inquiry_eval.cli import main
 from inquiry_eval.environment.record import FORMAT, Record
-from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match
+from inquiry_eval.inspect_ext.scorers import all_scorers
 from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"
-LOGS = [*sorted(STORED.rglob("*.eval")), *sorted((ROOT / "logs").glob("smollm2*.eval"))]
+LOGS = [*sorted(STORED.rglob("*.eval")), *sorted((ROOT / "logs").glob("smollm3*.eval"))]
 every_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.name[-30:])
 
 
@@ -35,12 +35,14 @@ def test_a_later_format_says_what_to_do():
 @every_log
 def test_it_scores_again_as_it_did(path):
     log = read_eval_log(path)
-    scorers = [exact_match(), behaviour(), diagnosis()]
-    again = inspect_ai.score(log, scorers, model="inquiry/ideal", action="overwrite")
+    again = inspect_ai.score(log, all_scorers(), model="inquiry/ideal", action="overwrite")
     assert log.samples
     for before, after in zip(log.samples, again.samples, strict=True):
         for name, score in before.scores.items():
-            assert after.scores[name].value == pytest.approx(score.value, nan_ok=True)
+            now = after.scores[name].value
+            if isinstance(now, dict):  # later releases add keys
+                now = {key: now[key] for key in score.value}
+            assert now == pytest.approx(score.value, nan_ok=True)
 
 
 @every_log
