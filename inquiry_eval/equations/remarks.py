@@ -200,8 +200,7 @@ class _Clauses:
     def _names_unused(self, text: str) -> bool:
         """`C has no effect`, of an input that the formula lacks."""
         match = _UNUSED.fullmatch(text)
-        listed = self._listed(match["before"] or match["after"]) if match else set()
-        if not listed:
+        if not match or not (listed := self._listed(match["before"] or match["after"])):
             return False
         affected = re.search(r" (?:on|affect) (.+)", text)
         if (
