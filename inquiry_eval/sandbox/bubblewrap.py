@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.sandbox import job
+from inquiry_eval.sandbox import WORKING_FOLDER, job
 from inquiry_eval.sandbox.mounts import mounts
 
-WORKING_FOLDER = "/tmp/work"
 HOW_TO_INSTALL = (
     "Install bubblewrap 0.7 or later (on Linux: `apt install bubblewrap` or `dnf install bubblewrap`), "
     "or Docker, or name another Inspect sandbox with -T sandbox=NAME."

@@ -1,4 +1,4 @@
-"""bubblewrap as an Inspect sandbox, for `--sandbox bubblewrap`."""
+"""bubblewrap as an Inspect sandbox, for `--sandbox bubblewrap`. Every eval loads it, so it imports little."""
 
 import errno
 import posixpath
@@ -15,7 +15,7 @@ from inspect_ai.util import (
     subprocess,
 )
 
-from inquiry_eval.sandbox.bubblewrap import WORKING_FOLDER, bwrap_command
+from inquiry_eval.sandbox import WORKING_FOLDER
 
 
 @sandboxenv(name="bubblewrap")
@@ -55,6 +55,8 @@ class Bubblewrap(SandboxEnvironment):
         timeout_retry: bool = True,
         concurrency: bool = True,
     ) -> ExecResult[str]:
+        from inquiry_eval.sandbox.bubblewrap import bwrap_command
+
         _refuse_another(user)
         line = bwrap_command(cmd, files=self._files, cwd=_absolute(cwd or "."), env=env)
         return await subprocess(line, input=input or None, timeout=timeout, concurrency=concurrency)
