@@ -55,7 +55,7 @@ def _episodes_ratio(horizon: float, slope: float, runs: int) -> float:
     wanted = _width([adaptive(play, Staircase(precision=0, max_episodes=episodes)) for _ in range(runs)])
     needed = episodes
     while _width([on_even_grid(play, needed) for _ in range(runs)]) > wanted:
-        needed += 2 * len(EVEN_GRID)
+        needed += len(EVEN_GRID)
     return episodes / needed
 
 
