@@ -1,6 +1,5 @@
 """Calls a model, and absorbs the ways in which servers and models differ."""
 
-import copy
 import logging
 import re
 from collections.abc import Sequence
@@ -8,13 +7,14 @@ from dataclasses import dataclass
 
 import anyio
 from inspect_ai.event import ModelEvent
-from inspect_ai.model import ChatMessage, ContentReasoning, GenerateConfig, Model, ModelOutput
+from inspect_ai.model import ChatMessage, ContentReasoning, Model, ModelOutput
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from inquiry_eval.chat.reasoning import has_reasoning, without_reasoning
-from inquiry_eval.errors import InquiryError
-from inquiry_eval.inspect_ext.outages import Faults, Outage, latest_call
+from inquiry_eval.inspect_ext.misconfigured import tools_refused
+from inquiry_eval.inspect_ext.outages import NO_CHOICES, Faults, Outage, latest_call
+from inquiry_eval.inspect_ext.request_settings import Draw, RequestSettings
 
 logger = logging.getLogger(__name__)
 
@@ -32,21 +32,15 @@ _NO_TOOLS = re.compile(
     r"|tools?(?: use| calling| choice)? (?:is|are) not supported",
     re.IGNORECASE,
 )
-# What a server says when it refuses a request, and the setting that mends it. The first match is tried.
-_REMEDIES = (
-    (re.compile(r"top_p must be 1", re.I), "top_p", 1.0),
-    (re.compile(r"\btemperature\b", re.I), "temperature", None),
-    (re.compile(r"\bstop(?:_seq\w*)?\b", re.I), "stop_seqs", None),
-)
-_CANNOT_SAMPLE_GREEDILY = "do_sample=False"  # transformers' own advice, when the temperature is 0
-_ATTEMPT_SECONDS = 900
 _RETRIES = 5
 _FIRST_WAIT_SECONDS = 0.5
-_MANY_CUT_OFF = (5, 0.1)  # at least this many replies, and this share of all
+_LONGEST_WAIT_SECONDS = 60
+_FEWEST_CUT_OFF_FOR_A_WARNING = 5
+_SHARE_CUT_OFF_FOR_A_WARNING = 0.1
 
 
 class ContextFull(Exception):
-    pass
+    """The prompt does not fit the model's context. The argument is what the server said."""
 
 
 @dataclass(frozen=True)
@@ -60,14 +54,19 @@ class Reply:
         return self.event.output
 
 
+@dataclass(frozen=True)
+class _Prompt:
+    messages: list[ChatMessage]
+    tools: Sequence[ToolInfo]
+    draw: Draw | None
+
+
 class Caller:
     """One for each model in a run, so that what one episode learns of the server serves the rest."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._settings = RequestSettings(model)
         self._faults = Faults()
-        self._in_force: GenerateConfig | None = None
-        self._mended: dict[str, float | None] = {}
         self._seen_plain = self._seen_reasoning = self._reasons_in_text = False
         self._calls = self._cut_off = 0
         self._warned = False
@@ -81,130 +80,68 @@ class Caller:
         with_stops: bool = True,
         draw: tuple[int, float] | None = None,
     ) -> Reply:
-        """`draw` is the number and temperature of one among several independent answers."""
+        """The model's own reply. Raises `Outage` if the server gives none, or `ContextFull`.
+
+        Args:
+            messages: The prompt.
+            tools: The tools on offer.
+            with_stops: Whether the reply may be stopped where it starts to invent an Observation.
+            draw: The number and temperature of one among several independent answers.
+        """
+        prompt = _Prompt(messages, tools, Draw(*draw) if draw else None)
         # Servers apply stop strings inside reasoning too, so they wait until the model is seen not to reason.
         stops = with_stops and not tools and self._seen_plain and not self._seen_reasoning
-        reply = self._read(await self._outlasting_faults(messages, tools, stops, draw))
+        reply = self._read(await self._outlasting_faults(prompt, stops))
         if stops and self._seen_reasoning and not reply.cut_off and not without_reasoning(reply.text).strip():
-            reply = self._read(await self._outlasting_faults(messages, tools, False, draw))
+            reply = self._read(await self._outlasting_faults(prompt, stops=False))
         self._count(reply)
         return reply
 
-    async def _outlasting_faults(
-        self,
-        messages: list[ChatMessage],
-        tools: Sequence[ToolInfo],
-        stops: bool,
-        draw: tuple[int, float] | None,
-    ) -> ModelEvent:
+    async def _outlasting_faults(self, prompt: _Prompt, stops: bool) -> ModelEvent:
         """Inspect retries a failed request. This retries a failure that came as a success."""
+        event = await self._generate(prompt, stops)
         retries = 0
-        while True:
-            event = await self._generate(messages, tools, stops, draw, is_retry=retries > 0)
-            fault = "the server answered with no choices" if event.error else self._faults.of(event)
-            if fault is None:
-                return event
-            if retries >= (_RETRIES if event.config.max_retries is None else event.config.max_retries):
-                raise Outage(
-                    f"{event.model} gave no usable reply in {retries + 1} tries: {fault}. The episode has no "
-                    "score. Run it again with inspect eval-retry; --continue-on-fail lets the others go on."
-                )
-            await anyio.sleep(_FIRST_WAIT_SECONDS * 2 ** min(retries, 7))
+        most_retries = _RETRIES if event.config.max_retries is None else event.config.max_retries
+        while fault := NO_CHOICES if event.error else self._faults.of(event):
+            if retries >= most_retries:
+                raise Outage(f"{event.model} gave no usable reply in {retries + 1} tries: {fault}.")
+            await anyio.sleep(min(_FIRST_WAIT_SECONDS * 2**retries, _LONGEST_WAIT_SECONDS))
             retries += 1
-
-    async def _generate(
-        self,
-        messages: list[ChatMessage],
-        tools: Sequence[ToolInfo],
-        stops: bool,
-        draw: tuple[int, float] | None,
-        is_retry: bool,
-    ) -> ModelEvent:
-        config, mended = self._config(stops, draw), dict(self._mended)
-        # A cache would give the same failure again, or the same answer to every draw.
-        config.cache = False if is_retry or draw else None
-        try:
-            await self._model.generate(messages, tools, config=config)
-        except LimitExceededError:
-            raise
-        except Exception as error:
-            if not _lacks_choices(error):
-                self._mend_or_raise(error, messages, bool(tools), mended)
-                return await self._generate(messages, tools, stops, draw, is_retry)
-        event = latest_call()
-        assert event, "every call leaves an event"
-        if self._in_force is None and not draw:
-            self._in_force = event.config
-        if not event.error and event.output.choices and event.output.stop_reason == "model_length":
-            raise self._full(messages, event.output.completion)
+            # A cache would give the failure again, and a stop string may be what the server named oddly.
+            event = await self._generate(prompt, stops=False, may_use_cache=False)
         return event
 
-    def _config(self, stops: bool, draw: tuple[int, float] | None) -> GenerateConfig:
-        """What we add to the run's own settings, which the first call has shown."""
-        config, in_force = GenerateConfig(), self._in_force
-        if in_force and stops and not in_force.stop_seqs and "stop_seqs" not in self._mended:
-            config.stop_seqs = STOP_STRINGS
-        # Inspect would wait for ever. A batch may take a day, and would be billed again for each retry.
-        if in_force and not in_force.batch and in_force.attempt_timeout is None:
-            config.attempt_timeout = _ATTEMPT_SECONDS
-        if draw:
-            number, temperature = draw
-            config.temperature = None if "temperature" in self._mended else temperature
-            config.seed = None if in_force is None or in_force.seed is None else in_force.seed + number + 1
-        return config
-
-    def _mend_or_raise(
-        self, error: Exception, messages: list[ChatMessage], has_tools: bool, tried: dict[str, float | None]
-    ) -> None:
-        """Returns only if the call is worth making again. `tried` holds the remedies that it already had."""
-        said = str(getattr(error, "provider_message", None) or error)
-        if _CONTEXT_FULL.search(said):
-            raise self._full(messages, said) from error
-        if has_tools and _NO_TOOLS.search(said):
-            raise InquiryError(
-                "The server refused tool calls. Start vLLM with --enable-auto-tool-choice and "
-                f"--tool-call-parser NAME, or use -T protocol=text. It said: {said}"
-            ) from error
-        if (
-            _CANNOT_SAMPLE_GREEDILY in said
-            and hasattr(self._model.api, "do_sample")
-            and "do_sample" not in tried
-        ):
-            self._model.api.do_sample = False
-            self._mended["do_sample"] = None
-            return
-        if getattr(error, "status_code", None) in (400, 422):
-            for complaint, name, value in _REMEDIES:
-                if name not in tried and complaint.search(said):
-                    return self._change(name, value)
-        raise error
-
-    def _change(self, name: str, value: float | None) -> None:
-        """A config cannot unset what the eval's own sets, but a copy of the model does not inherit that."""
-        if name not in self._mended:
-            how = "left out" if value is None else f"set to {value:g}"
-            logger.warning("The server refused the setting %s, so it is %s from here on.", name, how)
-        self._mended[name] = value
-        refused = latest_call()
-        settings = self._in_force or (refused.config if refused else GenerateConfig())
-        changes = {key: one for key, one in self._mended.items() if key in GenerateConfig.model_fields}
-        self._model = copy.copy(self._model)
-        self._model.config = settings.model_copy(update=changes)
-
-    def _full(self, messages: list[ChatMessage], said: str) -> Exception:
-        """A server that cannot take even a first prompt is set up wrongly, which must not be scored."""
-        if self._calls or any(message.role == "assistant" for message in messages):
-            return ContextFull(said)
-        return InquiryError(
-            "Even the first prompt does not fit the model's context. Lower --max-tokens or shots, or "
-            f"raise the server's --max-model-len. It said: {said}"
-        )
+    async def _generate(self, prompt: _Prompt, stops: bool, may_use_cache: bool = True) -> ModelEvent:
+        """The event has an error only if the response had no choices."""
+        request = self._settings.request(STOP_STRINGS if stops else None, prompt.draw)
+        if not may_use_cache:
+            request.config.cache = False
+        earlier, error = latest_call(), None
+        try:
+            await request.model.generate(prompt.messages, prompt.tools, config=request.config)
+        except LimitExceededError:
+            raise
+        except Exception as raised:
+            if latest_call() is earlier:
+                raise  # no request was made
+            error = raised
+        event = latest_call()
+        assert event, "every call leaves an event"
+        self._settings.learn(event.config, prompt.draw)
+        if error and not _lacks_choices(error):
+            said = str(getattr(error, "provider_message", None) or error)
+            _raise_if_recognised(error, said, bool(prompt.tools))
+            if not self._settings.mend(request, event.config, said, getattr(error, "status_code", None)):
+                raise error
+            return await self._generate(prompt, stops, may_use_cache)
+        if not event.output.empty and event.output.stop_reason == "model_length":
+            raise ContextFull(event.output.completion)
+        return event
 
     def _read(self, event: ModelEvent) -> Reply:
-        output, most = event.output, event.config.max_tokens
+        output = event.output
         text, usage = output.message.text, output.usage
-        # The hf provider gives no stop reason, and Mistral's always gives "stop".
-        cut_off = output.stop_reason == "max_tokens" or bool(usage and most and usage.output_tokens >= most)
+        cut_off = was_cut_off(event)
         separate = any(isinstance(part, ContentReasoning) for part in output.message.content_list)
         tagged = has_reasoning(text)
         self._reasons_in_text |= tagged
@@ -219,20 +156,40 @@ class Caller:
     def _count(self, reply: Reply) -> None:
         self._calls += 1
         self._cut_off += reply.cut_off
-        if not self._warned and self._cut_off >= max(_MANY_CUT_OFF[0], _MANY_CUT_OFF[1] * self._calls):
-            self._warned = True
-            most = reply.event.config.max_tokens
-            logger.warning(
-                "%d of %d replies were cut off for length. Raise --max-tokens (%s), and the server's "
-                "--max-model-len if that is the limit.",
-                self._cut_off,
-                self._calls,
-                f"it is {most:,}, from your flags or from the provider's default"
-                if most
-                else "it is not set",
-            )
+        many = max(_FEWEST_CUT_OFF_FOR_A_WARNING, _SHARE_CUT_OFF_FOR_A_WARNING * self._calls)
+        if self._warned or self._cut_off < many:
+            return
+        self._warned = True
+        most = reply.event.config.max_tokens
+        logger.warning(
+            "%d of %d replies were cut off for length. Raise --max-tokens (%s), and the server's "
+            "--max-model-len if that is the limit.",
+            self._cut_off,
+            self._calls,
+            f"it is {most:,}, from your flags or from the provider's default" if most else "it is not set",
+        )
+
+
+def was_cut_off(call: ModelEvent) -> bool:
+    """The hf provider gives no stop reason, and Mistral's always gives "stop", so the count is read too.
+
+    A count above the limit includes reasoning to which the limit did not apply.
+    """
+    usage = call.output.usage
+    used_every_token = usage is not None and usage.output_tokens == call.config.max_tokens
+    return call.output.stop_reason == "max_tokens" or used_every_token
+
+
+def _raise_if_recognised(error: Exception, said: str, has_tools: bool) -> None:
+    if isinstance(error, TimeoutError):
+        # Inspect would take this for the end of the solver, and score the episode.
+        raise Outage("The call to the model timed out.") from error
+    if _CONTEXT_FULL.search(said):
+        raise ContextFull(said) from error
+    if has_tools and _NO_TOOLS.search(said):
+        raise tools_refused(said) from error
 
 
 def _lacks_choices(error: Exception) -> bool:
-    """Inspect's OpenAI-compatible providers trip over a response whose `choices` is missing or null."""
-    return isinstance(error, TypeError) and "'NoneType' object is not" in str(error)
+    """Inspect's OpenAI-compatible providers trip over a response whose `choices` or `message` is null."""
+    return isinstance(error, TypeError | AttributeError) and "'NoneType' object" in str(error)

@@ -44,4 +44,5 @@ def _failed_on_format(about: dict[str, Any]) -> bool:
     if about.get("outcome") == "correct":
         return False
     was_cut_short = about.get("end") in ("format", "cut_off") or about.get("closed_by") == "format"
-    return was_cut_short or about.get("outcome") == "unreadable"
+    agent_never_called_a_tool = about.get("end") == "stopped" and about.get("calls") == 0
+    return was_cut_short or agent_never_called_a_tool or about.get("outcome") == "unreadable"

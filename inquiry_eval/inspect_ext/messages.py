@@ -1,11 +1,13 @@
 """Converts between our messages and Inspect's."""
 
+import json
 from uuid import uuid4
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser
 from inspect_ai.tool import ToolCall
 
 from inquiry_eval.chat import messages as ours
+from inquiry_eval.chat.plain_text import storable
 
 
 def to_inspect(message: ours.Message) -> ChatMessage:
@@ -24,6 +26,20 @@ def from_inspect(message: ChatMessage) -> ours.Message:
     if isinstance(message, ChatMessageTool) and message.error:
         text = message.error.message
     return ours.Message("user" if message.role == "system" else message.role, text, calls_of(message))
+
+
+def sendable(message: ChatMessageAssistant) -> ChatMessageAssistant:
+    """The same message, unless no request could hold it.
+
+    A reply may end in half a character, or hold a date: Inspect reads arguments that are not JSON as YAML.
+    """
+    fields = message.model_dump()
+    try:
+        json.dumps(fields, ensure_ascii=False).encode()
+    except (TypeError, UnicodeEncodeError):
+        mended = storable(json.dumps(fields, ensure_ascii=False, default=str, skipkeys=True))
+        return ChatMessageAssistant.model_validate_json(mended)
+    return message
 
 
 def calls_of(message: ChatMessage) -> tuple[ours.ToolCall, ...]:

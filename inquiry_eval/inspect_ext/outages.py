@@ -1,77 +1,97 @@
 """Tells a failure of the server from a reply of the model, by the model calls in the transcript."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
-from inspect_ai.model import ContentReasoning
 
-# These come with HTTP 200, and Inspect reports each as the stop reason "unknown".
-_FAILED = ("abort", "error", "insufficient_system_resource")
-_CHARACTERS_FOR_A_TOKEN_MORE = 40
-_MOST_CHARACTERS_PER_TOKEN = 10
+from inquiry_eval.inspect_ext.truncation import truncation_in
+
+NO_CHOICES = "the server answered with no choices"
+
+# Inspect reports every finish reason that it does not know as "unknown". One that holds any of these words,
+# such as eos_token or stop_sequence, is the model's own doing. Any other, such as abort, is the server's.
+_WORDS_FOR_AN_END = {"eos", "stop", "end", "complete", "completed", "done", "tool", "length", "repetition"}
+# What Inspect writes in Gemini's place, for a response with no candidates and for a malformed call.
+_NO_CANDIDATES = "(no content)"
+_MALFORMED_CALL = "I seem to have had trouble calling a function"
 
 
 class Outage(RuntimeError):
     """The server failed, so the episode is an error to run again, and has no score."""
 
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause} The episode has no score. Run it again with inspect eval-retry; "
+            "--continue-on-fail lets the others go on."
+        )
+
 
 class Faults:
-    """Judges the replies of one model, and learns from them how its server reports a normal end."""
+    """Judges the replies of one model.
+
+    The transcript keeps the raw response, with its finish reason, for a sample's first few calls only. After
+    those, an unknown stop reason is a fault unless that is how this server has ended every reply.
+    """
 
     def __init__(self) -> None:
-        self._gives_reasons = self._unknown_is_usual = False
+        self._has_known_ends = self._has_unknown_ends = False
 
     def of(self, event: ModelEvent) -> str | None:
         """Why this reply is not the model's own, if it is not."""
         output = event.output
-        if not output.choices:
-            return "the server answered with no choices"
+        wrote_tokens = output.usage is not None and output.usage.output_tokens > 0
+        if output.empty or (output.completion == _NO_CANDIDATES and not wrote_tokens):
+            return NO_CHOICES
         if output.stop_reason == "content_filter":
             return "a content filter blocked the reply"
-        if output.stop_reason != "unknown":
-            self._gives_reasons = True
+        if output.stop_reason in ("stop", "tool_calls"):
+            self._has_known_ends = True
+        if output.stop_reason != "unknown" or _MALFORMED_CALL in output.completion:
             return None
-        # The transcript keeps the raw response of a sample's first few calls only.
-        if event.call and event.call.response:
-            reason = next(_values(event.call.response, "finish_reason"), None)
-            if reason in _FAILED:
+        return self._of_unknown_end(event)
+
+    def _of_unknown_end(self, event: ModelEvent) -> str | None:
+        response = event.call.response if event.call else None
+        if reason := next(_values(response, "finish_reason", "finishReason"), None):
+            if _WORDS_FOR_AN_END.isdisjoint(str(reason).lower().split("_")):
+                self._has_known_ends = True
                 return f"the server ended the reply with finish_reason {reason}"
-            self._unknown_is_usual = True
-        if self._gives_reasons and not self._unknown_is_usual:
-            return "the server broke off the reply"
-        return None
+            self._has_unknown_ends = True
+            return None
+        # Some servers never give a reason. Nor does a model in this process, which has no response id.
+        if response or not event.output.response_id:
+            self._has_unknown_ends = True
+        if self._has_unknown_ends and not self._has_known_ends:
+            return None
+        return "the server broke off the reply (--log-model-api records its reason)"
 
 
-def check_nothing_dropped(events: Sequence[ModelEvent]) -> None:
-    """Ollama drops the oldest messages from a full context, rules and all. Its token count shows it."""
-    if len(events) < 2 or not all(event.output.usage for event in events[-2:]):
-        return
-    counts = [_tokens_read(event) for event in (events[0], *events[-2:])]
-    first, before, now = counts
-    # A count that never moved is no measurement.
-    if now > before or first == before == now:
-        return
-    earlier, sent = (sum(len(message.text) for message in event.input) for event in events[-2:])
-    # Some servers count only what was not cached, and some leave earlier reasoning out.
-    is_whole_count = now * _MOST_CHARACTERS_PER_TOKEN >= sent
-    may_drop_reasoning = _holds_reasoning(events[-1]) and not events[-1].model.startswith("ollama/")
-    if sent - earlier > _CHARACTERS_FOR_A_TOKEN_MORE and is_whole_count and not may_drop_reasoning:
-        raise Outage(
-            f"The server read {now:,} tokens of a prompt that was longer than one of {before:,}, so it "
-            "drops part of the conversation. Give it a longer context: for Ollama, OLLAMA_CONTEXT_LENGTH."
-        )
+def faults_in(calls: Sequence[ModelEvent]) -> list[str | None]:
+    """For each call, the fault that came as a success, if there was one."""
+    by_model: dict[str, Faults] = defaultdict(Faults)
+    return [None if one.error or one.pending else by_model[one.model].of(one) for one in calls]
+
+
+def check_nothing_dropped(calls: Sequence[ModelEvent]) -> None:
+    """For an agent's own calls: raises `Outage` if the latest lost part of its reply or of its prompt."""
+    if calls and (fault := faults_in(calls)[-1]):
+        raise Outage(f"The agent acted on a reply although {fault}.")
+    if truncation := truncation_in(calls):
+        raise Outage(truncation)
 
 
 def decoding_sent(event: ModelEvent) -> dict[str, float | None]:
     """Inspect leaves the temperature out for some models, and sets a `max_tokens` of its own for others."""
     sent: dict[str, float | None] = {"max_tokens": event.config.max_tokens}
-    if event.call:
-        settings = {
-            key: value for key, value in event.call.request.items() if key not in ("messages", "tools")
-        }
-        sent["temperature"] = next(_values(settings, "temperature"), None)
+    if event.config.temperature is None:
+        sent["temperature"] = None
+    elif event.call:
+        # An input may be called temperature too, and then a tool's schema has that key.
+        numbers = (one for one in _values(event.call.request, "temperature") if isinstance(one, int | float))
+        sent["temperature"] = next(numbers, None)
     return sent
 
 
@@ -85,23 +105,11 @@ def latest_call() -> ModelEvent | None:
     return event if isinstance(event, ModelEvent) else None
 
 
-def _tokens_read(event: ModelEvent) -> int:
-    usage = event.output.usage
-    if usage is None:
-        return 0
-    return usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
-
-
-def _holds_reasoning(event: ModelEvent) -> bool:
-    return any(isinstance(part, ContentReasoning) for message in event.input for part in message.content_list)
-
-
-def _values(data: object, key: str) -> Iterator[Any]:
-    """Every value under that key, at any depth, since each provider nests its fields in its own way."""
+def _values(data: object, *keys: str) -> Iterator[Any]:
+    """Every value under those keys, at any depth, since each provider nests its fields in its own way."""
     if isinstance(data, dict):
-        if data.get(key) is not None:
-            yield data[key]
+        yield from (data[key] for key in keys if key in data)
         data = list(data.values())
     if isinstance(data, list):
         for item in data:
-            yield from _values(item, key)
+            yield from _values(item, *keys)

@@ -23,9 +23,11 @@ from inquiry_eval.chat.tool_calls import TOOLS, call_for
 from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.inspect_ext.caller import ContextFull, Reply
 from inquiry_eval.inspect_ext.live import LiveEpisode
-from inquiry_eval.inspect_ext.messages import calls_of, to_inspect
-from inquiry_eval.inspect_ext.outages import check_nothing_dropped
+from inquiry_eval.inspect_ext.messages import calls_of, sendable, to_inspect
+from inquiry_eval.inspect_ext.misconfigured import context_too_small, parser_missing
+from inquiry_eval.inspect_ext.outages import Outage
 from inquiry_eval.inspect_ext.tools import take_step, tool_def
+from inquiry_eval.inspect_ext.truncation import truncation_in
 from inquiry_eval.lab.lab import Wrapper
 from inquiry_eval.steps import LearnerStep, Step, Thought, ToolUse, Unusable
 
@@ -60,7 +62,10 @@ def _solve(wrap: Wrapper | None) -> Solver:
             if wrap or added:
                 await live.begin(wrap, dict.fromkeys(added, limits.TOOL_CALLS))
             await _Play(live, state, added).to_the_end()
-        except ContextFull:
+        except ContextFull as full:
+            if not live.chat.episode.record.calls:
+                live.chat.episode.stop("error")
+                raise context_too_small(str(full)) from full
             live.chat.episode.stop("context")
         except LimitExceededError:
             raise
@@ -115,7 +120,8 @@ class _Play:
         while episode.ask():
             reply = await self._live.caller().call(list(state.messages), self._offered)
             self._answered.append(reply.event)
-            check_nothing_dropped(self._answered)
+            if truncation := truncation_in(self._answered):
+                raise Outage(truncation)
             state.output = reply.output
             known = len(episode.notebook.steps)
             self._check_parser(reply)
@@ -148,11 +154,7 @@ class _Play:
     def _check_parser(self, reply: Reply) -> None:
         may_lack_parser = bool(self._offered) and not self._live.caller().has_called_a_tool
         if may_lack_parser and not reply.cut_off and holds_unread_call(reply.text):
-            raise InquiryError(
-                "The model made a tool call, and the server passed it on as text, so it lacks the parser "
-                "for this model. Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, or "
-                f"llama.cpp with --jinja, or use -T protocol=text. It wrote: {excerpt(reply.text, 200)}"
-            )
+            raise parser_missing(reply.text)
 
     def _close_turn(self, reply: Reply) -> None:
         chat, state = self._chat, self._state
@@ -163,7 +165,7 @@ class _Play:
             return
         said, *answers = chat.messages[known:]
         # Each message keeps its id from call to call, so the log stores it once.
-        state.messages.append(_own_message(reply, said.content) if chat.keeps_replies else to_inspect(said))
+        state.messages.append(_own_message(reply, said) if chat.keeps_replies else to_inspect(said))
         state.messages.extend(map(to_inspect, answers))
 
     def _framed(self, prompt: str) -> list[ChatMessage]:
@@ -181,11 +183,13 @@ def _log_rejection(step: Step) -> None:
         transcript().info({"reply": step.reply, "rejected because": step.problem}, source="Unusable reply")
 
 
-def _own_message(reply: Reply, text: str) -> ChatMessage:
-    """The provider's message, with its call ids, reasoning and signatures, and with that much of its text."""
-    message = reply.output.message
-    if text == message.text:
+def _own_message(reply: Reply, kept: Message) -> ChatMessage:
+    """The provider's message, with its call ids, reasoning and signatures, cut down to what is kept of it."""
+    message, text = sendable(reply.output.message), kept.content
+    # A call that was made with no tools on offer gets no result, so it cannot go back.
+    calls = message.tool_calls if kept.calls else None
+    if text == message.text and calls == (message.tool_calls or None):
         return message
     others: Sequence[Content] = [part for part in message.content_list if not isinstance(part, ContentText)]
     content = [*others, ContentText(text=text)] if others else text
-    return ChatMessageAssistant(content=content, tool_calls=message.tool_calls, model=message.model)
+    return ChatMessageAssistant(content=content, tool_calls=calls, model=message.model)
