@@ -1,6 +1,7 @@
 """Every sentence that a learner is shown. A change here that moves scores raises the task version."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from inquiry_eval.errors import InquiryError, unknown
@@ -71,7 +72,7 @@ def check_prompt(key: str, text: object) -> str:
     allowed = _EVERYWHERE | set(_PLACEHOLDER.findall(DEFAULTS[key])) | _ALSO_ALLOWED.get(key, set())
     if stray := set(_PLACEHOLDER.findall(text)) - allowed:
         raise unknown(f"placeholder in the prompt {key!r}:", min(stray), sorted(allowed))
-    return text.strip()
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

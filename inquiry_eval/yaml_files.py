@@ -36,11 +36,12 @@ def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
 
 
 def read_text(path: str | os.PathLike[str], limit: int) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252 text of at most `limit` bytes, with plain line ends."""
+    """UTF-8, -16, -32 or Windows-1252 text of at most `limit` bytes, with plain line ends and no fence."""
     from charset_normalizer import from_bytes
 
     data = read_bytes(path, limit)
-    if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    # Wide text is full of zero bytes. With only a stray one, UTF-16 would give Chinese gibberish.
+    if data.count(0) > len(data) / 8 or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf_32", "utf_16", "utf_16_le", "utf_16_be"]
     elif data.decode("utf-8", "ignore").isascii():
         encodings = ["utf_8", "cp1252"]
@@ -51,7 +52,10 @@ def read_text(path: str | os.PathLike[str], limit: int) -> str:
     text = max(readings, key=lambda reading: len(reading.encode("ascii", "ignore")), default=None)
     if text is None or "\0" in text:
         raise InquiryError(f"{path}: this is not a text file, or it is damaged; save it as UTF-8")
-    return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    # Text pasted from a chat has a code fence. Its lines keep their numbers.
+    fenced = re.fullmatch(r"(\s*)```\w*(.*\n)```", text.rstrip(), re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def read_yaml(path: str | os.PathLike[str]) -> object:

@@ -77,11 +77,12 @@ def _read_key(path: Path) -> dict[str, list[str]]:
     text = read_text(path, limits.EQUATION_FILE_BYTES)
     try:
         data = json.loads(text)
-        if data["format"] == KEY_FORMAT:
-            return {name: list(thought["labels"]) for name, thought in data["thoughts"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError):
+        key = {name: list(thought["labels"]) for name, thought in data["thoughts"].items()}
+        if data["format"] == KEY_FORMAT and all(words[0] in KINDS for words in key.values()):
+            return key
+    except (ValueError, LookupError, TypeError, AttributeError):
         pass
-    raise InquiryError(f"{path} is not a key that `inquiry labels export` wrote.")
+    raise InquiryError(f"{path} is not a key that `inquiry labels export` wrote, or it has been edited.")
 
 
 def _records(sheet: Path) -> Iterator[tuple[str, dict[str, str]]]:

@@ -21,7 +21,8 @@ Entry = tuple[str, object]
 
 SPREADSHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[?!]|N/A)|Err:\d+")
 _PLACEHOLDERS = frozenset({"", "-", "--", "–", "—", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n"})
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+# A terminal's colour codes, control characters, and marks of no width.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 class SheetFormula(str):
@@ -54,7 +55,7 @@ def text_of(value: object, what: str = "a value") -> str:
         raise InquiryError(f"the spreadsheet turned {what} into a date or time; format the cell as text")
     if not isinstance(value, str | Number):
         raise InquiryError(f"{what} must be text or a number, not {kind_of(value)}")
-    return unicodedata.normalize("NFC", str(value).translate(_INVISIBLE)).strip()
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", str(value))).strip()
 
 
 def kind_of(value: object) -> str:

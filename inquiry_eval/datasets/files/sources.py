@@ -123,7 +123,4 @@ def _file_entries(path: str) -> Iterator[Entry]:
     text = read_text(
         path, limits.YAML_FILE_BYTES if suffix in (".yaml", ".yml") else limits.EQUATION_FILE_BYTES
     )
-    # Text pasted from a chat has a code fence. Its lines keep their numbers.
-    if fenced := re.fullmatch(r"(\s*)```\w*(.*\n)```", text.rstrip(), re.DOTALL):
-        text = fenced[1] + fenced[2]
     return _TEXT_READERS.get(suffix, tables.line_entries)(text, path)
