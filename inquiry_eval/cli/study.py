@@ -89,9 +89,8 @@ def run(workers: int, scheduler: str | None, **choices: Any) -> None:
     if standing.errors:
         say(console, "Finished episodes are kept. The same command runs the rest.")
         sys.exit(1)
-    if any(standing.tally(cell).surplus for cell in standing.cells) or holds_other_cells(
-        standing.cells, log_dir
-    ):
+    has_surplus = any(standing.tally(cell).surplus for cell in standing.cells)
+    if has_surplus or holds_other_cells(standing.cells, log_dir):
         say(console, "The folder also holds episodes from earlier runs, and a report counts those too.")
     say(console, f"Next: inquiry report {shlex.quote(str(log_dir))} --out report")
 

@@ -9,16 +9,14 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import CORRECT
 
-from inquiry_eval.study.cells import SUPERSEDED, Cell
-
-EpisodeKey = tuple[str, int]
-"""A sample's id, and the epoch."""
+from inquiry_eval.study.cells import SUPERSEDED, Cell, EpisodeKey
 
 
 class Scored(NamedTuple):
     is_correct: bool
     usage: dict[str, ModelUsage]
     """By the name of the model."""
+    level: int | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,13 @@ class Attempt:
     planned: int = 0
     finished: dict[EpisodeKey, Scored] = field(default_factory=dict)
     errored: frozenset[EpisodeKey] = frozenset()
+    limit: int | None = None
+
+    @property
+    def ran_to_its_end(self) -> bool:
+        """Whether its task had no more episodes to give."""
+        was_cut = self.limit is not None and len(self.finished) >= self.limit
+        return self.is_closed and not self.errored and not was_cut
 
 
 @dataclass(frozen=True)
@@ -48,29 +53,44 @@ class Tally:
     """Of the episodes that a cell asks for."""
 
     finished: int
+    left: int
     correct: int
     errors: int
     is_complete: bool
     surplus: int
     """Finished episodes that it does not ask for."""
 
+    @property
+    def total(self) -> int:
+        return self.finished + self.left
+
 
 def best_attempt(folder: Path) -> Attempt:
     return _best([attempt for path in _logs(folder) if (attempt := _read(path))])
 
 
-def asked_for(cell: Cell) -> set[EpisodeKey]:
-    return {(name, epoch) for name in cell.equations for epoch in range(1, cell.epochs + 1)}
+def episodes_left(cell: Cell, attempt: Attempt) -> dict[str, int]:
+    """How many of each of the cell's equations. For a horizon, that is the most that may be left."""
+    if cell.variant.staircase:
+        done = len(cell.equations) if attempt.ran_to_its_end else len(attempt.finished)
+        return dict.fromkeys(cell.equations[done:], 1)
+    epochs = range(1, cell.epochs + 1)
+    return {name: sum((name, epoch) not in attempt.finished for epoch in epochs) for name in cell.equations}
 
 
 def tally(cell: Cell, attempt: Attempt) -> Tally:
-    asked = asked_for(cell)
-    marks = [episode.is_correct for key, episode in attempt.finished.items() if key in asked]
+    marks = [episode.is_correct for key, episode in attempt.finished.items() if cell.asks_for(key)]
+    left = sum(episodes_left(cell, attempt).values())
     # A log that lacks only its closing totals gets them from one more attempt, which calls no model.
-    is_settled = attempt.is_closed or attempt.planned > cell.episodes
-    is_complete = len(marks) == cell.episodes and is_settled
-    surplus = len(attempt.finished) - len(marks)
-    return Tally(len(marks), sum(marks), len(attempt.errored & asked), is_complete, surplus)
+    is_settled = attempt.is_closed or max(attempt.planned, len(marks)) > cell.episodes
+    return Tally(
+        finished=len(marks),
+        left=left,
+        correct=sum(marks),
+        errors=sum(map(cell.asks_for, attempt.errored)),
+        is_complete=left == 0 and is_settled,
+        surplus=len(attempt.finished) - len(marks),
+    )
 
 
 def widened(cell: Cell, attempt: Attempt) -> Cell:
@@ -120,10 +140,11 @@ def _read(path: Path) -> Attempt | None:
     except Exception:
         return None
     finished = {
-        key: Scored(sample.scores["exact_match"].value == CORRECT, sample.model_usage)
-        for key, sample in samples.items()
-        if not sample.error and sample.scores and "exact_match" in sample.scores
+        key: Scored(one.scores["exact_match"].value == CORRECT, one.model_usage, one.metadata.get("level"))
+        for key, one in samples.items()
+        if not one.error and one.scores and "exact_match" in one.scores
     }
     errored = frozenset(key for key, one in samples.items() if one.error and not is_cancellation(one.error))
     planned = len(header.eval.dataset.sample_ids or []) * (header.eval.config.epochs or 1)
-    return Attempt(path, header.status == "success", planned, finished, errored)
+    limit = header.eval.config.limit if isinstance(header.eval.config.limit, int) else None
+    return Attempt(path, header.status == "success", planned, finished, errored, limit)

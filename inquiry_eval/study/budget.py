@@ -3,13 +3,14 @@
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from filelock import FileLock
 from pydantic import BaseModel
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.study.attempts import Attempt
+from inquiry_eval.study.attempts import Attempt, episodes_left
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.estimates import cost_factors, nominal_cost
 from inquiry_eval.study.ledger import write_atomically
@@ -46,9 +47,9 @@ class Spending:
 
 def is_at_cap(cell: Cell) -> bool:
     """Whether the cell may make no more calls."""
-    return (
-        cell.max_cost is not None and not _is_free(cell) and Spending(cell.log_dir).total() >= cell.max_cost
-    )
+    if cell.max_cost is None or cell.is_free:
+        return False
+    return Spending(cell.log_dir).total() >= cell.max_cost
 
 
 def unpriced(cells: Sequence[Cell]) -> list[str]:
@@ -73,32 +74,25 @@ def rounds(cells: Sequence[Cell], attempts: Mapping[str, Attempt]) -> Iterator[l
         attempts: By key. The caller keeps it current, and each round is sized by the costs in it.
     """
     cap, spending = cells[0].max_cost, Spending(cells[0].log_dir)
-    yield [cell for cell in cells if cap is None or _is_free(cell)]
-    paid = [cell for cell in cells if not _is_free(cell)]
+    if cap is None:
+        yield list(cells)
+        return
+    yield [cell for cell in cells if cell.is_free]
+    paid = [cell for cell in cells if not cell.is_free]
     reached, last = 0, max((len(cell.equations) for cell in paid), default=0)
-    while cap is not None and reached < last and spending.total() < cap:
+    while reached < last and spending.total() < cap:
         # Half of the money, so that rounds shrink to one equation as the cap comes near.
         allowance = (cap - spending.total()) / 2
-        factors = [statistics.fmean(cost_factors(cell, attempts[cell.key]) or [1]) for cell in paid]
-        for place in range(reached, min(last, max(1, reached * _GROWTH))):
-            costs = (_cost_at(place, cell, attempts[cell.key]) for cell in paid)
-            allowance -= sum(cost * factor for cost, factor in zip(costs, factors, strict=True))
-            if allowance < 0 and place > reached:
-                break
-            limit = place + 1
-        reached = limit
-        yield [replace(cell, limit=min(limit, len(cell.equations))) for cell in paid]
+        by_cell = [_costs_left(cell, attempts[cell.key]) for cell in paid]
+        costs = [sum(by_place) for by_place in zip_longest(*by_cell, fillvalue=0.0)]
+        affordable = sum(total <= allowance for total in accumulate(costs[reached : reached * _GROWTH]))
+        reached += max(1, affordable)
+        yield [replace(cell, limit=min(reached, len(cell.equations))) for cell in paid]
 
 
-def _cost_at(place: int, cell: Cell, attempt: Attempt) -> float:
-    """The nominal cost of the unfinished episodes of one equation."""
-    if place >= len(cell.equations):
-        return 0
-    name = cell.equations[place]
-    left = sum((name, epoch) not in attempt.finished for epoch in range(1, cell.epochs + 1))
-    return left * nominal_cost(cell, cell.variant.equations[name])
-
-
-def _is_free(cell: Cell) -> bool:
-    prices = map(cell.price_of, cell.models.values())
-    return not any(price and (price.input or price.output) for price in prices)
+def _costs_left(cell: Cell, attempt: Attempt) -> list[float]:
+    """What each of the cell's equations has yet to cost, going by its finished episodes."""
+    factor = statistics.fmean(cost_factors(cell, attempt) or [1])
+    nominal = {one: nominal_cost(cell, one) for one in set(cell.variant.equations.values())}
+    left = episodes_left(cell, attempt)
+    return [left.get(name, 0) * factor * nominal[cell.workload_of(name)] for name in cell.equations]

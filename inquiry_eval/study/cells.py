@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,12 @@ from inspect_ai.model import ModelUsage
 from inquiry_eval.study.models import ModelSpec, Price
 from inquiry_eval.study.study_file import Study
 from inquiry_eval.study.variants import Variant, variants_of
+from inquiry_eval.study.workload import Workload
 
 SUPERSEDED = "superseded"
+
+EpisodeKey = tuple[str, int]
+"""A sample's id, and the epoch."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,27 @@ class Cell:
 
     @cached_property
     def equations(self) -> list[str]:
-        return list(self.variant.equations)[: self.limit]
+        limit, staircase = self.limit, self.variant.staircase
+        if limit and staircase:  # whole batches, so that a larger limit only adds to the end
+            limit = math.ceil(limit / staircase.batch) * staircase.batch
+        return list(self.variant.equations)[:limit]
 
     @property
     def episodes(self) -> int:
+        """A horizon may be found in fewer."""
         return len(self.equations) * self.epochs
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.equations)
+
+    def asks_for(self, episode: EpisodeKey) -> bool:
+        name, epoch = episode
+        return self.variant.staircase is not None or (name in self._names and epoch <= self.epochs)
+
+    def workload_of(self, name: str) -> Workload:
+        """A horizon's episodes all have the same."""
+        return self.variant.equations[self.equations[0] if self.variant.staircase else name]
 
     @cached_property
     def calls_per_episode(self) -> float:
@@ -70,6 +91,11 @@ class Cell:
 
     def price_of(self, model: ModelSpec) -> Price | None:
         return self.prices.get(model.label) or self.prices.get(model.name)
+
+    @property
+    def is_free(self) -> bool:
+        prices = map(self.price_of, self.models.values())
+        return all(price is None or price.is_free for price in prices)
 
     def cost_of(self, model_name: str, usage: ModelUsage) -> float:
         """Inspect reports usage by name. If that fits several of its models, or none, the dearest counts."""

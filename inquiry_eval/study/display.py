@@ -9,6 +9,7 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from inquiry_eval.study.attempts import Tally
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.ledger import read_progress
 
@@ -67,7 +68,7 @@ def print_cells(
 class Bars(Progress):
     """A bar for the study and one for each running cell. Without a terminal it draws nothing."""
 
-    def __init__(self, console: Console, cells: Sequence[Cell], finished: Mapping[str, int]) -> None:
+    def __init__(self, console: Console, cells: Sequence[Cell], tallies: Mapping[str, Tally]) -> None:
         name = TextColumn("{task.description}", markup=False, table_column=Column(ratio=3, no_wrap=True))
         super().__init__(
             name,
@@ -80,13 +81,14 @@ class Bars(Progress):
             speed_estimate_period=_SPEED_SECONDS,
             disable=not console.is_terminal,
         )
-        self._cells, self._finished = cells, dict(finished)
-        self._unfinished = {cell.key: cell.folder for cell in cells if finished[cell.key] < cell.episodes}
+        self._cells = cells
+        self._finished = {key: tally.finished for key, tally in tallies.items()}
+        self._totals = {key: tally.total for key, tally in tallies.items()}
+        self._unfinished = [(cell, cell.folder) for cell in cells if tallies[cell.key].left]
         self._bars: dict[str, TaskID] = {}
-        # Episodes are weighed by their calls, since one guide takes five times as many as another.
-        total = sum(cell.episodes * cell.calls_per_episode for cell in cells)
-        done = sum(finished[cell.key] * cell.calls_per_episode for cell in cells)
-        self._whole = self.add_task("", total=total, completed=round(done), count="")
+        self._whole = self.add_task(
+            "", total=self._calls(self._totals), completed=self._calls(self._finished), count=""
+        )
 
     @property
     def times(self) -> str:
@@ -98,20 +100,29 @@ class Bars(Progress):
         return f"{elapsed}, about {timedelta(seconds=left)} left"
 
     def tick(self) -> None:
-        for cell in self._cells:
-            finished = read_progress(self._unfinished[cell.key]) if cell.key in self._unfinished else None
-            if finished is None:
-                if cell.key in self._bars:
-                    self.remove_task(self._bars.pop(cell.key))
-                continue
-            if cell.key not in self._bars:
-                self._bars[cell.key] = self.add_task(plain(cell.name).plain, total=cell.episodes, count="")
-            self.update(self._bars[cell.key], completed=finished, count=f"{finished:,}/{cell.episodes:,}")
-            self.count(cell, finished)
-        count = f"{sum(self._finished.values()):,}/{sum(cell.episodes for cell in self._cells):,}"
+        for cell, folder in self._unfinished:
+            finished = read_progress(folder)
+            if finished is not None:
+                self._show(cell, finished)
+            elif cell.key in self._bars:
+                self.remove_task(self._bars.pop(cell.key))
+        self._show_whole()
+
+    def take(self, cell: Cell, tally: Tally) -> None:
+        self._finished[cell.key], self._totals[cell.key] = tally.finished, tally.total
+        self._show_whole()
+
+    def _show(self, cell: Cell, finished: int) -> None:
+        if cell.key not in self._bars:
+            self._bars[cell.key] = self.add_task(plain(cell.name).plain, total=cell.episodes, count="")
+        self.update(self._bars[cell.key], completed=finished, count=f"{finished:,}/{cell.episodes:,}")
+        self._finished[cell.key] = max(finished, self._finished[cell.key])
+
+    def _show_whole(self) -> None:
+        self.update(self._whole, total=self._calls(self._totals), completed=self._calls(self._finished))
+        count = f"{sum(self._finished.values()):,}/{sum(self._totals.values()):,}"
         self.update(self._whole, description=self.times, count=count, refresh=True)
 
-    def count(self, cell: Cell, finished: int) -> None:
-        if (new := finished - self._finished[cell.key]) > 0:
-            self._finished[cell.key] = finished
-            self.advance(self._whole, new * cell.calls_per_episode)
+    def _calls(self, episodes: Mapping[str, int]) -> int:
+        """Episodes are weighed by their calls, since one guide takes five times as many as another."""
+        return round(sum(episodes[cell.key] * cell.calls_per_episode for cell in self._cells))

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from inquiry_eval.study.attempts import Attempt, asked_for
+from inquiry_eval.study.attempts import Attempt, episodes_left
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.workload import Cases, Usage, Workload
 
@@ -42,22 +42,35 @@ def estimates_for(
     factors = {cell.key: cost_factors(cell, attempts[cell.key], reply_tokens) for cell in cells}
     model_means = defaultdict(list)
     for cell in cells:
+        if cell.variant.staircase:
+            factors[cell.key] = []  # later episodes are at other levels, so these say little of their cost
         if factors[cell.key]:
             model_means[cell.model.label].append(statistics.fmean(factors[cell.key]))
-    estimates = []
-    for cell in cells:
-        names = [name for name, _ in asked_for(cell) - attempts[cell.key].finished.keys()]
-        left = Counter(cell.variant.equations[name] for name in names)
-        usage = {
-            role: added(_cases(cell, role, workload, reply_tokens, count) for workload, count in left.items())
-            for role in cell.models
-        }
-        measured = None
-        if bounds := _factor_range(factors[cell.key], model_means[cell.model.label], len(names)):
-            nominal = sum(nominal_cost(cell, one, reply_tokens) * count for one, count in left.items())
-            measured = (bounds[0] * nominal, bounds[1] * nominal)
-        estimates.append(Estimate(cell, len(names), usage, measured))
-    return estimates
+    return [
+        _estimate(cell, attempts[cell.key], factors[cell.key], model_means[cell.model.label], reply_tokens)
+        for cell in cells
+    ]
+
+
+def _estimate(
+    cell: Cell, attempt: Attempt, factors: list[float], model_means: list[float], reply_tokens: int
+) -> Estimate:
+    left = Counter[Workload]()
+    for name, count in episodes_left(cell, attempt).items():
+        left[cell.workload_of(name)] += count
+    usage = {
+        role: added(_cases(cell, role, workload, reply_tokens, count) for workload, count in left.items())
+        for role in cell.models
+    }
+    if left and cell.variant.staircase:  # it may stop when its present batch is over
+        batch = cell.variant.staircase.batch
+        share = min(1, (batch - len(attempt.finished) % batch) / left.total())
+        usage = {role: cases._replace(least=cases.least * share) for role, cases in usage.items()}
+    measured = None
+    if bounds := _factor_range(factors, model_means, left.total()):
+        nominal = sum(nominal_cost(cell, one, reply_tokens) * count for one, count in left.items())
+        measured = (bounds[0] * nominal, bounds[1] * nominal)
+    return Estimate(cell, left.total(), usage, measured)
 
 
 def added(parts: Iterable[Cases]) -> Cases:
@@ -80,7 +93,7 @@ def finished_costs(cell: Cell, attempt: Attempt) -> list[float]:
 
 def cost_factors(cell: Cell, attempt: Attempt, reply_tokens: int = REPLY_TOKENS) -> list[float]:
     """What each finished episode cost, as a multiple of its nominal cost."""
-    workloads = [cell.variant.equations[name] for name, _ in attempt.finished]
+    workloads = [cell.workload_of(name) for name, _ in attempt.finished]
     nominal = {workload: nominal_cost(cell, workload, reply_tokens) for workload in set(workloads)}
     costs = zip(workloads, finished_costs(cell, attempt), strict=True)
     return [cost / nominal[workload] for workload, cost in costs if cost and nominal[workload]]

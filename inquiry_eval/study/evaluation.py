@@ -14,13 +14,14 @@ from inspect_ai.model import GenerateConfig, Model, get_model
 
 from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.inspect_ext import tasks
+from inquiry_eval.inspect_ext.horizon import horizon
 from inquiry_eval.inspect_ext.same_run import OPERATIONAL_ARGS
 from inquiry_eval.study.attempts import Attempt, CellResult, keep_best, tally, widened
 from inquiry_eval.study.budget import is_at_cap
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.ledger import cell_lock, clear_progress
 from inquiry_eval.study.models import ModelSpec
-from inquiry_eval.study.monitor import watching
+from inquiry_eval.study.monitor import Watch, watching
 
 _ATTEMPTS = 2
 _MODEL_IS_DOWN = re.compile(r"APIConnectionError|ConnectError|Connection error|AuthenticationError|\b401\b")
@@ -65,17 +66,22 @@ def _attempt_until_done(cell: Cell) -> CellResult:
         with watching(cell, attempt) as watch:
             failure_of_eval = _evaluate(widened(cell, attempt), models, attempt)
         earlier, attempt = attempt, keep_best(cell)
-        if fault := watch.fault or failure_of_eval:
-            error = _readable(fault)
-        elif watch.causes:
-            error = statistics.mode(map(_readable, watch.causes))
-        else:
-            error = None if is_at_cap(cell) else "Inspect ended the evaluation early, and gave no cause."
+        error = _why_unfinished(watch, failure_of_eval)
         is_stuck = len(attempt.finished) == len(earlier.finished)
         is_down = is_stuck and bool(watch.causes) and all(map(_MODEL_IS_DOWN.search, watch.causes))
         if is_down or watch.fault:
             return CellResult(cell.key, attempt, error, model_is_down=True)
     return CellResult(cell.key, attempt, None if tally(cell, attempt).is_complete else error)
+
+
+def _why_unfinished(watch: Watch, failure_of_eval: str | None) -> str | None:
+    if watch.causes and watch.cell.variant.staircase:
+        failure_of_eval = None  # an errored episode fails a horizon as a whole, and is the real cause
+    if fault := watch.fault or failure_of_eval:
+        return _readable(fault)
+    if watch.causes:
+        return statistics.mode(map(_readable, watch.causes))
+    return None if is_at_cap(watch.cell) else "Inspect ended the evaluation early, and gave no cause."
 
 
 def _model(spec: ModelSpec, role: str) -> Model:
@@ -109,8 +115,8 @@ def _evaluate(cell: Cell, models: dict[str, Model], earlier: Attempt) -> str | N
             model_roles={role: models[role] for role in cell.roles} or None,
             metadata={"inquiry_study": {"study": cell.study, "model_label": cell.model.label}},
             epochs=cell.epochs,
-            limit=cell.limit,
-            max_samples=cell.model.open_episodes,
+            limit=None if cell.limit is None else len(cell.equations),
+            max_samples=cell.model.open_episodes(tally(cell, earlier).left),
             fail_on_error=False,
             retry_immediate=False,
             retry_attempts=1,
@@ -133,11 +139,13 @@ def _evaluate(cell: Cell, models: dict[str, Model], earlier: Attempt) -> str | N
 def _task(cell: Cell) -> tuple[Task, dict[str, Any]]:
     """The task, and the arguments that it was given."""
     guide, arguments = cell.variant.guide, cell.variant.arguments
-    if guide in tasks.PAPER_GUIDES:
-        task: Task = getattr(tasks, guide)(**arguments)
+    if cell.variant.staircase:
+        create, arguments = horizon, {"guide": guide, **arguments}
+    elif guide in tasks.PAPER_GUIDES:
+        create = getattr(tasks, guide)
     else:
-        arguments = {"guide": guide, **arguments}
-        task = tasks.inquiry(**arguments)
+        create, arguments = tasks.inquiry, {"guide": guide, **arguments}
+    task = create(**arguments)
     if (task.metadata or {})["inquiry"]["fingerprint"] != cell.variant.fingerprint:
         raise InquiryError(
             "Its prompts, guide or equations changed after the study began, or differ on this worker."

@@ -1,6 +1,7 @@
 """A model as a study file lists it: its name, its settings and its price."""
 
 import json
+import math
 import os
 import re
 from typing import Annotated, Any, Self
@@ -14,6 +15,7 @@ from inquiry_eval.learners.players import learner
 from inquiry_eval.study.schema import Count, Mistake, Name, Section
 
 GENERATION_KEYS = tuple(GenerateConfig.model_fields)
+_MOST_OPEN_FOR_A_CONNECTION = 6
 _IN_PROCESS = ("hf", "transformer_lens", "nnterp")
 _SECRET = re.compile(r"(?:^|_)(?:api_key|access_key|secret|password|hf_token|auth_token)$|^token$")
 # Only for suggestions, and to spare a look-up: Inspect decides on any other name.
@@ -56,12 +58,19 @@ class Price(Section):
     cached_input: Dollars | None = None
     cache_write: Dollars | None = None
 
+    @property
+    def is_free(self) -> bool:
+        return not any((self.input, self.output, self.cached_input, self.cache_write))
+
     def of(self, usage: ModelUsage) -> float:
-        rates = (self.input, self.output, self.cached_input, self.cache_write)
-        tokens = (usage.input_tokens, usage.output_tokens)
-        cached = (usage.input_tokens_cache_read or 0, usage.input_tokens_cache_write or 0)
-        pairs = zip(rates, tokens + cached, strict=True)
-        return sum((self.input if rate is None else rate) * count for rate, count in pairs) / 1e6
+        reading = self.input if self.cached_input is None else self.cached_input
+        writing = self.input if self.cache_write is None else self.cache_write
+        return (
+            self.input * usage.input_tokens
+            + self.output * usage.output_tokens
+            + reading * (usage.input_tokens_cache_read or 0)
+            + writing * (usage.input_tokens_cache_write or 0)
+        ) / 1e6
 
 
 class ModelSpec(Section):
@@ -134,14 +143,14 @@ class ModelSpec(Section):
         """Whether a worker process holds the model itself."""
         return self.provider in _IN_PROCESS
 
-    @property
-    def open_episodes(self) -> int | None:
+    def open_episodes(self, to_run: int) -> int | None:
         """Inspect's `max_samples`. None leaves it to Inspect, which follows its adaptive connections."""
         connections = self.generation.get("max_connections")
         if self.max_samples or connections in (None, 1):
             return self.max_samples
-        # With only one episode for each connection, connections stand idle while the last ones finish.
-        return int(4 * connections)
+        # Connections stand idle while the last few episodes finish, so they run in large, equal waves.
+        waves = math.ceil(to_run / (_MOST_OPEN_FOR_A_CONNECTION * connections))
+        return math.ceil(to_run / waves) if waves else None
 
     @property
     def identity(self) -> tuple[str, dict[str, Any], dict[str, Any]]:

@@ -15,7 +15,7 @@ from inspect_ai.hooks import BeforeModelGenerate, Hooks, ModelUsageData, RunStar
 from inspect_ai.log import EvalError, EvalSample
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.study.attempts import Attempt, asked_for, is_cancellation
+from inquiry_eval.study.attempts import Attempt, is_cancellation
 from inquiry_eval.study.budget import Spending, is_at_cap
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.ledger import write_progress
@@ -41,8 +41,7 @@ class Watch:
     _calling: "set[asyncio.Task[Any] | None]" = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self._asked = asked_for(self.cell)
-        self._finished = self._asked & self.earlier.finished.keys()
+        self._finished = set(filter(self.cell.asks_for, self.earlier.finished))
 
     def begin(self) -> None:
         self._run = asyncio.current_task()
@@ -71,10 +70,11 @@ class Watch:
         calls = [event for event in sample.events if isinstance(event, ModelEvent)]
         if not sample.error:
             self._failures_in_a_row = 0
-            self._finished |= {key} & self._asked
+            if self.cell.asks_for(key):
+                self._finished.add(key)
             write_progress(self.cell.folder, len(self._finished))
             self._require_usage(sample, calls)
-        elif any(call.output.choices and call.output.stop_reason == "content_filter" for call in calls[-1:]):
+        elif calls and calls[-1].output.choices and calls[-1].output.stop_reason == "content_filter":
             self.causes.append("The provider's content filter blocked a reply.")
         elif not is_cancellation(sample.error.message):
             self.causes.append(_cause(sample.error, calls))
@@ -92,8 +92,9 @@ class Watch:
 
     def _require_usage(self, sample: EvalSample, calls: list[ModelEvent]) -> None:
         price = self.cell.price_of(self.cell.model)
-        is_capped = self.cell.max_cost is not None and price and (price.input or price.output)
-        if is_capped and not sample.model_usage and any(call.cache != "read" for call in calls):
+        if self.cell.max_cost is None or price is None or price.is_free:
+            return
+        if not sample.model_usage and any(call.cache != "read" for call in calls):
             raise InquiryError("The server reports no token counts, so the cap on cost cannot be kept.")
 
 

@@ -16,7 +16,7 @@ from inquiry_eval.study.ledger import folders_by_key
 from inquiry_eval.study.power import ALPHA, DISCORDANT, POWER, smallest_difference
 from inquiry_eval.study.runner import print_reruns
 from inquiry_eval.study.study_file import Study
-from inquiry_eval.study.workload import CHARACTERS_PER_TOKEN
+from inquiry_eval.study.workload import CHARACTERS_PER_TOKEN, USUAL_LEVEL
 
 
 def estimate_study(study: Study, log_dir: Path, reply_tokens: int) -> list[Estimate]:
@@ -37,7 +37,8 @@ def print_plan(console: Console, study: Study, log_dir: Path, reply_tokens: int)
     print_cells(console, cells, ["To run", "Calls", "Cost"], map(_row, estimates))
     print_reruns(console, cells)
     console.print(_totals(estimates))
-    for note in (*_assumptions(cells, reply_tokens), "", *_outlook(estimates), *_detectable(cells)):
+    reach = _climbing() if study.task == "horizon" else _detectable(cells)
+    for note in (*_assumptions(cells, reply_tokens), "", *_outlook(estimates), *reach):
         console.print(plain(note))
 
 
@@ -94,12 +95,20 @@ def _outlook(estimates: Sequence[Estimate]) -> Iterable[str]:
     yield f"Yet to spend: {dollars(low)} to {dollars(high)}."
     if measured := sum(bool(one.measured and one.episodes) for one in estimates):
         yield f"For {counted(measured, 'cell')}, that goes by what the model's finished episodes cost."
-    elif any(one.episodes for one in estimates):
+    elif any(one.episodes and not one.cell.variant.staircase for one in estimates):
         yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
     cell = estimates[0].cell
     if cell.max_cost is not None:
         yield f"Spent so far: {dollars(Spending(cell.log_dir).total())} of {dollars(cell.max_cost)}."
     yield ""
+
+
+def _climbing() -> Iterable[str]:
+    yield "A horizon stops when its interval is narrow enough, so it may take fewer episodes than these."
+    yield (
+        "`least` is one batch at level 1. The others are max_episodes: `whole budget` at level "
+        f"{USUAL_LEVEL}, or top_level if that is lower, and `most` at top_level."
+    )
 
 
 def _detectable(cells: Sequence[Cell]) -> Iterable[str]:

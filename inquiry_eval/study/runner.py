@@ -10,6 +10,8 @@ from typing import Any
 from rich.console import Console
 
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.sandbox.bubblewrap import HOW_TO_INSTALL
+from inquiry_eval.sandbox.python_tool import choose_sandbox
 from inquiry_eval.study.attempts import Attempt, CellResult, Tally, best_attempt, tally
 from inquiry_eval.study.budget import Spending, is_at_cap, require_prices, rounds
 from inquiry_eval.study.cells import SUPERSEDED, Cell, cells_of
@@ -68,9 +70,11 @@ def run_study(study: Study, log_dir: Path, workers: int, scheduler: str | None, 
             standing = _take_stock(cells, console)
         except OSError as error:
             raise InquiryError(f"Cannot write logs to {log_dir}: {error.strerror}.") from None
-        if client and standing.unfinished(cells) and not client.nthreads():
+        if not client:
+            _require_sandbox(standing.unfinished(cells))
+        elif standing.unfinished(cells) and not client.nthreads():
             say(console, "The cluster has no workers yet. Waiting for one.")
-        bars = Bars(console, cells, {cell.key: standing.tally(cell).finished for cell in cells})
+        bars = Bars(console, cells, {cell.key: standing.tally(cell) for cell in cells})
         with suppress(KeyboardInterrupt), bars:
             _run_rounds(standing, bars, client, workers)
             standing.was_interrupted = False
@@ -83,6 +87,14 @@ def print_reruns(console: Console, cells: Sequence[Cell]) -> None:
     reasons = reasons_to_rerun(cells, cells[0].log_dir)
     causes = [(cell, reasons[cell.key]) for cell in cells if cell.key in reasons]
     say_by_cause(console, "To be run again:", causes, "yellow")
+
+
+def _require_sandbox(cells: Sequence[Cell]) -> None:
+    """Else the cells without Python would be paid for before those with it failed."""
+    arguments = [cell.variant.arguments for cell in cells]
+    for named in {one.get("sandbox") for one in arguments if one.get("python")}:
+        if choose_sandbox(named) is None:
+            raise InquiryError(f"The Python tool needs a sandbox, and has none. {HOW_TO_INSTALL}")
 
 
 def _take_stock(cells: list[Cell], console: Console) -> Standing:
@@ -99,10 +111,8 @@ def _take_stock(cells: list[Cell], console: Console) -> Standing:
     logged = sum(sum(finished_costs(cell, standing.attempts[cell.key])) for cell in cells)
     if logged > spending.total():
         spending.add(logged - spending.total())
-    say(
-        console,
-        f"{cells[0].study}: {counted(len(cells), 'cell')}, {len(standing.unfinished(cells)):,} to run.",
-    )
+    to_run = len(standing.unfinished(cells))
+    say(console, f"{cells[0].study}: {counted(len(cells), 'cell')}, {to_run:,} to run.")
     return standing
 
 
@@ -114,7 +124,7 @@ def _run_rounds(standing: Standing, bars: Bars, client: Any, workers: int) -> No
     def report(result: CellResult) -> None:
         cell = whole[result.key]
         standing.take(result, cell)
-        bars.count(cell, standing.tally(cell).finished)
+        bars.take(cell, standing.tally(cell))
         if result.model_is_down:
             given_up.add(cell.key)
         if result.error:
@@ -144,7 +154,7 @@ def _batches(cells: Sequence[Cell], attempts: Mapping[str, Attempt]) -> list[Bat
     """A model that needs this machine's memory has a batch to itself. The rest share one."""
 
     def work_left(cell: Cell) -> float:
-        return (cell.episodes - tally(cell, attempts[cell.key]).finished) * cell.calls_per_episode
+        return tally(cell, attempts[cell.key]).left * cell.calls_per_episode
 
     groups: dict[str, list[Cell]] = {}
     for cell in cells:

@@ -1,12 +1,13 @@
 """Checks a study file against pydantic models, and says on which line a mistake stands."""
 
+import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from inquiry_eval.errors import InquiryError, excerpt, unknown
+from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.yaml_files import line_of
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ class Section(BaseModel):
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
     gathers: ClassVar[dict[str, Sequence[str]]] = {}
-    """Fields that are not written under their own name, each with the keys that it collects."""
+    """Fields that are not written under their own name, each with its keys. The later takes a shared key."""
 
     @classmethod
     def _expand(cls, written: Any) -> Any:
@@ -54,15 +55,26 @@ class Section(BaseModel):
         if not isinstance(written, dict):
             raise ValueError(f"This must be written as `key: value` lines, not {excerpt(repr(written))}.")
         own = [field.alias or name for name, field in cls.model_fields.items() if name not in cls.gathers]
-        homes = {key: name for name, keys in reversed(cls.gathers.items()) for key in keys}
+        homes = {key: name for name, keys in cls.gathers.items() for key in keys}
         fields: dict[str, Any] = {name: {} for name in cls.gathers}
         for key, value in written.items():
             if key not in own and key not in homes:
-                suggestion = str(unknown("key", excerpt(str(key)), [*own, *homes])).partition(" Choose")[0]
-                raise Mistake(f"{suggestion} docs/studies.md lists the keys.", key)
-            if value is not None:
-                (fields if key in own else fields[homes[key]])[key] = value
+                raise _unknown_key(key, [*own, *homes])
+            if value is None:
+                continue
+            if key in own:
+                fields[key] = value
+            else:
+                fields[homes[key]][key] = value
         return fields
+
+
+def _unknown_key(key: str, known: list[str]) -> Mistake:
+    """There are too many keys to list."""
+    name = excerpt(str(key))
+    near = difflib.get_close_matches(name.casefold(), known, n=1)
+    suggestion = f" Did you mean {near[0]!r}?" if near else ""
+    return Mistake(f"Unknown key {name!r}.{suggestion} docs/studies.md lists the keys.", key)
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from inquiry_eval import limits
+from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.study.models import GENERATION_KEYS, Dollars, Generation, ModelSpec, Price
@@ -20,10 +21,11 @@ MOST_CELLS = 10_000
 MOST_EPOCHS = 1_000
 
 _ARGUMENTS = tuple(name for name in NAMES if name not in ("plugin", "options"))
+_HORIZON_ARGUMENTS = (*_ARGUMENTS, *Staircase.model_fields)
 
 
 class _Grid(Section):
-    gathers = {"arguments": _ARGUMENTS}  # noqa: RUF012
+    gathers = {"arguments": _HORIZON_ARGUMENTS}  # noqa: RUF012
 
     guides: Some[Name] | None = None
     arguments: dict[str, Some[Any]]
@@ -31,11 +33,15 @@ class _Grid(Section):
 
 
 class _File(_Grid):
-    # `seed` is in both, and the first takes it.
-    gathers = {"arguments": _ARGUMENTS, "generation": GENERATION_KEYS}  # noqa: RUF012
+    gathers = {  # noqa: RUF012
+        "generation": GENERATION_KEYS,
+        "arguments": [name for name in _HORIZON_ARGUMENTS if name != "batch"],
+    }
 
+    task: Literal["inquiry", "horizon"] = "inquiry"
     name: Name | None = None
     models: Some[ModelSpec] = Field(default_factory=list)
+    max_samples: Count | None = None
     generation: Generation
     judge: ModelSpec | None = None
     roles: dict[str, ModelSpec] = Field(default_factory=dict)
@@ -45,6 +51,12 @@ class _File(_Grid):
     limit: Annotated[Count, Field(le=limits.EQUATIONS)] | None = None
     prices: dict[str, Price] = Field(default_factory=dict)
     max_cost: Dollars | None = None
+
+
+class _HorizonFile(_File):
+    """Here `batch` is the task's, as `seed` always is."""
+
+    gathers = {"generation": GENERATION_KEYS, "arguments": _HORIZON_ARGUMENTS}  # noqa: RUF012
 
 
 class Choice(NamedTuple):
@@ -78,6 +90,7 @@ class Grid:
 @dataclass(frozen=True)
 class Study:
     name: str
+    task: Literal["inquiry", "horizon"]
     source: Source
     directory: Path
     """What the file's paths are relative to."""
@@ -106,9 +119,11 @@ def read_study(
     source = Source(str(path), read_yaml(path))
     if source.written is None:
         raise source.mistake("The file is empty. A study needs at least `models:` and `guides:`.")
-    file = source.read(_File)
-    places = [("grids", index) for index in range(len(file.grids))]
-    grids = [_grid(source, file, *one) for one in zip(file.grids, places, strict=True)]
+    is_horizon = isinstance(source.written, dict) and source.written.get("task") == "horizon"
+    file = source.read(_HorizonFile if is_horizon else _File)
+    if is_horizon and file.epochs > 1:
+        raise source.mistake("A horizon draws new equations, and takes no epochs.", "epochs")
+    grids = [_grid(source, file, grid, ("grids", index)) for index, grid in enumerate(file.grids)]
     grids = grids or [_grid(source, file, file, ())]
     chosen = _models(source, file, models)
     if len(chosen) * sum(grid.size for grid in grids) > MOST_CELLS:
@@ -118,6 +133,7 @@ def read_study(
         )
     return Study(
         name=file.name or path.stem,
+        task=file.task,
         source=source,
         directory=path.absolute().parent,
         models=chosen,
@@ -139,7 +155,7 @@ def _axis(values: list[Any], *place: str | int) -> list[Choice]:
     return [Choice(value, (*place, index)) for index, value in enumerate(values)]
 
 
-def _grid(source: Source, top: _Grid, own: _Grid, own_place: Place) -> Grid:
+def _grid(source: Source, top: _File, own: _Grid, own_place: Place) -> Grid:
     guides, arguments, options = [], {}, {}
     for grid, place in ((top, ()), (own, own_place)):
         if grid.guides:
@@ -148,6 +164,9 @@ def _grid(source: Source, top: _Grid, own: _Grid, own_place: Place) -> Grid:
         if grid.options is not None:
             given = {name: values for name, values in grid.options.items() if values != [None]}
             options = {name: _axis(values, *place, "options", name) for name, values in given.items()}
+    for name in Staircase.model_fields:
+        if name in arguments and top.task != "horizon":
+            raise source.mistake(f"{name} applies only with `task: horizon`.", *arguments[name][0].place)
     if not guides:
         raise source.mistake("No guides are named here. Add a line such as `guides: [il, gil]`.", *own_place)
     return Grid(guides, arguments, options)
@@ -166,7 +185,11 @@ def _models(source: Source, file: _File, wanted: Sequence[str]) -> list[ModelSpe
     for name in wanted or listed:
         known = [listed[name]] if name in listed else [one for one in file.models if one.name == name]
         for model in known or [Source("--model", name).read(ModelSpec)]:
-            chosen[model.label] = model.model_copy(update={"generation": file.generation | model.generation})
+            inherited = {
+                "generation": file.generation | model.generation,
+                "max_samples": model.max_samples or file.max_samples,
+            }
+            chosen[model.label] = model.model_copy(update=inherited)
     return list(chosen.values())
 
 

@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from inquiry_eval.analysis.horizon import fit_horizon
 from inquiry_eval.study.budget import Spending
 from inquiry_eval.study.cells import Cell
 from inquiry_eval.study.display import counted, dollars, print_cells, say, say_by_cause
@@ -10,7 +11,8 @@ from inquiry_eval.study.runner import Standing
 
 def print_summary(console: Console, standing: Standing) -> None:
     cells = standing.cells
-    print_cells(console, cells, ["Episodes", "Accuracy", ""], (_row(standing, cell) for cell in cells))
+    result = "Horizon (95% interval)" if cells[0].variant.staircase else "Accuracy"
+    print_cells(console, cells, ["Episodes", result, ""], (_row(standing, cell) for cell in cells))
     warnings = [(cell, said) for cell in cells for said in sorted(standing.warnings.get(cell.key, ()))]
     say_by_cause(console, "Warning for", warnings, "yellow")
     errors = [(cell, standing.errors[cell.key]) for cell in cells if cell.key in standing.errors]
@@ -32,5 +34,11 @@ def _row(standing: Standing, cell: Cell) -> list[str]:
         state = "[red]failed"
     else:
         state = "" if tally.is_complete else "[yellow]unfinished"
-    accuracy = f"{tally.correct / tally.finished:.1%}" if tally.finished else "-"
-    return [f"{tally.finished:,}/{cell.episodes:,}", accuracy, state]
+    if not tally.finished:
+        result = "-"
+    elif cell.variant.staircase:
+        episodes = standing.attempts[cell.key].finished.values()
+        result = str(fit_horizon((one.level, one.is_correct) for one in episodes if one.level))
+    else:
+        result = f"{tally.correct / tally.finished:.1%}"
+    return [f"{tally.finished:,}/{tally.total:,}", result, state]

@@ -7,12 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.inspect_ext.assembly import build_lab
+from inquiry_eval.lab.adaptive import AdaptiveLab
 from inquiry_eval.lab.lab import Lab
 from inquiry_eval.study.study_file import Choice, Combination, Study
-from inquiry_eval.study.workload import Workload, workloads_of
+from inquiry_eval.study.workload import Workload, climbing_workload, workloads_of
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,15 @@ class Variant:
     roles: frozenset[str]
     """The model roles that the guide consults."""
     equations: dict[str, Workload]
-    """By sample id, in the order in which they are run."""
+    """By sample id, in the order in which they are run. A horizon's are not known yet, so are numbered."""
+    staircase: Staircase | None = None
+    """For the task `horizon`, which chooses its equations as it goes."""
 
     @property
     def settings(self) -> dict[str, Any]:
         """The arguments that tell it from other variants with its guide."""
-        return {name: value for name, value in self.arguments.items() if name != "plugin"}
+        task = {"task": "horizon"} if self.staircase else {}
+        return task | {name: value for name, value in self.arguments.items() if name != "plugin"}
 
     @property
     def terms(self) -> list[str]:
@@ -71,26 +77,36 @@ def _variant(study: Study, combination: Combination, catalogue: Catalogue) -> Va
     arguments["plugin"] = [file for file in study.plugins if file in owners]
     arguments["options"] = {name: choice.value for name, choice in combination.options.items()}
     try:
-        lab = _checked_lab(guide, arguments)
-        workloads = workloads_of(lab)
+        variant = _rehearsed(study.task, guide, arguments)
     except InquiryError as error:
-        raise study.source.mistake(error, *_culprit(combination, arguments, str(error)).place) from None
-    roles = frozenset(lab.roles) - {"learner"}
-    if missing := sorted(roles - study.roles.keys()):
+        culprit = _culprit(study.task, combination, arguments, str(error))
+        raise study.source.mistake(error, *culprit.place) from None
+    if missing := sorted(variant.roles - study.roles.keys()):
         cause = f"The guide {guide} consults a {missing[0]}. Add `roles: {{{missing[0]}: MODEL}}`."
         raise study.source.mistake(cause, *place)
-    canonical = json.loads(json.dumps(lab.settings.changed()))
-    equations = {problem.id: workloads[problem.size] for problem in lab.problems}
-    return Variant(guide, canonical, lab.fingerprint, roles, equations)
+    return variant
 
 
-def _checked_lab(guide: str, arguments: Mapping[str, Any]) -> Lab:
-    lab = build_lab(guide, json.loads(json.dumps(arguments)))
-    assert lab.fingerprint  # computing it plays the guide, which can fail
-    return lab
+def _rehearsed(task: str, guide: str, arguments: Mapping[str, Any]) -> Variant:
+    arguments = _as_logged(arguments)
+    lab: Lab
+    if task == "horizon":
+        lab = AdaptiveLab(guide, **arguments)
+        staircase, own = lab.staircase, lab.staircase.model_dump(exclude_defaults=True)
+        numbers = map(str, range(staircase.max_episodes))
+        equations = dict.fromkeys(numbers, climbing_workload(lab))
+    else:
+        lab, staircase, own = build_lab(guide, arguments), None, {}
+        equations = workloads_of(lab)
+    canonical = _as_logged(lab.settings.changed() | own)
+    return Variant(guide, canonical, lab.fingerprint, frozenset(lab.roles - {LEARNER}), equations, staircase)
 
 
-def _culprit(combination: Combination, arguments: Mapping[str, Any], message: str) -> Choice:
+def _as_logged(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(arguments)))
+
+
+def _culprit(task: str, combination: Combination, arguments: Mapping[str, Any], message: str) -> Choice:
     """The value without which the error would be another or none. Those that the message names come first."""
     suspects = {**combination.arguments, **combination.options}
     named = [name for name in suspects if re.match(rf"(Unknown \w+ ')?{re.escape(name)}\b", message)]
@@ -98,7 +114,7 @@ def _culprit(combination: Combination, arguments: Mapping[str, Any], message: st
         rest = {key: value for key, value in arguments.items() if key != name}
         rest["options"] = {key: value for key, value in arguments["options"].items() if key != name}
         try:
-            _checked_lab(combination.guide.value, rest)
+            _rehearsed(task, combination.guide.value, rest)
         except InquiryError as error:
             if str(error) == message:
                 continue

@@ -14,11 +14,13 @@ from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.datasets.problems import Problem
 from inquiry_eval.guides.moves import Ask
 from inquiry_eval.guides.notebook import into_range
+from inquiry_eval.lab.adaptive import AdaptiveLab
 from inquiry_eval.lab.lab import Lab
 from inquiry_eval.step_lines import written
 from inquiry_eval.steps import Advice, Finish, Hypothesis, LearnerStep, Polled, Set, Thought
 
 CHARACTERS_PER_TOKEN = 4
+USUAL_LEVEL = 8
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,24 @@ class Workload:
 
 
 def workloads_of(lab: Lab) -> dict[str, Workload]:
-    """By the size of the equation."""
-    return {problem.size: _workload(lab, problem) for problem in lab.one_of_each_size()}
+    """By sample id."""
+    by_size = {problem.size: _workload(lab, problem) for problem in lab.one_of_each_size()}
+    return {problem.id: by_size[problem.size] for problem in lab.problems}
+
+
+def climbing_workload(lab: AdaptiveLab) -> Workload:
+    """For an episode whose level is yet to be chosen: the least is at level 1, and the most at the top."""
+    top = lab.staircase.top_level
+    low, usual, high = (
+        _workload(lab, lab.problem_at(level)).by_role for level in (1, min(USUAL_LEVEL, top), top)
+    )
+    nothing = Cases()
+    return Workload(
+        {
+            role: Cases(low.get(role, nothing).least, usual.get(role, nothing).whole_budget, cases.most)
+            for role, cases in high.items()
+        }
+    )
 
 
 def _workload(lab: Lab, problem: Problem) -> Workload:

@@ -5,6 +5,7 @@ from inquiry_eval.study.cells import cells_of
 from inquiry_eval.study.study_file import read_study
 
 START = "models: [inquiry/ideal]\nguides: [il, gil]\ncount: 3\n"
+HORIZON = "task: horizon\nmodels: inquiry/ideal\nguides: il\n"
 
 
 def cells(bench, text, **replacements):
@@ -53,6 +54,13 @@ def cells(bench, text, **replacements):
         (START + "shots: 2\ngrids:\n  - seed: 1", 4, "shots must be"),
         ("guides: il\nmodels:\n  - vllm/m\n  - [a]", 4, "model cannot be"),
         (START + "judge: vllm/m", 4, "base_url"),
+        (START + "task: horizons", 4, "'inquiry' or 'horizon'"),
+        (START + "task: horizon", 3, "count does not apply to horizon"),
+        (START + "top_level: 4", 4, "only with `task: horizon`"),
+        (START + "grids:\n  - batch: 4", 5, "only with `task: horizon`"),
+        (HORIZON + "epochs: 2", 4, "new equations"),
+        (HORIZON + "top_level:\n  - 99", 5, "top_level cannot be 99"),
+        (HORIZON + "equations: core", 4, "needs equations=ladder"),
         (START + "count: 4", 4, "already on line 3"),
         ("models: [inquiry/ideal]", 1, "No guides"),
         ("guides: [il]", 1, "no models"),
@@ -143,6 +151,37 @@ def test_no_label_moves_a_cell_out_of_the_reports_sight(bench, label):
     [cell] = cells(bench, f"guides: il\ncount: 3\nmodels: [{{model: inquiry/ideal, label: '{label}'}}]")
     assert cell.folder.resolve().parent.parent == bench.log_dir
     assert cell.folder.parent.name != "superseded"
+
+
+@pytest.mark.parametrize(
+    ("settings", "to_run", "expected"),
+    [
+        ("", 174, None),
+        ("max_connections: 1", 174, None),
+        ("max_connections: 20", 174, 87),
+        ("max_connections: 20", 100, 100),
+        ("max_connections: 20", 0, None),
+        ("max_connections: 20\nmax_samples: 7", 174, 7),
+    ],
+)
+def test_open_episodes_come_in_equal_waves_unless_the_file_says(bench, settings, to_run, expected):
+    bench.write(START + settings)
+    assert read_study(bench.file).models[0].open_episodes(to_run) == expected
+
+
+def test_batch_at_the_top_is_the_horizons_and_otherwise_the_providers(bench):
+    (climbing,) = cells(bench, HORIZON + "batch: 4\ntop_level: 2")
+    assert (climbing.variant.staircase.batch, climbing.model.generation) == (4, {})
+    assert cells(bench, START + "batch: 4")[0].model.generation == {"batch": 4}
+
+
+def test_python_is_an_axis_and_needs_a_sandbox_before_any_call(bench, server, study, monkeypatch):
+    study(python=[False, True])
+    without, with_it = cells_of(read_study(bench.file), bench.log_dir)
+    assert set(with_it.variant.terms) - set(without.variant.terms) == {"python=true"}
+    monkeypatch.setattr("inquiry_eval.study.runner.choose_sandbox", lambda named: None)
+    assert "needs a sandbox" in bench.run(status=1)
+    assert not server.requests
 
 
 def test_levels_in_one_text_are_one_cell(bench):

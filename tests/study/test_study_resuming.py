@@ -221,8 +221,7 @@ def test_a_study_of_the_last_release_is_kept_whole_and_run_again_with_the_reason
     ]
 
 
-@pytest.mark.parametrize(("connections", "more", "expected"), [(5, None, 20), (1, None, 1), (5, 7, 7)])
-def test_more_episodes_are_open_than_there_are_connections(bench, server, study, connections, more, expected):
-    study(models=[server.entry(max_connections=connections, max_samples=more)], count=1)
+def test_more_episodes_are_open_than_there_are_connections(bench, server, study):
+    study(models=[server.entry(max_connections=2)], count=3)
     bench.run()
-    assert bench.headers()[0].eval.config.max_samples == expected
+    assert bench.headers()[0].eval.config.max_samples == 3

@@ -67,9 +67,10 @@ def test_the_tutor_is_called_with_its_settings_paid_for_and_resumed(bench, serve
         "openai-api/test/m": {"input": 0, "output": 0},
     }
     tutored(guides="tutored", count=2, roles={"tutor": server.entry("t", max_tokens=33)}, prices=prices)
-    assert "$6.00 of $6.00" in bench.run("--max-cost", "6", status=3)
-    assert "$12.00 of $20.00" in bench.run("--max-cost", "20")
-    assert [request["max_tokens"] for request in server.requests if request["model"] == "t"] == [33] * 4
+    # An episode consults twice, at three dollars each. The cap cuts the second short, so it starts again.
+    assert "$9.00 of $7.00" in bench.run("--max-cost", "7", status=3)
+    assert "$15.00 of $20.00" in bench.run("--max-cost", "20")
+    assert [request["max_tokens"] for request in server.requests if request["model"] == "t"] == [33] * 5
 
     tutored(guides="tutored", count=2, roles={"tutor": server.entry("t", max_tokens=34)})
     assert "To be run again: 1 cell. The tutor's max_tokens changed." in bench.plan()

@@ -23,6 +23,12 @@ def test_the_file_runs(bench, name):
     assert len(read_study(bench.file).models) == (7 if name in PAPERS else 3)
 
 
+@pytest.mark.slow
+def test_the_horizon_file_can_be_planned(bench):
+    bench.file = TASKS / "horizon.yaml"
+    assert "2 cells, 240 episodes" in bench.plan()
+
+
 @pytest.mark.parametrize("name", PAPERS)
 def test_the_papers_models_have_what_vllm_needs(name):
     study = read_study(TASKS / f"{name}.yaml")
