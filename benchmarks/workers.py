@@ -12,18 +12,9 @@ STUDY = "models: [inquiry/ideal]\nguides: [gil, gil_step, gil_strategy, gil_reas
 def _seconds(workers: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "study.yaml").write_text(STUDY)
-        command = [
-            sys.executable,
-            "-m",
-            "inquiry_eval.cli",
-            "study",
-            "run",
-            "study.yaml",
-            "--workers",
-            str(workers),
-        ]
+        command = [sys.executable, "-m", "inquiry_eval.cli", "study", "run", "study.yaml"]
         start = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        subprocess.run([*command, "--workers", str(workers)], cwd=folder, check=True, capture_output=True)
         return time.perf_counter() - start
 
 
