@@ -13,9 +13,10 @@ from inquiry_eval.chat.reading_calls import holds_unread_call
 from inquiry_eval.environment.record import End, Record
 from inquiry_eval.inspect_ext.caller import was_cut_off
 from inquiry_eval.inspect_ext.misconfigured import context_too_small, parser_missing
-from inquiry_eval.inspect_ext.outages import Outage, faults_in, model_calls
+from inquiry_eval.inspect_ext.outages import Outage, faults_in
 
 _MOST_OF_A_LIMIT_TO_LOSE = 0.1
+_MOST_OF_A_LIMIT_TO_QUEUE = 0.5
 _SILENCE_IN_SLOWEST_REPLIES = 5
 
 
@@ -24,7 +25,7 @@ def concluded(record: Record) -> Record:
     events = transcript().events
     if any(isinstance(event, ErrorEvent) for event in events):
         return replace(record, end="error")  # `inspect score` comes to a sample that failed, too
-    calls = model_calls()
+    calls = [event for event in events if isinstance(event, ModelEvent)]
     limit = next((event for event in reversed(events) if isinstance(event, SampleLimitEvent)), None)
     if limit is None:
         return replace(record, end=_why_the_agent_stopped(calls))
@@ -80,8 +81,10 @@ def _share_lost(limit: SampleLimitEvent, calls: Sequence[ModelEvent], faults: Se
         return sum(map(bool, faults)) / len(calls)
     if limit.type not in ("time", "working") or not limit.limit:
         return 0
-    # Inspect's working clock stands still while it retries a request, or waits for a connection.
-    lost = max(0, limit.limit - limit.working_start)
+    # Inspect's working clock stands still while it retries a request, and while it waits for a connection.
+    waited = max(0, limit.limit - limit.working_start)
+    was_retried = any(call.retries or (call.error and not _was_in_flight(call)) for call in calls)
+    lost = waited if was_retried or waited > _MOST_OF_A_LIMIT_TO_QUEUE * limit.limit else 0
     starts = [*(call.working_start for call in calls), limit.working_start]
     slowest = max((call.working_time or 0 for call in calls), default=0)
     for call, fault, (start, end) in zip(calls, faults, pairwise(starts), strict=True):

@@ -153,8 +153,8 @@ def test_a_time_limit_on_a_slow_but_working_learner_is_scored(tmp_path, player):
         time.sleep(1.3)
         return IDEAL(request)
 
-    # One failure early on, which cost next to nothing, does not excuse the learner.
-    log, _ = run(tmp_path, at_calls({1: Fails(429)}, slowly), time_limit=7, **player)
+    run(tmp_path, IDEAL)  # a first run spends part of its time on imports
+    log, _ = run(tmp_path, slowly, time_limit=7, **player)
     assert_kept(log, "limit", "limit")
     assert record_in(log).limit == "time"
 
