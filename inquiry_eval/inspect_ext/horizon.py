@@ -23,12 +23,9 @@ def fitted_horizon() -> Metric:
     def fit(scores: list[SampleScore]) -> dict[str, float]:
         from inquiry_eval.analysis.horizon import fit_horizon
 
-        epochs: dict[tuple[object, int], list[float]] = defaultdict(list)
-        for one in scores:
-            epochs[one.sample_id, (one.score.metadata or {})["level"]].append(one.score.as_float())
-        if not epochs:
+        if not scores:
             return {"horizon": math.nan}
-        found = fit_horizon((level, fmean(solved)) for (_, level), solved in epochs.items())
+        found = fit_horizon(_outcomes(scores))
         if found.value is None:
             figures = {"horizon_above": found.low, "horizon_below": found.high}
         else:
@@ -40,9 +37,33 @@ def fitted_horizon() -> Metric:
     return fit
 
 
-@scorer(metrics=[fitted_horizon()])
+@metric(scores="unreduced")
+def solved_by_level() -> Metric:
+    """The share solved at each level that was run: the points that the curve is fitted to."""
+
+    def shares(scores: list[SampleScore]) -> dict[str, float]:
+        levels = defaultdict(list)
+        for level, solved in sorted(_outcomes(scores)):
+            levels[f"level_{level}"].append(solved)
+        return {name: fmean(solved) for name, solved in levels.items()}
+
+    return shares
+
+
+def _outcomes(scores: list[SampleScore]) -> list[tuple[int, float]]:
+    """Each equation's level, and the share of its epochs that were solved."""
+    epochs = defaultdict(list)
+    for one in scores:
+        epochs[one.sample_id, (one.score.metadata or {})["level"]].append(one.score.as_float())
+    return [(level, fmean(solved)) for (_, level), solved in epochs.items()]
+
+
+HORIZON_METRICS = [fitted_horizon(), solved_by_level()]
+
+
+@scorer(metrics=HORIZON_METRICS)
 def solved_level() -> Scorer:
-    """1 if an equation of a ladder was solved, else 0. Its metric is the horizon."""
+    """1 if an equation of a ladder was solved, else 0. Its first metric is the horizon."""
     from inquiry_eval.inspect_ext.logs import episode_record
 
     async def score(state: TaskState, target: Target) -> Score:

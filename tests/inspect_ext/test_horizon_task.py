@@ -68,7 +68,8 @@ def test_the_headline_is_the_horizon_with_its_interval(tmp_path):
     levels = [sample.metadata["level"] for sample in log.samples if sample.epoch == 1]
     found = fit_horizon((level, level <= 3) for level in levels)
     assert headline_metric(log).name == "horizon" and 2 < found.value < 5
-    assert figures(log) == {"horizon": found.value, "horizon_low": found.low, "horizon_high": found.high}
+    interval = {"horizon": found.value, "horizon_low": found.low, "horizon_high": found.high}
+    assert figures(log) == interval | {f"level_{level}": level <= 3 for level in levels}
     assert log.eval.metadata["inquiry"]["fingerprint"] == AdaptiveLab(**SMALL).fingerprint
 
 
@@ -76,7 +77,8 @@ def test_the_headline_is_the_horizon_with_its_interval(tmp_path):
 def test_a_learner_that_solves_nothing_gets_a_bound_within_30_episodes(tmp_path):
     log = run(tmp_path, solving_up_to(0), {"guide": "il"})
     assert log.status == "success" and len(log.samples) <= 30
-    assert list(figures(log)) == ["horizon_below"] and figures(log)["horizon_below"] < 1
+    assert headline_metric(log).name == "horizon_below" and figures(log)["horizon_below"] < 1
+    assert "horizon" not in figures(log)
 
 
 @pytest.mark.slow
