@@ -90,6 +90,10 @@ class _Batches(SampleSource):
 
 def adaptive_task(guide: str, arguments: Mapping[str, Any], solved_level: Scorer) -> Task:
     with short_errors():
+        if "roles" in arguments:  # Lab's keyword is for functions
+            raise InquiryError(
+                "roles is not an argument of this task. Use --model-role, or a guide's options."
+            )
         lab = AdaptiveLab(guide, **arguments)
         return task_for(
             lab,

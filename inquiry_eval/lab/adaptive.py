@@ -36,7 +36,8 @@ class AdaptiveLab(Lab):
             )
         own = {name: arguments.pop(name) for name in Staircase.model_fields if name in arguments}
         self.staircase = _staircase(own)
-        super().__init__(guide, **{"equations": "ladder"} | arguments)
+        arguments.setdefault("equations", "ladder")
+        super().__init__(guide, **arguments)
         self._first_fingerprint = super().fingerprint
 
     def next_problems(self, solved: Mapping[str, float]) -> list[Problem]:
@@ -80,7 +81,7 @@ class AdaptiveLab(Lab):
         return drawn[index]
 
     @property
-    def fingerprint(self) -> str:  # type: ignore[override]
+    def fingerprint(self) -> str:
         """It does not change as problems are drawn."""
         content = self._first_fingerprint + self.staircase.model_dump_json()
         return hashlib.sha256(content.encode()).hexdigest()[:16]
