@@ -42,10 +42,10 @@ def _milliseconds(grader: Callable[[dict[str, Any]], bool], case: dict[str, Any]
 
 
 def _top_of_ladder() -> list[float]:
-    """CPU milliseconds for each form of five equations of level 64 from each of the two sets."""
+    """CPU milliseconds for each form of 20 equations of level 64 from each of the two sets."""
     times = []
     for name in ("ladder", "ladder_functions"):
-        for equation in SETS[name].select([64], 5, 0):
+        for equation in SETS[name].select([64], 20, 0):
             for answer in expansions(equation):
                 _forget()
                 start = time.process_time()

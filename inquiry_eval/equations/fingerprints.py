@@ -9,11 +9,14 @@ so no answer can be written to suit them.
 import secrets
 from dataclasses import dataclass
 from functools import cache
+from math import prod
 
 from flint import fmpz
 
+from inquiry_eval import limits
 from inquiry_eval.equations.evaluation import whole_exponent
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.functions import TWO, product
+from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable, signed_terms
 from inquiry_eval.seeding import seeded_below
 
 _PRIME_BITS = 192
@@ -43,7 +46,7 @@ def _prime() -> int:
 class _Residues:
     def __init__(self, prime: int) -> None:
         self._prime = prime
-        self._inputs: dict[str, int] = {}
+        self._roots: dict[str, int] = {}
         self._calls: set[int] = set()
         self._known: dict[int, int] = {}
 
@@ -56,9 +59,7 @@ class _Residues:
     def _of(self, expression: Expression) -> int:
         match expression:
             case Variable():
-                if expression.name not in self._inputs:
-                    self._inputs[expression.name] = seeded_below(self._prime, self._prime, expression.name)
-                return self._inputs[expression.name]
+                return self._root_of(expression.name) ** 2 % self._prime
             case Number():
                 top, bottom = expression.value.as_integer_ratio()
                 return top * self._power(bottom, -1) % self._prime
@@ -73,7 +74,27 @@ class _Residues:
             self._known[id(expression)] = self._apply(expression)
         return self._known[id(expression)]
 
+    def _root_of(self, name: str) -> int:
+        """Each input is a square, so that `A*sqrt(A)` and `A**(3/2)` have one residue."""
+        if name not in self._roots:
+            self._roots[name] = seeded_below(self._prime, self._prime, name)
+        return self._roots[name]
+
     def _apply(self, expression: Power | Call) -> int:
+        match expression:
+            case Call("sqrt", (Variable(name),)):
+                return self._power_of_root(name, 1)
+            case Power(Variable(name) as base, fraction) if whole_exponent(expression) is None:
+                if halves := whole_exponent(Power(base, product(TWO, fraction))):
+                    return self._power_of_root(name, halves)
+            case Call("exp", (argument,)):
+                return prod(self._exp(sign, term) for sign, term in signed_terms(argument)) % self._prime
+            case Call("sin" | "cos" as function, (argument,)):
+                # Of an angle and its opposite, the smaller residue stands for both.
+                angle = self._of(argument)
+                residue = self._unknown(function, min(angle, self._prime - angle))
+                is_opposite = function == "sin" and angle > self._prime - angle
+                return self._prime - residue if is_opposite else residue
         if isinstance(expression, Call):
             # Only max and min take several arguments, and their order does not matter.
             return self._unknown(expression.function, *sorted(map(self._of, expression.arguments)))
@@ -81,6 +102,17 @@ class _Residues:
         if exponent is None:
             return self._unknown("power", self._of(expression.base), self._of(expression.exponent))
         return self._power(self._of(expression.base), exponent)
+
+    def _exp(self, sign: int, term: Expression) -> int:
+        """`exp(-2*B)` is a power of `exp(B)`."""
+        match term:
+            case Product(((1, Number(times)), (1, unit))) if times.denominator == 1 and times <= limits.POWER:
+                return self._power(self._unknown("exp", self._of(unit)), sign * times.numerator)
+        return self._power(self._unknown("exp", self._of(term)), sign)
+
+    def _power_of_root(self, name: str, exponent: int) -> int:
+        self._calls.add(self._root_of(name))
+        return self._power(self._root_of(name), exponent)
 
     def _power(self, base: int, exponent: int) -> int:
         if 1 in (base, exponent):

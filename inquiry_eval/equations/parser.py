@@ -1,5 +1,6 @@
 """The one parser: text to an expression tree, whole or not at all. No text is ever run."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from inquiry_eval import limits
@@ -13,6 +14,7 @@ from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variabl
 from inquiry_eval.errors import Unreadable
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+_SHORT_FACTOR = 10  # tokens
 _END = Token("sign", "")
 _PI = Token("function", "pi")
 _CONSTANTS = {_PI: PI, Token("function", "e"): E}
@@ -41,7 +43,8 @@ class _Parser:
         self._depth = 0
         self._inside_bars = False
         self._shared: dict[tuple[Token, ...], Expression] = {}
-        self._variables = {token: Variable(token.text) for token in set(tokens) if token.kind == "variable"}
+        self._short_factors: dict[tuple[Token, ...], Expression] = {}
+        self._lengths = defaultdict[Token, set[int]](set)  # of the short factors that start with a token
         self._functions: set[int] = set()
 
     def whole(self) -> Expression:
@@ -75,7 +78,8 @@ class _Parser:
         return sign
 
     def _signed(self, read: Callable[[], Expression]) -> Expression:
-        return read() if self._signs() > 0 else negation(read())
+        is_negative = self._next.text in ("+", "-") and self._signs() < 0
+        return negation(read()) if is_negative else read()
 
     def _group(self) -> Expression:
         top = self._sum()
@@ -110,9 +114,8 @@ class _Parser:
         )
 
     def _power(self) -> Expression:
-        if (variable := self._variables.get(self._next)) and self._tokens[self._position + 1].text != "^":
-            self._advance()
-            return variable  # most factors of a long formula
+        if repeat := self._repeat():
+            return repeat
         self._depth += 1
         if self._depth > limits.EXPRESSION_DEPTH:
             raise Unreadable(f"it is nested more than {limits.EXPRESSION_DEPTH} deep")
@@ -123,8 +126,22 @@ class _Parser:
             result = power(result, exponent)
         self._depth -= 1
         if isinstance(result, (Call, Power)) or self._tokens[start].kind == "function":
-            return self._share(result, start)
+            result = self._share(result, start)
+        if (length := self._position - start) <= _SHORT_FACTOR and not self._inside_bars:
+            self._short_factors[tuple(self._tokens[start : self._position + 1])] = result
+            self._lengths[self._tokens[start]].add(length)
         return result
+
+    def _repeat(self) -> Expression | None:
+        """A short factor that was read before, with the same token after it. Most in a long formula are."""
+        if self._inside_bars:
+            return None
+        for length in self._lengths[self._next]:
+            end = self._position + length
+            if factor := self._short_factors.get(tuple(self._tokens[self._position : end + 1])):
+                self._position, self._next = end, self._tokens[end]
+                return factor
+        return None
 
     def _share(self, node: Expression, start: int) -> Expression:
         """Makes the repeats of a call or power one object, which is then evaluated once."""

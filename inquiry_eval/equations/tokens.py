@@ -26,6 +26,8 @@ _TOKEN = re.compile(
 _SIGNS = {sign: Token("sign", sign) for sign in "-+*/^()[]{},|" + FRACTION + OVER} | {
     "**": Token("sign", "^")
 }
+_PIECE = re.compile(r"\*\*|[\w.]+|\S")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
 _RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?P<to_number>[0-9]|[({]\s*-?[0-9.]+\s*[)}])?")
 _CALLED = re.compile(r"\s*[({]")
@@ -38,8 +40,9 @@ def tokenize(text: str, names: Names | None) -> list[Token]:
     if _LINE_BREAK_BETWEEN_OPERANDS.search(text):
         raise Unreadable("it holds more than one line")
     text = _join_deltas(text, names)
+    if names and (plain := _plain_tokens(text, names)):
+        return plain
     tokens: list[Token] = []
-    variables = {name: Token("variable", name) for name in (names.all if names else ())}
     position = 0
     while position < len(text):
         match = _TOKEN.match(text, position)
@@ -52,11 +55,27 @@ def tokenize(text: str, names: Names | None) -> list[Token]:
             exponent = _exponent(text, position, names)
             tokens.append(Token("number", match["number"] + exponent))
             position += len(exponent)
-        elif match["word"] in variables and not match["library"]:
-            tokens.append(variables[match["word"]])
+        elif names and match["word"] in names.all and not match["library"]:
+            tokens.append(Token("variable", match["word"]))
         else:
             tokens += _word(match, names)
     return tokens
+
+
+def _plain_tokens(text: str, names: Names) -> list[Token] | None:
+    """The tokens, if none depends on its neighbours. That is so in a long formula, and far quicker."""
+    pieces = _PIECE.findall(text)
+    known = dict(_SIGNS)
+    for piece in set(pieces) - known.keys():
+        if piece in names.all:
+            known[piece] = Token("variable", piece)
+        elif piece in BUILT_IN and names.variable(piece) is None:
+            known[piece] = Token("function", BUILT_IN[piece])
+        elif _PLAIN_NUMBER.fullmatch(piece):
+            known[piece] = Token("number", piece)
+        else:
+            return None
+    return [known[piece] for piece in pieces]
 
 
 @lru_cache(maxsize=1024)

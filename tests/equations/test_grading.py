@@ -173,6 +173,23 @@ def test_scientific_notation_and_names(answer, truth, inputs, output):
     assert grade(answer, truth, inputs, output) is Grade.CORRECT
 
 
+@pytest.mark.parametrize(
+    ("truth", "equal", "unequal"),
+    [
+        ("A*sqrt(A)*B", "A**(3/2)*B", "A**(5/2)*B"),
+        ("A*sqrt(B)", "A*B/B**0.5", "A*B**-0.5"),
+        ("exp(A - 2*B)", "exp(A)/exp(B)**2", "exp(A)*exp(B)**2"),
+        ("sin(A - B)", "-sin(B - A)", "sin(B - A)"),
+        ("cos(A - B)", "cos(B - A)", "-cos(B - A)"),
+        ("sin(A - A) + B", "B - sin(0)", "B + cos(0)"),
+        ("sqrt(A**2)*B", "abs(A)*B", "A*B"),
+    ],
+)
+def test_the_rules_that_algebra_knows(truth, equal, unequal):
+    assert grade(equal, truth, *ABC) is Grade.CORRECT
+    assert grade(unequal, truth, *ABC) is Grade.INCORRECT
+
+
 def test_ranges_decide_what_algebra_cannot():
     text, rearranged = "m = m_0/sqrt(1 - v**2/c**2)", "m_0*c/sqrt(c**2 - v**2)"
     ranged = Equation.parse(text, ranges={"m_0": (1, 5), "v": (1, 2), "c": (3, 10)})

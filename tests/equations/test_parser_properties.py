@@ -1,6 +1,7 @@
 """Random trees and random text against the parser, with SymPy's own simplification as the oracle."""
 
 from fractions import Fraction
+from unittest.mock import patch
 
 import pytest
 import sympy
@@ -10,12 +11,14 @@ from playing import cases
 
 from inquiry_eval import Ask, Finish, Grade, Hypothesis, Set, Thought, grade
 from inquiry_eval.chat.replies import read_reply
+from inquiry_eval.equations import parser, tokens
 from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.evaluation import evaluate, measure
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.numbers import rounded, show, show_exactly
 from inquiry_eval.equations.parser import parse_expression
 from inquiry_eval.equations.tree import Number, Power, Variable, add, multiply, plain
+from inquiry_eval.errors import Unreadable
 
 NAMES = Names("ABC")
 POINT = {"A": Fraction(17, 7), "B": Fraction(-101, 13), "C": Fraction(29, 31)}
@@ -42,6 +45,7 @@ PIECES = [
     "²",
     "or",
 ]
+FACTORS = ["A", "(B)", "*C", "/2", "^2", "**1.5", " - A", " sin A", "*sqrt(B)", "|C|", "|", " pi", "2e3"]
 LABELS = ["Action: ", "Thought: ", "Hypothesis: ", "set(", "finish(", "<think>", "</think>", "```", "\ud800"]
 
 
@@ -50,6 +54,19 @@ def test_plain_syntax_reads_back_to_the_same_value(tree):
     again = parse_expression(plain(tree), NAMES)
     assert plain(again) == plain(parse_expression(plain(again), NAMES))
     assert evaluate(again, POINT) == evaluate(tree, POINT)
+
+
+@given(st.lists(st.sampled_from(FACTORS), min_size=1, max_size=6).map("".join))
+def test_the_shortcuts_for_long_formulas_change_no_reading(text):
+    def reading():
+        try:
+            return parse_expression(f"{text} + {text}", NAMES)
+        except Unreadable as problem:
+            return str(problem)
+
+    with patch.object(tokens, "_plain_tokens", return_value=None), patch.object(parser, "_SHORT_FACTOR", 0):
+        slow = reading()
+    assert reading() == slow
 
 
 @given(trees, trees)
