@@ -89,7 +89,7 @@ class LiveEpisode:
             )
         except (ContextFull, OSError) as error:
             # Else the first would count against the learner, and Inspect would hand the second to an agent.
-            raise Outage(f"The {consult.role} failed, so the episode has no score: {error}") from error
+            raise Outage(f"The {consult.role} failed: {error}") from error
         return storable(without_reasoning(reply.text)).strip()
 
     async def _poll(self, poll: Poll) -> list[str]:

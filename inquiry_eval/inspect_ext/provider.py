@@ -1,4 +1,4 @@
-"""The reference learners as models: `inquiry/ideal`, `inquiry/systematic` and `inquiry/novice`."""
+"""The reference learners as models: `inquiry/ideal`, `inquiry/climber` and the others in `LEARNERS`."""
 
 from inspect_ai.model import (
     ChatCompletionChoice,

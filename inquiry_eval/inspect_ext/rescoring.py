@@ -10,7 +10,7 @@ import click
 from inspect_ai.scorer import Metric, Scorer, scorer
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.inspect_ext import scorers
+from inquiry_eval.inspect_ext import horizon, scorers
 
 
 def register_bare_names() -> None:
@@ -22,6 +22,7 @@ def register_bare_names() -> None:
     _register(scorers.behaviour, [scorers.means()])
     _register(scorers.diagnosis, [scorers.means()])
     _register(scorers.overview, [])
+    _register(horizon.solved_level, horizon.HORIZON_METRICS)
 
 
 def _is_our_log(location: object) -> bool:

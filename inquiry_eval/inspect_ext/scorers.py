@@ -1,6 +1,7 @@
 """The scorers. They read the stored steps, so they work with `inspect score` on an existing log.
 
 Inspect loads this module for every eval, so each scorer imports the analysis only when it is made.
+`inspect score` passes errored episodes too, and they get no score, since an outage is no wrong answer.
 """
 
 import math
@@ -88,8 +89,10 @@ def exact_match() -> Scorer:
     from inquiry_eval.inspect_ext.logs import episode_record
     from inquiry_eval.steps import Finish
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         record = episode_record(state)
+        if record.end == "error":
+            return None
         outcome = record.outcome
         return Score(
             value=CORRECT if outcome == "correct" else INCORRECT,
@@ -117,8 +120,10 @@ def behaviour() -> Scorer:
     from inquiry_eval.inspect_ext.judge import ask_judge
     from inquiry_eval.inspect_ext.logs import episode_record
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         record = episode_record(state)
+        if record.end == "error":
+            return None
         judged, labelled_by, explanation = await ask_judge(record)
         found = behaviour_of(record, judged)
         metadata = {"labels": found.labels, "labelled_by": labelled_by}
@@ -135,8 +140,10 @@ def diagnosis() -> Scorer:
     from inquiry_eval.analysis.explanations import timeline
     from inquiry_eval.inspect_ext.logs import episode_record
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         record = episode_record(state)
+        if record.end == "error":
+            return None
         found = diagnose(record)
         # A judge's labels are only to be had from the score that holds them.
         labelled = _latest(state, "behaviour")
@@ -166,10 +173,11 @@ def overview() -> Scorer:
     The viewer shows only the values of scores, with all their digits, and the other scores must stay exact.
     """
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         diagnosed = _latest(state, "diagnosis")
-        outcome = diagnosed.answer if diagnosed else None
-        shown: dict[str, str | float | None] = {"outcome": (outcome or "").replace("_", " ")}
+        if diagnosed is None:
+            return None
+        shown: dict[str, str | float | None] = {"outcome": (diagnosed.answer or "").replace("_", " ")}
         for key, name in OVERVIEW_KEYS.items():
             source = _latest(state, name)
             value = source.as_dict().get(key) if source else None

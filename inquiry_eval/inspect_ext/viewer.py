@@ -42,6 +42,8 @@ def main_figures(log: EvalLog) -> str:
     failures = [outcome for outcome in OUTCOMES if outcome != "solved" and metrics.get(outcome)]
     shown = {headline.name: headline.metric.value}
     shown |= {key: metrics.get(key, math.nan) for key in ("accuracy", "stderr", *failures, *OVERVIEW_KEYS)}
+    if headline.score.scorer == "solved_level":  # the other figures average over levels that the run chose
+        shown = {name: one.value for name, one in headline.score.metrics.items()}
     lines = [f"  {name:<18}{value:>7.2f}" for name, value in shown.items() if not math.isnan(value)]
     counts = f"{log.results.completed_samples} of {log.results.total_samples} episodes scored"
     return "\n".join([f"{log.eval.task}, {log.eval.model}: {counts}", *lines])

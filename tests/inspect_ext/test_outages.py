@@ -306,7 +306,6 @@ def test_a_turn_limit_that_retries_used_up_is_an_error(tmp_path):
     assert_not_scored(log, "turn limit ran out")
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the scorers do not yet skip a failed episode")
 @ours_and_react
 def test_scoring_the_log_again_does_not_make_an_outage_a_wrong_answer(tmp_path, solver):
     script = at_calls({2: Says("I", finish_reason="abort")})
