@@ -7,15 +7,26 @@ import click
 
 # For each benchmark, the range that each of its figures should lie in.
 TARGETS: dict[str, dict[str, tuple[float, float]]] = {
-    "overhead": {"ratio": (0, 1.25)},
-    "grading": {"times_faster": (20, float("inf")), "slowest_ms": (0, 100)},
+    "overhead": {"text_ratio": (0, 1.25), "tools_ratio": (0, 1.1)},
+    "training": {"slowest_steps_a_second": (500, float("inf"))},
+    "grading": {"times_faster": (20, float("inf")), "slowest_ms": (0, 100), "level_64_slowest_ms": (0, 100)},
     "scoring": {"slowest_style_ms": (0, 20)},
-    "latency": {"ratio": (0, 1.15)},
+    "latency": {"ratio": (0, 1.10)},
     "reuse": {"extending_share": (1, 1)},
     "real_model": {"wasted_share": (0, 0.05)},
     "scale": {"time_ratio": (0, 11), "peak_gb": (0, 1)},
     "workers": {"times_faster": (1.6, float("inf"))},
     "start_up": {"entry_point_s": (0, 0.15), "slowest_set_s": (0, 2)},
+    "horizon": {
+        "least_coverage": (0.92, 1),
+        "most_coverage": (0, 0.98),
+        **{f"episodes_ratio_slope_{slope}": (0, 0.5) for slope in (1, 2, 4)},
+    },
+    "ladder": {
+        f"{name}_{figure}": (0, most)
+        for name in ("ladder", "ladder_functions")
+        for figure, most in {"draw_s": 10, "as_drawn_ms": 100, "expanded_ms": 100}.items()
+    },
     "report_size": {"seconds": (0, 60), "peak_megabytes": (0, 2000)},
 }
 
@@ -30,7 +41,8 @@ def main(names: tuple[str, ...], model: str | None) -> None:
         if name == "real_model" and not model:
             click.echo(f"{name}: not run; give --model")
             continue
-        figures = import_module(f"benchmarks.{name}").measure(*[model] * (name == "real_model"))
+        measure = import_module(f"benchmarks.{name}").measure
+        figures = measure(model) if name == "real_model" else measure()
         click.echo(name)
         for figure, value in figures.items():
             verdict = ""

@@ -7,21 +7,21 @@ from statistics import median
 
 import numpy as np
 
-from inquiry_eval.analysis.horizon import Horizon, Outcome, fit_horizon
+from inquiry_eval.analysis.horizon import Horizon, LevelResult, fit_horizon
 from inquiry_eval.analysis.staircase import Staircase
 
 HORIZONS = (2, 3, 5, 10, 20, 40)
 SLOPES = (1, 2, 4)
 EVEN_GRID = (1, 2, 4, 8, 16, 32, 64)
 
-Learner = Callable[[list[int]], list[Outcome]]
+Learner = Callable[[list[int]], list[LevelResult]]
 
 
 def simulated(horizon: float, slope: float, seed: int) -> Learner:
     """A learner whose log odds of solving fall by `slope` when the level doubles."""
     random = np.random.default_rng([seed, round(100 * horizon), round(100 * slope)])
 
-    def play(levels: list[int]) -> list[Outcome]:
+    def play(levels: list[int]) -> list[LevelResult]:
         chances = 1 / (1 + np.exp(slope * np.log2(np.array(levels) / horizon)))
         return list(zip(levels, (random.random(len(levels)) < chances).tolist(), strict=True))
 
@@ -29,7 +29,7 @@ def simulated(horizon: float, slope: float, seed: int) -> Learner:
 
 
 def adaptive(play: Learner, staircase: Staircase) -> Horizon:
-    outcomes: list[Outcome] = []
+    outcomes: list[LevelResult] = []
     while levels := staircase.next_levels(outcomes):
         outcomes += play(levels)
     return fit_horizon(outcomes)

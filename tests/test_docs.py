@@ -18,7 +18,7 @@ def text_of(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-RUNNABLE = ["arguments", "episodes", "equation-sets", "grading", "guides", "training", "tutors"]
+RUNNABLE = ["arguments", "episodes", "equation-sets", "grading", "guides", "python", "training", "tutors"]
 
 
 @pytest.mark.slow

@@ -52,7 +52,8 @@ PARAMETERS = {
     "episode_solver": "wrap",
     "episode_record": "source",
     "Lab": "guide records roles arguments",
-    "Episode": "equation guide schedule budget verifier calculator noise seed prompts operators replay verdicts tools",
+    "Episode": """equation guide schedule budget verifier calculator noise seed prompts operators replay
+    verdicts tools""",
     "Ask": "kinds prompt tag hint",
     "Run": "values",
     "Set": "values chosen_by",

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from inquiry_eval.errors import InquiryError
 
 Floats = NDArray[np.float64]
-Outcome = tuple[int, float]
+LevelResult = tuple[int, float]
 """An equation's level, and whether it was solved: 0, 1 or, over several epochs, a share."""
 
 _STEP = 1 / 32
@@ -67,7 +67,7 @@ class Horizon(Estimate):
         return np.asarray(1 / (1 + (np.asarray(levels) / self.value) ** (self.slope / math.log(2))))
 
 
-def fit_horizon(outcomes: Iterable[Outcome]) -> Horizon:
+def fit_horizon(outcomes: Iterable[LevelResult]) -> Horizon:
     """The horizon with its interval; only a bound if everything or nothing was solved.
 
     Args:

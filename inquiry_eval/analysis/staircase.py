@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel, Field
 
-from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, Outcome, fit_horizon
+from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, LevelResult, fit_horizon
 
 _FIRST_TOP = 8
 _ASIDE = 1.3  # in log odds: levels where about one in five, or four in five, are solved
@@ -29,7 +29,7 @@ class Staircase(BaseModel, frozen=True, extra="forbid"):
     batch: int = Field(default=8, ge=1, le=2000)
     top_level: int = Field(default=64, ge=1, le=64)
 
-    def next_levels(self, outcomes: Sequence[Outcome]) -> list[int]:
+    def next_levels(self, outcomes: Sequence[LevelResult]) -> list[int]:
         """The levels of the next batch, or none if the run is over."""
         count = min(self.batch, self.max_episodes - len(outcomes))
         if count <= 0:

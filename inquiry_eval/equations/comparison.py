@@ -22,7 +22,7 @@ _MOST_BITS = PRECISIONS[-1] - 1024  # leaves room for rounding errors
 _KEEP_ALL_DETAIL = ("pi", "log", "sqrt", "cbrt", "abs", "max", "min")
 
 
-class Outcome(Enum):
+class Agreement(Enum):
     DIFFER = auto()
     """Certainly: the balls do not overlap."""
     AGREE = auto()
@@ -34,7 +34,7 @@ class Outcome(Enum):
     TRUTH_UNDEFINED = auto()
 
 
-def compare_at(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Outcome:
+def compare_at(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Agreement:
     """`constant_bits` is the length of their longest number: 60 digits of pi must not pass for pi."""
     for bits in PRECISIONS:
         try:
@@ -42,23 +42,23 @@ def compare_at(answer: Expression, truth: Expression, point: Point, constant_bit
                 return _compare(answer, truth, point, constant_bits)
         except Unsettled:
             continue
-    return Outcome.UNDECIDED
+    return Agreement.UNDECIDED
 
 
-def _compare(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Outcome:
+def _compare(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Agreement:
     of_answer, of_truth = _Watchful(point), _Watchful(point)
     try:
         expected = of_truth.value(truth)
     except Undefined:
-        return Outcome.TRUTH_UNDEFINED
+        return Agreement.TRUTH_UNDEFINED
     try:
         gap = of_answer.value(answer) - expected
     except Undefined:
-        return Outcome.ANSWER_UNDEFINED
+        return Agreement.ANSWER_UNDEFINED
     if not may_be_zero(gap):
-        return Outcome.DIFFER
+        return Agreement.DIFFER
     if gap == fmpq(0):
-        return Outcome.AGREE
+        return Agreement.AGREE
 
     def agree_to(bits: int) -> bool:
         return arb(gap).abs_upper() * arb(2) ** bits <= arb(expected).abs_lower()
@@ -66,9 +66,13 @@ def _compare(answer: Expression, truth: Expression, point: Point, constant_bits:
     # Twice the detail, since a small term may act only through its square, as in cos.
     wanted = [_AGREEING_BITS + constant_bits + 2 * one.detail for one in (of_answer, of_truth)]
     if max(wanted) > _MOST_BITS:
-        return Outcome.BLURRED if min(wanted) > _MOST_BITS and agree_to(_AGREEING_BITS) else Outcome.UNDECIDED
+        return (
+            Agreement.BLURRED
+            if min(wanted) > _MOST_BITS and agree_to(_AGREEING_BITS)
+            else Agreement.UNDECIDED
+        )
     if agree_to(max(wanted)):
-        return Outcome.AGREE
+        return Agreement.AGREE
     raise Unsettled
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from inquiry_eval.equations.balls import Point
-from inquiry_eval.equations.comparison import Outcome, compare_at
+from inquiry_eval.equations.comparison import Agreement, compare_at
 from inquiry_eval.equations.fingerprints import fingerprints
 from inquiry_eval.equations.landmarks import Landmarks
 from inquiry_eval.equations.pieces import piece_at
@@ -54,7 +54,7 @@ class _Trial:
         both = (self._of_truth, self._of_answer)
         self._corners = _merged(one.corners for one in both)
         self._breaks = _merged(one.breaks for one in both)
-        self._tried = defaultdict[Outcome, list[Point]](list)
+        self._tried = defaultdict[Agreement, list[Point]](list)
         self._pieces_of_one: set[Piece] = set()
 
     def verdict(self, observed: Sequence[Point]) -> bool | None:
@@ -67,7 +67,7 @@ class _Trial:
             return False
         if len(self._agreeing) < _FEWEST_POINTS:
             return None
-        if self._ranges and not self._breaks and not self._tried[Outcome.AGREE]:
+        if self._ranges and not self._breaks and not self._tried[Agreement.AGREE]:
             return None  # a smooth formula can be judged anywhere, so blurred points need not do
         # log(a) - log(b) is log(a/b), on a smaller domain. But log(a) lacks a whole piece of log(abs(a)).
         return all(
@@ -77,17 +77,17 @@ class _Trial:
 
     @property
     def _agreeing(self) -> list[Point]:
-        return self._tried[Outcome.AGREE] + self._tried[Outcome.BLURRED]
+        return self._tried[Agreement.AGREE] + self._tried[Agreement.BLURRED]
 
     def _hidden_piece_differs(self) -> bool:
         """Past A = 1e6, no precision can see the cap in `exp(A) + min(A, 1e6)`.
 
         Smooth pieces that are equal there stay equal up to the next break, so a sharp point can test them.
         """
-        unclear = self._tried[Outcome.BLURRED] + self._tried[Outcome.UNDECIDED]
+        unclear = self._tried[Agreement.BLURRED] + self._tried[Agreement.UNDECIDED]
         if not unclear or not self._corners:
             return False
-        sharp = self._tried[Outcome.AGREE]
+        sharp = self._tried[Agreement.AGREE]
         seen = {_sides(self._corners, point) for point in sharp}
         for corner_sides, point in {_sides(self._corners, point): point for point in unclear}.items():
             if corner_sides in seen or None in corner_sides:
@@ -96,7 +96,7 @@ class _Trial:
             breaks = [*Landmarks(answer).breaks, *Landmarks(truth).breaks]
             wanted = _sides(breaks, point)
             near = next((other for other in sharp if _sides(breaks, other) == wanted), None)
-            if near and compare_at(answer, truth, near, self._constant_bits) is Outcome.DIFFER:
+            if near and compare_at(answer, truth, near, self._constant_bits) is Agreement.DIFFER:
                 return True
         return False
 
@@ -112,7 +112,7 @@ class _Trial:
         if self._breaks:
             yield from self._affordable(search.around(self._breaks, self._corners))
         # A few sharp points speak for the whole of a smooth formula, but not for each of several pieces.
-        sharp, blurred = self._tried[Outcome.AGREE], self._tried[Outcome.BLURRED]
+        sharp, blurred = self._tried[Agreement.AGREE], self._tried[Agreement.BLURRED]
         if len(sharp) < _FEWEST_POINTS or (self._corners and blurred):
             yield from self._affordable(search.around(_merged(one.slopes for one in both)))
 
@@ -121,20 +121,20 @@ class _Trial:
 
     def _refutes(self, point: Point) -> bool:
         outcome = self._compare(point)
-        if outcome is Outcome.ANSWER_UNDEFINED and self._names <= self._ranges.keys():
+        if outcome is Agreement.ANSWER_UNDEFINED and self._names <= self._ranges.keys():
             return True
-        return outcome is Outcome.DIFFER
+        return outcome is Agreement.DIFFER
 
     def _observation_refutes(self, point: Point) -> bool:
         outcome = self._compare(point)
-        if outcome is Outcome.TRUTH_UNDEFINED and rough_value(self._answer, point) is not None:
+        if outcome is Agreement.TRUTH_UNDEFINED and rough_value(self._answer, point) is not None:
             self._note_pieces(self._of_answer, point)
-        return outcome is Outcome.DIFFER
+        return outcome is Agreement.DIFFER
 
-    def _compare(self, point: Point) -> Outcome:
+    def _compare(self, point: Point) -> Agreement:
         outcome = compare_at(self._answer, self._truth, point, self._constant_bits)
         self._tried[outcome].append(point)
-        if outcome is Outcome.ANSWER_UNDEFINED:
+        if outcome is Agreement.ANSWER_UNDEFINED:
             self._note_pieces(self._of_truth, point)
         return outcome
 

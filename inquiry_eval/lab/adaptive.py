@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from inquiry_eval.analysis.horizon import Outcome
+from inquiry_eval.analysis.horizon import LevelResult
 from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.datasets.kinds import LadderSet
 from inquiry_eval.datasets.problems import Problem, problem_for
@@ -46,7 +46,7 @@ class AdaptiveLab(Lab):
         Args:
             solved: For each id scored so far, the share of its epochs that were solved.
         """
-        outcomes: list[Outcome] = []
+        outcomes: list[LevelResult] = []
         used: Counter[int] = Counter()
         while levels := self.staircase.next_levels(outcomes):
             batch = []

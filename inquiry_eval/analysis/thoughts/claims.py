@@ -89,8 +89,8 @@ _JOINS = re.compile(
 )
 _CAUSE_FOLLOWS = re.compile(r"\b(?:when|as|after|by|with)\b", re.I)
 _ENDS_CLAIM = re.compile(
-    r" ?(?:[.!;]*$|[;(=]|,? ?(?:and|but|so|which|while|whereas|because|since|as (?:well|expected|predicted))\b"
-    r"|, (?:\w+ing|consistent|an?)\b)",
+    r" ?(?:[.!;]*$|[;(=]|,? ?(?:and|but|so|which|while|whereas|because|since)\b"
+    r"|,? ?as (?:well|expected|predicted)\b|, (?:\w+ing|consistent|an?)\b)",
     re.I,
 )
 # "While keeping B constant" says nothing more, so it is taken out.

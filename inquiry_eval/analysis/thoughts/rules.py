@@ -24,6 +24,11 @@ _CHOICE = re.compile(r"\bset \w+ ?(?:=|to) ?[\d +*/^().-]{1,60}=")
 _FORMULA = re.compile(
     r"(?:OUT ?= ?)?[-(]{0,20}(?:INP|\d++)\)*+(?: ?(?:[-+*/^]|\*\*) ?\(*(?:INP|\d+)\)*|\(*INP\)*){1,40}"
 )
+# The word "A" at the start of a sentence, where it is not the input.
+_ARTICLE = re.compile(
+    r"(?:^|(?<=[.!?:] )|(?<=\n))A "
+    r"(?=\d|\w+er\b|(?!(?:is|was|has|does|went|rose|fell|grew|became)\b)[a-z]+[^sd\W] (?!\d))"
+)
 _TAG_OR_CAPITAL = re.compile(r"(INP|OUT)|[A-Z]")
 _ENTITY = re.compile(r"INP|OUT")
 _FARTHEST_OWNER = 200  # characters
@@ -107,12 +112,7 @@ def _without_measuring(text: str, setting: Setting) -> str:
 
 def _tagged(text: str, setting: Setting) -> str:
     """The text in lower case, with INP for each input, OUT for the output and FORM for each formula."""
-    # The article is not the input A.
-    text = re.sub(
-        r"(?:^|(?<=[.!?:] )|(?<=\n))A (?=\d|\w+er\b|(?!(?:is|was|has|does|went|rose|fell|grew|became)\b)[a-z]+[^sd\W] (?!\d))",
-        "a ",
-        text,
-    )
+    text = _ARTICLE.sub("a ", text)
     names, tags = _namer(setting.inputs, setting.output, tuple(setting.descriptions.items()))
     text = names.sub(lambda match: tags.get(match[0]) or tags.get(match[0].lower()) or "INP*INP", text)
     text = _TAG_OR_CAPITAL.sub(lambda match: match[1] or match[0].lower(), text)
