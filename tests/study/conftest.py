@@ -70,10 +70,9 @@ class Bench:
 
     @staticmethod
     def wait_for(condition):
-        deadline = time.monotonic() + 120  # only so that a fault cannot hang the suite
+        """The suite's timeout ends a wait that is in vain."""
         while not (result := condition()):
-            assert time.monotonic() < deadline, "gave up waiting"
-            time.sleep(0.05)
+            time.sleep(0.1)
         return result
 
     @staticmethod
