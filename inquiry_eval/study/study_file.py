@@ -156,7 +156,9 @@ def _axis(values: list[Any], *place: str | int) -> list[Choice]:
 
 
 def _grid(source: Source, top: _File, own: _Grid, own_place: Place) -> Grid:
-    guides, arguments, options = [], {}, {}
+    guides: list[Choice] = []
+    arguments: dict[str, list[Choice]] = {}
+    options: dict[str, list[Choice]] = {}
     for grid, place in ((top, ()), (own, own_place)):
         if grid.guides:
             guides = _axis(grid.guides, *place, "guides")
