@@ -1,6 +1,7 @@
 """A report on the paper's grid, 189 logs of 174 episodes, against only reading the logs' summaries.
 
-Each runs in one fresh process, imports included. The command is then timed as users run it, with its workers.
+`ratio` is like for like: each runs in one fresh process, imports included. `command_ratio` is for `inquiry
+report` as users run it, which reads logs in up to four processes.
 Two real runs of a reference learner are copied under other headers. Making them takes a few minutes; to skip
 that, give a folder of logs to copy: python benchmarks/report_size.py [LOGS]
 """
@@ -77,6 +78,8 @@ def measure_with(originals: Path) -> dict[str, float]:
             "ratio": reporting.seconds / reading.seconds,
             "cpu_ratio": reporting.cpu_seconds / reading.cpu_seconds,
             "command_seconds": command.seconds,
+            "command_ratio": command.seconds / reading.seconds,
+            "cores": os.cpu_count() or 1,
             "peak_megabytes": command.megabytes,
             "page_megabytes": (out / "index.html").stat().st_size / 2**20,
         }

@@ -98,9 +98,9 @@ def _usual(condition: Condition, peers: Sequence[Condition]) -> list[str]:
 
 
 def _nearest(condition: Condition, guide: str, peers: Sequence[Condition]) -> list[Condition]:
-    """The runs of that guide in which the same settings were in force."""
+    """The runs of that guide in which the same settings were in force, and of those the ones typed alike."""
     fitting = {
-        one: len(_differences(one, condition))
+        one: (len(_differences(one, condition)), len(_settings(one).items() ^ _settings(condition).items()))
         for one in peers
         if one.setup.guide == guide and not _obstacles(one, condition)
     }

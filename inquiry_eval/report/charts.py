@@ -6,18 +6,21 @@ from functools import cached_property
 from math import isnan, log2, log10, nan
 from typing import Any, Literal
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.markers import TICKDOWN
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from matplotlib.transforms import Transform
+from matplotlib.typing import LineStyleType
 
 from inquiry_eval.report.looks import Look
 
-DASHES = ("-", "--", "-.", ":")
+DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.", ":")
 _REFERENCE: dict[str, Any] = {"marker": "x", "color": "black", "markersize": 3.5, "mew": 0.7, "linestyle": ""}
 _TICK: dict[str, Any] = {"marker": TICKDOWN, "color": "black", "markersize": 2, "mew": 0.6, "linestyle": ""}
 _MOST_MARKERS = 10
@@ -76,7 +79,7 @@ def draw_panel(axes: Axes, chart: Chart, panel: str, names: list[str] | None) ->
     """`names` labels the rows. It is None where the panel to the left has the labels."""
     marks = [mark for mark in chart.marks if mark.panel == panel]
     axes.set_autoscale_on(False)
-    # Matplotlib's own ticks would take half of the time for a report's figures, so ours stand in for them.
+    # Matplotlib's own ticks are slow to make and to draw, and a report may have a hundred panels.
     axes.xaxis.set_visible(False)
     axes.yaxis.set_visible(False)
     if chart.kind == "lines":
@@ -112,7 +115,7 @@ def legend(chart: Chart) -> tuple[list[Artist], list[str]]:
 def level_ticks(low: float, high: float) -> list[float]:
     """For a log axis: each small level or, on a long axis, each doubling."""
     ticks = [1, 2, 3, 4, 6, 8, 12] if high < 14 else [2**power for power in range(10)]
-    return [tick for tick in [0.5, *ticks] if low <= tick <= high]
+    return [tick for tick in [0.25, 0.5, *ticks] if low <= tick <= high]
 
 
 def side_step(number: int, count: int) -> float:
@@ -166,7 +169,8 @@ def _bars(axes: Axes, chart: Chart, marks: list[Mark]) -> None:
             start, end = filled[row], filled[row] + mark.value
             filled[row] = end
             boxes.append([(start, row - 0.38), (end, row - 0.38), (end, row + 0.38), (start, row + 0.38)])
-        axes.add_collection(PolyCollection(boxes, **_fill_style(look)), autolim=False)
+        # As one path, since the hatch is rendered anew for each.
+        axes.add_artist(PathPatch(Path.make_compound_path_from_polys(np.array(boxes)), **_fill_style(look)))
 
 
 def _scale_lines(axes: Axes, chart: Chart, is_first: bool) -> None:

@@ -133,11 +133,17 @@ def _is_of_python(contrast: Contrast) -> bool:
 def _horizons(group: list[Condition], pairing: Pairing) -> Iterator[str]:
     if not (horizons := {one: one.horizon for one in group if one.horizon}):
         return
+    others = len(horizons) - 1
+    if others >= _MOST_NAMED:
+        highest = max(horizons, key=lambda one: horizons[one].value or horizons[one].low)
+        horizons = {highest: horizons[highest]}
     listed = [
         f"{estimate_in_words(horizon)} under {_called(one)} ({counted(horizon.equations, 'equation')})"
         for one, horizon in horizons.items()
     ]
     yield f"Its horizon, the level that it solves half of the time, is {in_words(listed)}."
+    if others >= _MOST_NAMED:
+        yield f"None of the other {others} runs has a higher estimate."
     for baseline, one in pairing.pairs:
         if one not in horizons or baseline.horizon is None:
             continue
@@ -145,7 +151,7 @@ def _horizons(group: list[Condition], pairing: Pairing) -> Iterator[str]:
         subject = f"The horizon under {_called(one)}, divided by that under {baseline.name.variant},"
         yield f"{subject} is {estimate_in_words(ratio)}."
         if ratio.low <= 1 <= ratio.high:
-            yield "That shows no difference, since a ratio of 1 is not ruled out."
+            yield "A ratio of 1, which would mean no difference, is not ruled out."
         else:
             yield "That rules out a ratio of 1, before any correction for multiple comparisons."
         if one.is_adaptive:
@@ -185,7 +191,7 @@ def _left_out(group: list[Condition]) -> Iterator[str]:
 
 def _called(condition: Condition) -> str:
     name = condition.name
-    return f"{name.variant} with {name.examples}" if name.examples else name.variant
+    return f"{name.variant} with {name.examples}" if name.shots else name.variant
 
 
 def _some(conditions: list[Condition]) -> str:

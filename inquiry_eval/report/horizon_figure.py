@@ -11,12 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.markers import CARETLEFT, CARETRIGHT
 from matplotlib.ticker import NullLocator
+from matplotlib.typing import LineStyleType
 
 from inquiry_eval.analysis.horizon import Horizon
 from inquiry_eval.report.charts import DASHES, level_ticks, side_step
 from inquiry_eval.report.figures import wrapped_for_figure
 from inquiry_eval.report.looks import Look
-from inquiry_eval.report.text import counted, estimate_in_words
+from inquiry_eval.report.text import counted, estimate_in_words, lines
 
 # Inches.
 _WIDTH, _HEIGHT, _LEFT, _RIGHT = 6.5, 9.5, 1.2, 1.3
@@ -25,7 +26,7 @@ _FONT_SIZE = 8
 _NAME_WIDTH, _TITLE_WIDTH = 16, 68  # characters
 _MOST_POINTS = 8
 _ROOM_BEYOND = 4  # how many times lower or higher than the levels tried the axis may go
-_LOWEST = 0.6  # levels start at 1, so this leaves room only for a horizon just below them
+_LOWEST_END = 0.6  # levels start at 1, so an interval gets little room below that
 
 
 class Point(NamedTuple):
@@ -61,10 +62,13 @@ def horizon_pages(climbs: Sequence[Climb]) -> list[Figure]:
 
 
 def _axis_limits(climbs: Sequence[Climb]) -> tuple[float, float]:
-    levels = [level for climb in climbs for level, _, _ in climb.points]
+    """Room for the levels tried and, within reason, for each horizon and its interval."""
+    levels = [point.level for climb in climbs for point in climb.points]
+    values = [climb.horizon.value for climb in climbs if climb.horizon.value]
     ends = [end for one in climbs for end in (one.horizon.low, one.horizon.high) if 0 < end < np.inf]
-    low = max(min(levels + ends), min(levels) / _ROOM_BEYOND, _LOWEST)
-    high = min(max(levels + ends), max(levels) * _ROOM_BEYOND)
+    wanted = levels + values + [max(end, _LOWEST_END) for end in ends]
+    low = max(min(wanted), min(levels) / _ROOM_BEYOND)
+    high = min(max(wanted), max(levels) * _ROOM_BEYOND)
     return low / 1.35, high * 1.35
 
 
@@ -112,14 +116,24 @@ def _curves(axes: Axes, climbs: list[Climb], limits: tuple[float, float]) -> Non
         tried = np.geomspace(climb.points[0].level, climb.points[-1].level, 60)
         if (beyond := climb.horizon.curve(everywhere)) is not None:
             within = np.asarray(climb.horizon.curve(tried))
-            axes.plot(everywhere, 100 * beyond, color=colour, linewidth=0.8, linestyle=":")
-            axes.plot(tried, 100 * within, color=colour, linewidth=1.6, linestyle=DASHES[repeat % 3])
+            dotted, solid = _strokes(climbs, number)
+            axes.plot(everywhere, 100 * beyond, color=colour, linewidth=0.8, linestyle=dotted)
+            axes.plot(tried, 100 * within, color=colour, linewidth=1.6, linestyle=solid)
         aside = levels * 2 ** (spread * side_step(number, len(climbs)))
         sizes = [min(70, 10 * sqrt(count)) for count in equations]
         fill = "white" if repeat % 2 else colour
         axes.scatter(
             aside, 100 * shares, sizes, fc=fill, ec=colour, lw=0.8, marker=climb.look.shape, zorder=3
         )
+
+
+def _strokes(climbs: list[Climb], number: int) -> tuple[LineStyleType, LineStyleType]:
+    """A curve's style beyond the levels tried, and within them. Curves that coincide take turns."""
+    alike = [at for at, climb in enumerate(climbs) if climb.horizon == climbs[number].horizon]
+    if len(alike) == 1:
+        return ":", DASHES[_repeat(climbs, number) % 3]
+    turn, turns = alike.index(number), len(alike)
+    return (3 * turn, (1, 3 * turns - 1)), (4 * turn, (4, 4 * turns - 4))
 
 
 def _pooled(points: Sequence[Point]) -> list[Point]:
@@ -172,8 +186,9 @@ def _title(climbs: list[Climb]) -> str:
     least, most = (pick(climb.horizon.equations for climb in climbs) for pick in (min, max))
     equations = counted(most, "equation") if least == most else f"{least} to {most} equations"
     model, *settings = climbs[0].panel.split("\n")
-    about = " · ".join([f"{equations} for each guide", *settings])
-    return wrapped_for_figure(f"{model}\n{about}", _TITLE_WIDTH)
+    if len(climbs) > 1:
+        equations += " for each guide"
+    return wrapped_for_figure(lines(f"{model}: {equations}", " · ".join(settings)), _TITLE_WIDTH)
 
 
 def _name(climb: Climb) -> str:

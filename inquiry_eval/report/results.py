@@ -15,7 +15,7 @@ from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
 from inquiry_eval.report.episodes import OWN_SCORE, Row, episode_rows, read_ahead
 from inquiry_eval.report.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
 from inquiry_eval.report.names import Name, names_for
-from inquiry_eval.report.setups import ADAPTIVE, UNSET, Setup, setup_of
+from inquiry_eval.report.setups import ADAPTIVE, UNSET, Setup, as_text, setup_of
 from inquiry_eval.report.statistics import Interval, proportion
 from inquiry_eval.report.text import one_line, without_paths
 
@@ -209,8 +209,8 @@ def _own_score(values: list[object]) -> pd.Series:
 
 def _sent(decodings: Iterable[Mapping[str, float | None] | None]) -> dict[str, str]:
     seen = defaultdict(set)
-    for name, value in sorted({item for one in decodings if one for item in one.items()}, key=str):
-        seen[name].add(UNSET if value is None else f"{value:.10g}")
+    for name, value in {item for one in decodings if one for item in one.items()}:
+        seen[name].add(UNSET if value is None else as_text(float(value)))
     return {name: " or ".join(sorted(values)) for name, values in seen.items()}
 
 

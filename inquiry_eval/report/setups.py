@@ -45,7 +45,7 @@ class Setup:
     def sampling(self) -> dict[str, str]:
         """The temperature, unless decoding is greedy as it is by default."""
         temperature = self.decoding.get("temperature", UNSET)
-        return {} if temperature in ("0", "0.0") else {"temperature": temperature}
+        return {} if temperature == "0" else {"temperature": temperature}
 
     @property
     def everything(self) -> dict[str, str]:
@@ -88,12 +88,12 @@ def setup_of(log: LogFile, judges: Iterable[str] = ()) -> Setup:
         str((spec.metadata or {}).get("inquiry_study", {}).get("model_label") or spec.model),
         str(provenance["guide"]),
         shots,
-        _as_text(task),
+        _each_as_text(task),
         roles,
-        _as_text(decoding),
+        _each_as_text(decoding),
         str(spec.task_version),
         str(provenance["fingerprint"]),
-        _as_text(incidental),
+        _each_as_text(incidental),
     )
 
 
@@ -103,7 +103,7 @@ def _solver(header: EvalLog) -> str | None:
     if header.eval.solver is None and [_bare(step.solver) for step in steps] in ([], ["inquire"]):
         return None
     names = [header.eval.solver] if header.eval.solver and len(steps) < 2 else [step.solver for step in steps]
-    arguments = [listed(_as_text(step.params)) for step in steps if step.params]
+    arguments = [listed(_each_as_text(step.params)) for step in steps if step.params]
     return "+".join(names) + "".join(f"({one})" for one in arguments)
 
 
@@ -114,21 +114,25 @@ def _bare(registered: str) -> str:
 def _role(models: ModelConfig | list[ModelConfig]) -> str:
     if isinstance(models, list):
         return "+".join(map(_role, models))
-    settings = listed(_as_text(decisive_settings(models.config.model_dump()) | decisive_args(models.args)))
+    settings = listed(
+        _each_as_text(decisive_settings(models.config.model_dump()) | decisive_args(models.args))
+    )
     return f"{models.model}({settings})" if settings else models.model
 
 
-def _as_text(values: Mapping[str, Any]) -> dict[str, str]:
+def _each_as_text(values: Mapping[str, Any]) -> dict[str, str]:
     return {
-        name: _text(value)
+        name: as_text(value)
         for name, value in values.items()
         if value is not None and not _SECRET.search(name.removeprefix("model."))
     }
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, float):
+        return f"{value:.10g}"
     if isinstance(value, list) and all(isinstance(item, int | str) for item in value):
         return ",".join(map(str, value))
     return json.dumps(value, sort_keys=True, default=str)

@@ -39,6 +39,7 @@ def test_more_epochs_on_one_side_give_it_no_advantage(forge):
     assert "leaves out 9 episodes" in found.warnings["epochs differ"]
 
 
+@pytest.mark.slow
 def test_warns_of_different_equations_budgets_and_verifiers(inquiry, run):
     result = inquiry("compare", run("il", limit=2), run("gil", limit=3))
     assert "0 are scored only in A and 1 only in B" in result.stderr
@@ -53,6 +54,7 @@ def test_an_unfinished_episode_is_not_a_loss(forge):
     assert found.warnings["episodes missing"].startswith("B has 1 unfinished episode.")
 
 
+@pytest.mark.slow
 def test_pairs_an_equation_with_its_renamed_form(run):
     logs = [run("ao", task_args={"equations": "science", "naming": one}) for one in ("symbols", "abstract")]
     found = compared(*logs)
@@ -99,6 +101,7 @@ def test_a_name_stays_text_in_the_terminal(inquiry, forge, name):
     assert first.isprintable() and first.endswith(f"{name[-1]}, il, 0-shot")
 
 
+@pytest.mark.slow
 def test_warns_when_the_caps_on_verdicts_differ(inquiry, run):
     guided = run("gil", limit=1)
     free, capped = (run("il_ver", limit=1, task_args=cap) for cap in ({}, {"verdicts": 3}))

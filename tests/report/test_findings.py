@@ -86,6 +86,12 @@ def test_a_budget_that_is_spelled_out_pairs_with_the_same_default(run):
     assert "il_ver differs in budget (12 there, default here)" in gap_notes(pairing([free(12), guided]))[-1]
 
 
+def test_of_two_baselines_that_come_to_the_same_the_one_typed_alike_is_used(forge):
+    logs = [forge("il", "CI"), forge("il", "II", variables=[3, 4, 5]), forge("gil", "CC")]
+    assert [baseline.name.setup for baseline, _ in pairing(logs).pairs] == [""]
+    assert [baseline.name.setup for baseline, _ in pairing(logs[1:]).pairs] == ["variables=3,4,5"]
+
+
 def test_says_why_a_run_has_no_baseline(forge):
     guided = forge("gil", "CC")
     assert "these logs hold no run of il or il_ver on this model" in stated(guided)["lab/model"]

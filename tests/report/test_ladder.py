@@ -62,6 +62,20 @@ def test_the_figure_has_a_curve_through_each_horizon_and_none_for_a_bound(sectio
     assert texts[1:] == [estimate_in_words(fitted(one)) for one in (HOPELESS, BETTER)]
 
 
+def test_equal_curves_take_turns(section, forge):
+    (page,) = section("horizons", [forge.ladder("il", WEAK), forge.ladder("gil", WEAK)]).figure()
+    curves = [line for line in page.axes[1].lines if line.get_linewidth() > 1]
+    assert len(curves) == 2 and all(curve.is_dashed() for curve in curves)
+
+
+def test_of_many_horizons_the_findings_give_the_highest(forge):
+    logs = [forge.ladder(guide, WEAK) for guide in ("il", "ao", "aot")] + [forge.ladder("gil", BETTER)]
+    conditions = read_results(logs).conditions
+    text = findings(conditions, pair_up(conditions))[0].paragraphs[0]
+    assert f"is {estimate_in_words(fitted(BETTER))} under gil (18 equations). None of the other 3" in text
+    assert text.count("divided by") == 1
+
+
 def test_compare_gives_the_ratio_of_horizons_and_the_paired_test(inquiry, forge):
     output = inquiry("compare", forge.ladder("il", WEAK), forge.ladder("gil", BETTER)).stdout
     ratio = horizon_ratio(fitted(BETTER), fitted(WEAK))

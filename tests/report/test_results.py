@@ -99,6 +99,7 @@ def test_runs_that_differ_are_split_and_the_difference_is_named(forge, edit, sho
     assert [shown in name for name in found].count(True) == 1
 
 
+@pytest.mark.slow
 def test_another_solver_is_another_condition(run):
     @solver
     def unchanged(level=1):
@@ -155,6 +156,13 @@ def test_runs_are_one_if_their_temperatures_were_never_sent(forge):
 
     logs = [forge("gil", "C", edit=asked_for(temperature)) for temperature in (0, 0.7)]
     assert names(logs) == ["lab/model, gil, 0-shot, temperature=unset"]
+
+
+def test_a_log_that_does_not_say_what_was_sent_pools_with_its_repeat(forge):
+    def edit(log):
+        log.samples[0].scores["exact_match"].metadata["decoding"] = {"temperature": 0}
+
+    assert names([forge("gil", "C", edit=edit), forge("gil", "E")]) == ["lab/model, gil, 0-shot"]
 
 
 def test_repeats_and_epochs_are_not_new_equations(forge):

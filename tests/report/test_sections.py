@@ -196,7 +196,7 @@ def test_a_column_that_never_varies_gives_way_to_a_note_and_stays_in_the_data(se
     [
         ({"temperature": 0.0, "max_tokens": None}, "temperature=0"),
         ({"temperature": None}, "temperature=none sent, so the server's default"),
-        ({}, "temperature=0.0 (asked for)"),
+        ({}, "temperature=0 (asked for)"),
         ({"temperature": 0.0, "max_tokens": 2048}, "temperature=0; max_tokens=2048 (set by Inspect)"),
     ],
 )
