@@ -143,7 +143,7 @@ def _own_scores(sample: Sample) -> Row:
 
 def _tokens(sample: Sample) -> Row:
     """Inspect counts a role's tokens under its model too, so the learner's are what the roles leave."""
-    row = {}
+    row: Row = {}
     for direction, count in (("input", _tokens_read), ("output", attrgetter("output_tokens"))):
         by_role = {f"{role}_{direction}_tokens": count(usage) for role, usage in sample.role_usage.items()}
         total = sum(map(count, sample.model_usage.values()))

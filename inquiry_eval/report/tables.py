@@ -149,7 +149,8 @@ def as_csv(frame: pd.DataFrame) -> bytes:
     for name in frame.select_dtypes(exclude="number"):
         safe[name] = frame[name].map(lambda value: _csv_text(str(value)), na_action="ignore")
     safe = safe.rename(columns=_csv_text)
-    return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").encode("utf-8-sig")
+    text: str = safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    return text.encode("utf-8-sig")
 
 
 @lru_cache(maxsize=4096)
