@@ -20,9 +20,9 @@ def paid(server, monkeypatch):
     """The server of a right learner that takes two calls, and bills three tokens for each."""
     import scripted_server
 
-    completion = scripted_server._completion
+    completion = scripted_server.completion
     usage = {"prompt_tokens": 10, "completion_tokens": 3, "total_tokens": 13}
-    monkeypatch.setattr(scripted_server, "_completion", lambda *both: completion(*both) | {"usage": usage})
+    monkeypatch.setattr(scripted_server, "completion", lambda *both: completion(*both) | {"usage": usage})
     server.fault = lambda request: (
         "Action: set(A=1, B=2, C=3)" if len(request["messages"]) == 1 else "Action: finish(D = A+B+C)"
     )
@@ -111,8 +111,8 @@ def test_the_judge_and_runs_without_prices_count_too(bench, paid, study):
 def test_a_server_that_reports_no_usage_cannot_be_capped(bench, server, study, monkeypatch):
     import scripted_server
 
-    completion = scripted_server._completion
-    monkeypatch.setattr(scripted_server, "_completion", lambda *both: completion(*both) | {"usage": None})
+    completion = scripted_server.completion
+    monkeypatch.setattr(scripted_server, "completion", lambda *both: completion(*both) | {"usage": None})
     study(count=5, prices=PRICES, max_cost=1)
     assert "reports no token counts" in bench.run(status=1)
     assert server.episodes_begun() == 1

@@ -1,0 +1,35 @@
+import io
+
+from rich.console import Console
+
+from inquiry_eval.study.attempts import Attempt, Scored, tally
+from inquiry_eval.study.cells import cells_of
+from inquiry_eval.study.display import Bars
+from inquiry_eval.study.ledger import clear_progress, write_progress
+from inquiry_eval.study.study_file import read_study
+
+
+def test_a_terminal_has_a_bar_for_the_study_and_one_for_each_running_cell(bench, study):
+    study(models=[{"model": "inquiry/ideal", "label": "[b]m"}], seed=[0, 1])
+    cells = cells_of(read_study(bench.file), bench.log_dir)
+    console = Console(file=io.StringIO(), force_terminal=True, force_interactive=True, width=160)
+    bars = Bars(console, cells, {cell.key: tally(cell, Attempt()) for cell in cells})
+
+    def shown():
+        bars.tick()
+        with console.capture() as screen:
+            console.print(bars.get_renderable())
+        return screen.get().splitlines()
+
+    first = cells[0]
+    first.folder.mkdir(parents=True)
+    write_progress(first.folder, 1)
+    whole, own = shown()
+    assert "1/4" in whole and "elapsed" in whole and "1/2" in own and "[b]m ao" in own
+
+    clear_progress(first.folder)
+    bars.take(
+        first, tally(first, Attempt(finished={(name, 1): Scored(True, {}) for name in first.equations}))
+    )
+    (whole,) = shown()
+    assert "2/4" in whole
