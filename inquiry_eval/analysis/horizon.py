@@ -100,9 +100,9 @@ def fit_horizon(outcomes: Iterable[LevelResult]) -> Horizon:
 def horizon_ratio(first: Horizon, second: Horizon) -> Estimate:
     """`first` divided by `second`. They count as independent, which is cautious for shared equations."""
     both = first.support[None, :] + second.support[:, None]
-    shifts = np.arange(1 - len(both), len(both))
+    shifts = range(1 - len(both), len(both))
     support = np.array([both.diagonal(shift).max() for shift in shifts])
-    found = _estimate(shifts * _STEP, support, _TWO_SIDED)
+    found = _estimate(np.array([shift * _STEP for shift in shifts]), support, _TWO_SIDED)
     is_bound = first.value is None or second.value is None
     return Estimate(
         None if is_bound else found.value,

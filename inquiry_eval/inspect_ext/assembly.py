@@ -70,7 +70,7 @@ def task_for(lab: Lab, **changes: Any) -> Task:
         from inquiry_eval.sandbox.python_tool import choose_sandbox
 
         sandbox = choose_sandbox(settings.sandbox)
-    usual = {
+    usual: dict[str, Any] = {
         "dataset": MemoryDataset([sample_for(one, lab) for one in lab.problems], name=settings.equations),
         # eval_set tells tasks apart by their solvers' arguments too, so an edited file is a new task.
         "setup": prepare_episode(lab),

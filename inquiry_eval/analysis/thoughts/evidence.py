@@ -155,4 +155,5 @@ def _value(amount: Amount) -> float:
 
 def _rounding(values: Floats, digits: int) -> Floats:
     """Half a unit in the last digit shown."""
-    return 10.0 ** (np.floor(np.log10(abs(values))) + 1 - digits) / 2
+    unit: Floats = 10.0 ** (np.floor(np.log10(abs(values))) + 1 - digits)
+    return unit / 2

@@ -88,8 +88,8 @@ def _of_product(factors: Parts) -> frozenset[Monomial]:
     _check_distinct(frozenset(variables(factor)) for _, factor in factors)
     _check_distinct(factor.function for _, factor in factors if isinstance(factor, Call))
     expansions = [monomials(factor) if side > 0 else _inverse(monomials(factor)) for side, factor in factors]
-    for one, other in combinations(expansions, 2):
-        _check_no_cancelling(one, other)
+    for pair in combinations(expansions, 2):
+        _check_no_cancelling(*pair)
     for (side, one), (other_side, other) in combinations(factors, 2):
         if side < 0 or other_side < 0:
             # In A/(B + C/A) and 1/(A*(B + C/A)), the inner fraction simplifies away.
