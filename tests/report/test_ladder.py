@@ -98,6 +98,7 @@ def test_a_real_adaptive_run_has_the_horizon_of_its_log(run, section):
     (row,) = section("horizons", log).table.data
     found = {name: one.value for name, one in read_eval_log(log).results.scores[-1].metrics.items()}
     assert row["episodes"] == 8 and row["not_scored"] == 0
-    assert row["high"] == found.get("high", found.get("horizon_below", inf))
-    assert row["low"] == found.get("low", found.get("horizon_above", 0))
+    assert (row["horizon"], row["low"], row["high"]) == tuple(
+        found[name] for name in ("horizon", "horizon_low", "horizon_high")
+    )
     assert section("own_scorers", log) is None
