@@ -27,7 +27,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
         for name in ("ladder", "ladder_functions")
         for figure, most in {"draw_s": 10, "as_drawn_ms": 100, "expanded_ms": 100}.items()
     },
-    "report_size": {"seconds": (0, 60), "peak_megabytes": (0, 2000)},
+    "report_size": {"ratio": (0, 1.5), "peak_megabytes": (0, 2000)},
 }
 
 

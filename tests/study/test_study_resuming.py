@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from inspect_ai.log import read_eval_log_sample_summaries
+from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 from playing import DATA
 from scripted_server import Fails, Says
 
@@ -225,3 +225,15 @@ def test_more_episodes_are_open_than_there_are_connections(bench, server, study)
     study(models=[server.entry(max_connections=2)], count=3)
     bench.run()
     assert bench.headers()[0].eval.config.max_samples == 3
+
+
+def test_a_stored_study_of_this_task_version_goes_on_where_it_stopped(bench):
+    shutil.copytree(DATA / "stored" / "format_2" / "study", bench.log_dir)
+    bench.file.write_text((DATA / "stored/format_2/study.yaml").read_text().replace("limit: 2", "limit: 3"))
+
+    def episodes():
+        return {sample.uuid for path in bench.logs() for sample in read_eval_log(path).samples}
+
+    before = episodes()
+    bench.run()
+    assert len(before) == 2 and len(episodes()) == 3 and before < episodes()
