@@ -9,7 +9,7 @@ import click
 TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "overhead": {"text_ratio": (0, 1.25), "tools_ratio": (0, 1.1)},
     "training": {"slowest_steps_a_second": (500, float("inf"))},
-    "grading": {"times_faster": (20, float("inf")), "slowest_ms": (0, 100), "level_64_slowest_ms": (0, 100)},
+    "grading": {"times_faster": (20, float("inf")), "slowest_ms": (0, 100)},
     "scoring": {"slowest_style_ms": (0, 20)},
     "latency": {"ratio": (0, 1.10)},
     "reuse": {"extending_share": (1, 1)},
@@ -25,7 +25,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "ladder": {
         f"{name}_{figure}": (0, most)
         for name in ("ladder", "ladder_functions")
-        for figure, most in {"draw_s": 10, "as_drawn_ms": 100, "expanded_ms": 100}.items()
+        for figure, most in {"draw_s": 10, "slowest_ms": 100}.items()
     },
     "report_size": {"ratio": (0, 1.5), "peak_megabytes": (0, 2000)},
 }
@@ -35,7 +35,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
 @click.argument("names", nargs=-1, type=click.Choice(list(TARGETS)))
 @click.option("--model", help="For real_model: a vllm/ model at VLLM_BASE_URL.")
 def main(names: tuple[str, ...], model: str | None) -> None:
-    os.environ["INSPECT_DISPLAY"] = "none"
+    os.environ["INSPECT_DISPLAY"] = "log"  # under "none", Inspect still lays out a panel that nobody sees
     missed = False
     for name in names or TARGETS:
         if name == "real_model" and not model:

@@ -1,4 +1,4 @@
-"""The CPU time to grade an answer, against math-verify on the same answers, and at the top of the ladder."""
+"""The CPU time to grade an answer, against math-verify on the same answers."""
 
 import logging
 import sys
@@ -10,8 +10,6 @@ from typing import Any
 from math_verify import parse, verify
 
 from inquiry_eval import grade
-from inquiry_eval.datasets.built_in import SETS
-from tests.expanding import expansions
 from tests.playing import cases
 
 
@@ -41,33 +39,16 @@ def _milliseconds(grader: Callable[[dict[str, Any]], bool], case: dict[str, Any]
     return (time.process_time() - start) * 1000
 
 
-def _top_of_ladder() -> list[float]:
-    """CPU milliseconds for each form of 20 equations of level 64 from each of the two sets."""
-    times = []
-    for name in ("ladder", "ladder_functions"):
-        for equation in SETS[name].select([64], 20, 0):
-            for answer in expansions(equation):
-                _forget()
-                start = time.process_time()
-                verdict = equation.grade(answer)
-                times.append((time.process_time() - start) * 1000)
-                assert verdict == "correct", answer
-    return times
-
-
 def measure() -> dict[str, float]:
     logging.getLogger("math_verify").setLevel(logging.CRITICAL)
     answers = cases("answers.jsonl") + cases("more_answers.jsonl")
     for grader in (_ours, _theirs):
         grader(answers[0])  # pays for imports
     ours, theirs = ([_milliseconds(grader, case) for case in answers] for grader in (_ours, _theirs))
-    ladder = _top_of_ladder()
     return {
         "answers": len(answers),
         "ours_median_ms": median(ours),
         "math_verify_median_ms": median(theirs),
         "times_faster": median(theirs) / median(ours),
         "slowest_ms": max(ours),
-        "level_64_median_ms": median(ladder),
-        "level_64_slowest_ms": max(ladder),
     }

@@ -1,4 +1,4 @@
-# Does guidance raise the level of equation that a model solves half of the time?
+# Does a guide raise the level of equation that a model solves half of the time?
 task: horizon
 models: [openai/gpt-4o]
 guides: [il, gil]

@@ -131,7 +131,7 @@ def test_the_hypothesis_in_a_reply(reply, expected):
 
 
 def test_a_copy_of_our_placeholder_is_no_thought():
-    assert taken("(no step)", "gil", ["set(A=1)", ""]) == []
+    assert taken("...", "gil", ["set(A=1)", ""]) == []
 
 
 def test_the_end_of_a_cut_off_reply_is_not_trusted():
@@ -141,12 +141,12 @@ def test_the_end_of_a_cut_off_reply_is_not_trusted():
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-@pytest.mark.parametrize("method", PAPER_GUIDES)
-def test_no_small_model_reply_breaks_an_episode(method, protocol):
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
+def test_no_small_model_reply_breaks_an_episode(guide, protocol):
     replies = [case["text"] for case in cases("small_model_replies.jsonl")]
     used = 0
     while used < 3 * len(replies):
-        chat = chat_for(method, protocol=protocol)
+        chat = chat_for(guide, protocol=protocol)
         while chat.request():
             chat.reply(replies[used % len(replies)])
             used += 1

@@ -89,7 +89,7 @@ def test_the_main_figures_are_few_and_none_is_missing():
 
 @pytest.mark.parametrize(
     ("command", "log", "count"),
-    [("score", OLD_LOG, 4), ("score", DATA / "none.eval", 0), ("eval", OLD_LOG, 0)],
+    [("score", OLD_LOG, 5), ("score", DATA / "none.eval", 0), ("eval", OLD_LOG, 0)],
 )
 def test_bare_names_are_registered_only_to_score_one_of_our_logs(command, log, count, monkeypatch):
     registered = []

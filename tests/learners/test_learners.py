@@ -19,9 +19,9 @@ def solved(played):
     return sum(record.outcome == "correct" for record in played)
 
 
-@pytest.mark.parametrize("method", PAPER_GUIDES)
-def test_ideal_solves_all_of_core(method):
-    assert solved(records("ideal", method)) == 174
+@pytest.mark.parametrize("guide", PAPER_GUIDES)
+def test_ideal_solves_all_of_core(guide):
+    assert solved(records("ideal", guide)) == 174
 
 
 @pytest.mark.parametrize(
