@@ -23,20 +23,35 @@ def labelled(case):
     return label_thought(case["text"], Setting(*names, seen, case["hypothesis"], digits=case.get("digits")))
 
 
-@pytest.mark.parametrize("half", ["tuning", "unseen"])
-def test_kappa_with_model_labelled_thoughts(half):
-    pairs = [(case, labelled(case)) for number in (1, 2) for case in cases(f"thoughts/{half}_{number}.jsonl")]
-    checked = [
-        (case["correct"], ours.correct) for case, ours in pairs if None not in (case["correct"], ours.correct)
-    ]
-    kappas = {
-        "label": kappa([(case["label"], ours.kind) for case, ours in pairs]),
-        "verification": kappa([(case["verification"], ours.verification) for case, ours in pairs]),
-        "calculation": kappa([(bool(case["calculation"]), ours.calculation) for case, ours in pairs]),
-        "correct": kappa(checked),
+def agreement(*names):
+    """For each label, the number of Thoughts to which it applies on both sides, and Cohen's kappa."""
+    labels = [(case, labelled(case)) for name in names for case in cases(f"thoughts/{name}.jsonl")]
+    pairs = {
+        "label": [(case["label"], ours.kind) for case, ours in labels],
+        "verification": [(case["verification"], ours.verification) for case, ours in labels],
+        "calculation": [(bool(case["calculation"]), ours.calculation) for case, ours in labels],
+        "correct": [(case["correct"], ours.correct) for case, ours in labels],
+        "claim_true": [(case.get("claim_true"), ours.claim_true) for case, ours in labels],
     }
-    print(half, len(pairs), len(checked), kappas)
-    assert len(pairs) == 160 and min(kappas.values()) >= 0.8
+    found = {}
+    for key, both in pairs.items():
+        if known := [pair for pair in both if None not in pair]:
+            found[key] = len(known), kappa(known)
+            print(names, key, found[key], "agree:", sum(theirs == ours for theirs, ours in known))
+    print("claims that were model-labelled:", sum(theirs is not None for theirs, _ in pairs["claim_true"]))
+    return found
+
+
+@pytest.mark.parametrize("half", ["tuning", "unseen"])
+def test_kappa_on_thoughts_from_played_episodes(half):
+    found = agreement(f"real_{half}")
+    assert found["label"][0] == 129 and found["label"][1] >= 0.8
+
+
+@pytest.mark.parametrize("half", ["tuning", "unseen"])
+def test_kappa_on_thoughts_written_in_other_styles(half):
+    found = agreement(f"{half}_1", f"{half}_2")
+    assert found["label"][0] == 160 and min(value for _, value in found.values()) >= 0.8
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ _VERB = "|".join(_VERBS)
 _NUMBER = r"[-+]?\d+(?:\.\d+|/[1-9]\d*)?"
 _AMOUNT = rf"(?:{HEDGE} ?)?(?:(?:exactly|only|just) )?{_NUMBER}"
 _SIZES = [
-    re.compile(rf",? \(?(?:{pattern})\)?", re.I)
+    re.compile(rf"(?: (?:back|further|slightly|again))?,? \(?(?:{pattern})\)?", re.I)
     for pattern in (
         rf"(?:by )?(?P<hedge>{HEDGE} )?a factor of (?P<factor>{_AMOUNT})",
         rf"(?:by )?(?P<factor>{_AMOUNT})(?:x\b|-fold| times\b)",
@@ -90,7 +90,7 @@ _JOINS = re.compile(
 _CAUSE_FOLLOWS = re.compile(r"\b(?:when|as|after|by|with)\b", re.I)
 _ENDS_CLAIM = re.compile(
     r" ?(?:[.!;]*$|[;(=]|,? ?(?:and|but|so|which|while|whereas|because|since)\b"
-    r"|,? ?as (?:well|expected|predicted)\b|, (?:\w+ing|consistent|an?)\b)",
+    r"|,? ?as (?:well|expected|predicted)\b|, (?:(?:further )?\w+ing|consistent|an?|this)\b)",
     re.I,
 )
 # "While keeping B constant" says nothing more, so it is taken out.

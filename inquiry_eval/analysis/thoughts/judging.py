@@ -13,7 +13,8 @@ from inquiry_eval.steps import Hypothesis, Observation
 
 RUBRIC = """\
 label: the first of these that applies.
-- quantitative: it links a change of an input to the output, with the direction and size of the effect.
+- quantitative: it links a change of an input to the output, with the direction and size of the effect
+  (an amount, a factor, or the output before and after).
 - qualitative: it links them with direction only (up, down or no effect).
 - statement: it only restates what was observed.
 - other: plans, checks, guesses and anything else.

@@ -150,7 +150,7 @@ REPORT = _pattern(
 CLAIM = _pattern(
     _any(
         r"""hypothes[ie]s formulas? equation expression FORM guess candidate predict\w* model theory conjecture idea rule law
-        proposal form sum product residuals?"""
+        proposal form sum product residuals? confirms? supports?"""
     )
 )
 TESTED = _pattern(
