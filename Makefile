@@ -3,6 +3,7 @@ MODEL ?= inquiry/ideal
 TASK ?= gil
 ARGS ?=
 BIN := .venv/bin
+QUICK_TESTS := $(addprefix tests/,analysis chat datasets environment equations lab training)
 
 .PHONY: run test test-quick lint test-model benchmark
 
@@ -22,7 +23,7 @@ test: .venv/installed-test
 	$(BIN)/pytest -n auto $(ARGS)
 
 test-quick: .venv/installed-test
-	$(BIN)/pytest -n auto -m 'not slow and not real_model' $(ARGS)
+	$(BIN)/pytest -n auto -m 'not slow' $(QUICK_TESTS) $(ARGS)
 
 test-model: .venv/installed-test .venv/installed-hf
 	$(BIN)/pytest -m real_model $(ARGS)

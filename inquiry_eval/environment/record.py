@@ -90,6 +90,8 @@ def _step_to_json(step: Step) -> dict[str, Any]:
         data["values"] = {name: show_exactly(value) for name, value in data["values"].items()}
     if isinstance(step, Observation) and step.result is not None:
         data["result"] = show_exactly(step.result)
+    if "answers" in data:
+        data["answers"] = list(data["answers"])
     return data
 
 

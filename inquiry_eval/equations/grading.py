@@ -11,6 +11,8 @@ from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 
 class Grade(StrEnum):
+    """How an answer compares with the truth. Each member is equal to its name in lower case."""
+
     CORRECT = "correct"
     INCORRECT = "incorrect"
     UNREADABLE = "unreadable"
