@@ -23,6 +23,7 @@ VIEWER = ViewerConfig(
         name="Episodes",
         columns=_COLUMNS,
         multiline=False,
+        score_labels={"outcome": "outcome of the episode"},  # a column is as wide as its heading
         score_color_scales={
             "outcome": {
                 outcome.replace("_", " "): "good" if outcome == "solved" else "warn" for outcome in OUTCOMES

@@ -18,7 +18,8 @@ def test_a_short_episode_on_a_small_model(tmp_path):
     assert log.status == "success", log.error
     (sample,) = log.samples
     record = episode_record(sample)
-    replies = [event.output.completion for event in sample.events if event.event == "model"]
+    # The provider refuses temperature 0 once, before sampling is turned off.
+    replies = [one.output.completion for one in sample.events if one.event == "model" and not one.error]
     assert len(replies) == record.calls >= 4 and any(replies)
     assert record.end in ("finished", "format", "cut_off")
     assert set(sample.scores) == {"exact_match", "behaviour", "diagnosis", "overview"}
