@@ -11,6 +11,7 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.conclusion import concluded
 
 STORE_KEY = "inquiry"
+LOG_SUFFIXES = (".eval", ".json")
 
 
 def episode_record(source: TaskState | EvalSample) -> Record:
@@ -47,7 +48,7 @@ def records_by_id(location: str) -> dict[str, list[Record]]:
 
 def one_log(location: str) -> str:
     """The location of a readable inquiry log."""
-    if not location.endswith((".eval", ".json")):
+    if not location.endswith(LOG_SUFFIXES):
         try:
             logs = list_eval_logs(location)
         except Exception as error:

@@ -9,6 +9,7 @@ from typing import Any
 from inspect_ai.log import EvalLog, EvalLogInfo, list_eval_logs, read_eval_log
 
 from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES
 from inquiry_eval.report.text import counted, one_line, without_paths
 
 Log = str | os.PathLike[str] | EvalLog | EvalLogInfo
@@ -88,7 +89,7 @@ def _files(source: str) -> Iterator[str]:
     is_remote = "://" in source
     if not is_remote and not Path(source).exists():
         raise InquiryError(one_line(f"{source} does not exist."))
-    is_file = source.endswith((".eval", ".json")) if is_remote else Path(source).is_file()
+    is_file = source.endswith(LOG_SUFFIXES) if is_remote else Path(source).is_file()
     if is_file:
         yield source
         return
