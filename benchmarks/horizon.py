@@ -59,6 +59,16 @@ def _episodes_ratio(horizon: float, slope: float, runs: int) -> float:
     return episodes / needed
 
 
+def _least_ratio(horizon: float, slope: float) -> float:
+    """The same ratio in the long run, for a rule that is told the horizon and plays only there."""
+    distances = np.log2(np.array(EVEN_GRID) / horizon)
+    chances = 1 / (1 + np.exp(slope * distances))
+    design = np.stack([np.ones_like(distances), distances])
+    fisher_information = design * chances * (1 - chances) @ design.T / len(EVEN_GRID)
+    grid_variance, least_variance = np.linalg.inv(fisher_information)[0, 0], 1 / (0.5 * 0.5)
+    return float(least_variance / grid_variance)
+
+
 def measure(runs: int = 1000) -> dict[str, float]:
     cells = [(horizon, slope) for horizon in HORIZONS for slope in SLOPES]
     covered = [coverage(*cell, runs) for cell in cells]
@@ -66,4 +76,5 @@ def measure(runs: int = 1000) -> dict[str, float]:
     for slope in SLOPES:
         ratios = [_episodes_ratio(horizon, slope, runs // 10) for horizon in HORIZONS]
         figures[f"episodes_ratio_slope_{slope}"] = median(ratios)
+        figures[f"least_ratio_slope_{slope}"] = median(_least_ratio(horizon, slope) for horizon in HORIZONS)
     return figures

@@ -1,10 +1,9 @@
 # Free and guided inquiry on the first three levels of the ladder: the run behind the README's figure.
-# Start a server as docs/servers.md says, and set VLLM_BASE_URL to its address.
-models:
-  - model: vllm/SmolLM3-3B
-    max_samples: 1   # that server keeps only the latest prompt in its cache
+# Start a server as docs/servers.md says, and set VLLM_BASE_URL to its address. --model names another model.
+models: [vllm/SmolLM3-3B]
 guides: [il, gil]
 equations: ladder
 levels: "1,2,3"
 count: 18
 max_tokens: 200
+max_samples: 1   # that server keeps only the latest prompt in its cache

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, LevelResult, fit_horizon
 
 _FIRST_TOP = 8
-_ASIDE = 1.3  # in log odds: levels where about one in five, or four in five, are solved
+_ASIDE = 0.8  # in log odds: levels where about three in ten, or seven in ten, are solved
 _FEWEST_FOR_A_BOUND = 16
 _FEWEST_FOR_PRECISION = 48  # a narrow interval from fewer is mostly luck
 
