@@ -102,8 +102,8 @@ def horizon_ratio(first: Horizon, second: Horizon) -> Estimate:
     both = first.support[None, :] + second.support[:, None]
     shifts = range(1 - len(both), len(both))
     support = np.array([both.diagonal(shift).max() for shift in shifts])
-    found = _estimate(np.array([shift * _STEP for shift in shifts]), support, _TWO_SIDED)
     is_bound = first.value is None or second.value is None
+    found = _estimate(np.array(shifts) * _STEP, support, _ONE_SIDED if is_bound else _TWO_SIDED)
     return Estimate(
         None if is_bound else found.value,
         0 if first.low == 0 or math.isinf(second.high) else found.low,

@@ -82,6 +82,13 @@ def test_a_ratio_with_a_bound_is_a_bound():
     assert str(horizon_ratio(nothing, nothing)) == str(horizon_ratio(everything, everything)) == "unknown"
 
 
+def test_a_ratio_claims_no_more_than_the_bound_that_it_rests_on():
+    known = fit_horizon(counted({4: 900, 8: 500, 16: 100}, of=1000))
+    nothing, everything = fit_horizon(counted({1: 0}, of=6)), fit_horizon(counted({8: 4}, of=4))
+    assert horizon_ratio(nothing, known).high == pytest.approx(nothing.high / 8, rel=0.03)
+    assert horizon_ratio(everything, known).low == pytest.approx(everything.low / 8, rel=0.03)
+
+
 @pytest.mark.slow
 def test_the_ratios_interval_covers():
     first, second = simulated(12, 2, seed=1), simulated(4, 2, seed=1)
