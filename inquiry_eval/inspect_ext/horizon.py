@@ -66,8 +66,10 @@ def solved_level() -> Scorer:
     """1 if an equation of a ladder was solved, else 0. Its first metric is the horizon."""
     from inquiry_eval.inspect_ext.logs import episode_record
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         record = episode_record(state)
+        if record.end == "error":  # an outage is no wrong answer
+            return None
         if record.equation.level is None:
             raise InquiryError("A horizon needs a run on equations=ladder or ladder_functions.")
         return Score(value=int(record.outcome == "correct"), metadata={"level": record.equation.level})

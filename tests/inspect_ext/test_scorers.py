@@ -13,6 +13,7 @@ from playing import DATA, record_of
 
 from inquiry_eval import Equation, Finish, Set, Thought
 from inquiry_eval.inspect_ext import rescoring
+from inquiry_eval.inspect_ext.horizon import solved_level
 from inquiry_eval.inspect_ext.logs import STORE_KEY
 from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match, overview
 from inquiry_eval.inspect_ext.viewer import VIEWER, main_figures
@@ -40,6 +41,13 @@ def test_exact_match_names_the_limit_the_decoding_and_who_answered():
     assert scored(record)["exact_match"].metadata["answered_by"] == "learner"
     by_guide = replace(record, steps=(Finish(TRUTH, chosen_by="guide"),))
     assert scored(by_guide)["exact_match"].metadata["answered_by"] == "guide"
+
+
+@pytest.mark.parametrize(("end", "expected"), [("error", None), ("limit", 0)])
+def test_an_outage_is_no_failure_on_the_ladder(end, expected):
+    record = replace(record_of(replace(Equation.parse(TRUTH), level=3), TELLING), end=end)
+    score = scored(record, [solved_level])["solved_level"]
+    assert (score and score.value) == expected
 
 
 def test_the_account_is_short_enough_for_a_summary():
