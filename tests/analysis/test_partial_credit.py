@@ -2,6 +2,7 @@ from fractions import Fraction
 from math import isnan
 
 import pytest
+from expanding import expansions
 from playing import record_of
 
 from inquiry_eval import Equation, Finish
@@ -81,11 +82,19 @@ def test_floating_point_values_are_the_exact_ones(name):
         ("min(A, 100)*B + C", "A*B + C", ["C"]),
         ("A*B + C", "A/0 + sqrt(-1 - B*B)", []),
         ("A*B + C", "(A + B + C + 1)**90 + C", ["C"]),
+        ("(A + B)**3 + C", "(((A + B + C + 1)**3)**3)**3*sin(C) + (B + A)**3", ["(A + B)**3"]),
     ],
 )
 def test_terms_are_found_however_they_are_bracketed(truth, answer, found):
     terms = compare_terms(Equation.parse(f"D = {truth}"), read_answer(answer, "ABC", "D"))
     assert list(map(plain, terms.found)) == found
+
+
+def test_a_large_term_is_found_when_it_is_multiplied_out():
+    term = "(A + B + 2*C + A*B)**3*(A - sin(C))"
+    answer = read_answer(expansions(Equation.parse(term))[1] + " + 2*C", "ABC", "D")
+    terms = compare_terms(Equation.parse(f"D = {term} + C"), answer)
+    assert (list(map(plain, terms.found)), list(map(plain, terms.missed))) == ([term], ["C"])
 
 
 def test_the_diagnosis_gives_both_and_lists_the_terms():
