@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
 from inquiry_eval.datasets.kinds import EquationSet, LadderSet, interleaved
-from inquiry_eval.datasets.ladder.grammar import TOP_LEVEL
 from inquiry_eval.datasets.split import SPLITS
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, unknown
@@ -105,8 +104,6 @@ def problem_for(
 def _levels(ladder: LadderSet, variables: Sequence[int] | None, levels: Sequence[int] | None) -> list[int]:
     if variables:
         raise InquiryError("variables does not apply to a ladder, where the level sets them. Use levels.")
-    if stray := [level for level in levels or () if not 1 <= level <= TOP_LEVEL]:
-        raise InquiryError(f"levels go from 1 to {TOP_LEVEL}, so there is no level {stray[0]}.")
     return sorted(set(levels or ladder.sizes))
 
 

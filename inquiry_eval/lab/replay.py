@@ -27,6 +27,8 @@ def replayable(problems: Sequence[Problem], records: Mapping[str, Sequence[Recor
             or rename(earlier.expression, names) != equation.expression
         ):
             raise InquiryError(f"replay: {problem.id} is another equation in the log. {advice}")
+        if equation.enforce_ranges:
+            _check_in_range(equation, records[problem.id])
     if len(found) < len(problems):
         logger.warning(
             "replay: the log holds %d of the %d equations, and only those run.", len(found), len(problems)
@@ -38,3 +40,14 @@ def replayed_points(equation: Equation, records: Sequence[Record], epoch: int) -
     record = records[(epoch - 1) % len(records)]
     pairs = list(zip(equation.inputs, record.equation.inputs, strict=True))
     return [{name: seen.values[earlier] for name, earlier in pairs} for seen in record.observations]
+
+
+def _check_in_range(equation: Equation, records: Sequence[Record]) -> None:
+    for epoch in range(1, len(records) + 1):
+        for point in replayed_points(equation, records, epoch):
+            for name, (low, high) in equation.ranges.items():
+                if not low <= point[name] <= high:
+                    raise InquiryError(
+                        f"replay: {equation.name} has an experiment with {name} outside its enforced range. "
+                        "Replay a run that enforced the same ranges."
+                    )

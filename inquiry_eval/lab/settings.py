@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 
 from inquiry_eval import limits
+from inquiry_eval.datasets.ladder.grammar import TOP_LEVEL
 from inquiry_eval.errors import InquiryError, unknown
 
 _MOST_NOISE = 0.3  # three standard deviations stay below 100%, so noise never changes a sign
@@ -81,7 +82,7 @@ PROTOCOLS = ("text", "tools", "single_prompt")
 class Settings(BaseModel, frozen=True):
     equations: Text = "core"
     variables: Annotated[list[int] | None, _several(1, limits.INPUTS)] = None
-    levels: Annotated[list[int] | None, _several(1, 1_000)] = None
+    levels: Annotated[list[int] | None, _several(1, TOP_LEVEL)] = None
     count: Annotated[int | None, _whole(1, limits.EQUATIONS)] = None
     split: Annotated[str | None, _one_of("train", "test")] = None
     naming: Annotated[str | None, _one_of("abstract", "symbols")] = None

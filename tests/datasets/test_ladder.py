@@ -85,8 +85,6 @@ def test_by_default_each_level_has_ten():
     [
         ("core", {"levels": [3]}, "levels applies only to"),
         ("ladder", {"variables": [3]}, "Use levels"),
-        ("ladder", {"levels": [0]}, "no level 0"),
-        ("ladder", {"levels": [2, 65]}, "no level 65"),
         ("core", {"enforce_ranges": True}, "needs ranges"),
         ("core", {"split": "dev"}, "train"),
     ],

@@ -5,7 +5,7 @@ import math
 import pytest
 from playing import PAPER_GUIDES, PROTOCOLS, play_out
 
-from inquiry_eval import Lab
+from inquiry_eval import InquiryError, Lab
 from inquiry_eval.steps import Observation, Unusable
 
 
@@ -68,6 +68,24 @@ def test_a_replay_shows_the_same_observations():
     first = played(Lab("il", **arguments))
     again = played(Lab("ao", records={first.equation.name: [first]}, **arguments))
     assert [one.result for one in again.observations] == [one.result for one in first.observations]
+
+
+def test_a_replay_cannot_bring_in_experiments_outside_enforced_ranges(tmp_path):
+    file = tmp_path / "mine.json"
+    file.write_text('[{"equation": "y = a*b + a", "ranges": {"a": [2, 5], "b": [2, 5]}}]', encoding="utf-8")
+    free = Lab("il", equations=str(file))
+    chat = free.conversation(free.problems[0])
+    chat.reply("Action: set(a=3, b=0)")
+    arguments = {"equations": str(file), "records": {"eq-001": [chat.episode.record]}}
+    assert played(Lab("ao", **arguments)).observations[0].result == 3
+    with pytest.raises(InquiryError, match="eq-001 has an experiment with b outside its enforced range"):
+        Lab("ao", enforce_ranges=True, **arguments)
+
+
+@pytest.mark.parametrize("levels", [0, "2,65", "1-8"])
+def test_a_bad_level_is_refused_with_the_true_limits(levels):
+    with pytest.raises(InquiryError, match="levels must be a whole number from 1 to 64,"):
+        Lab("il", equations="ladder", levels=levels)
 
 
 @pytest.mark.parametrize("learner", ["systematic", "novice"])
