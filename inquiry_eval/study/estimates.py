@@ -15,7 +15,7 @@ ENOUGH_EPISODES = 5
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     cell: Cell
     episodes: int
     usage: dict[str, Cases]
@@ -38,7 +38,7 @@ class Estimate:
 
 def estimates_for(
     cells: Sequence[Cell], attempts: Mapping[str, Attempt], reply_tokens: int
-) -> list[Estimate]:
+) -> list[CostEstimate]:
     factors = {cell.key: cost_factors(cell, attempts[cell.key], reply_tokens) for cell in cells}
     model_means = defaultdict(list)
     for cell in cells:
@@ -54,7 +54,7 @@ def estimates_for(
 
 def _estimate(
     cell: Cell, attempt: Attempt, factors: list[float], model_means: list[float], reply_tokens: int
-) -> Estimate:
+) -> CostEstimate:
     left = Counter[Workload]()
     for name, count in episodes_left(cell, attempt).items():
         left[cell.workload_of(name)] += count
@@ -70,7 +70,7 @@ def _estimate(
     if bounds := _factor_range(factors, model_means, left.total()):
         nominal = sum(nominal_cost(cell, one, reply_tokens) * count for one, count in left.items())
         measured = (bounds[0] * nominal, bounds[1] * nominal)
-    return Estimate(cell, left.total(), usage, measured)
+    return CostEstimate(cell, left.total(), usage, measured)
 
 
 def added(parts: Iterable[Cases]) -> Cases:

@@ -11,7 +11,7 @@ from inquiry_eval.study.attempts import Attempt, best_attempt
 from inquiry_eval.study.budget import Spending, require_prices, unpriced
 from inquiry_eval.study.cells import Cell, cells_of
 from inquiry_eval.study.display import counted, dollars, new_table, plain, print_cells, say
-from inquiry_eval.study.estimates import Estimate, added, estimates_for
+from inquiry_eval.study.estimates import CostEstimate, added, estimates_for
 from inquiry_eval.study.ledger import folders_by_key
 from inquiry_eval.study.power import ALPHA, DISCORDANT, POWER, smallest_difference
 from inquiry_eval.study.runner import print_reruns
@@ -19,7 +19,7 @@ from inquiry_eval.study.study_file import Study
 from inquiry_eval.study.workload import CHARACTERS_PER_TOKEN, USUAL_LEVEL
 
 
-def estimate_study(study: Study, log_dir: Path, reply_tokens: int) -> list[Estimate]:
+def estimate_study(study: Study, log_dir: Path, reply_tokens: int) -> list[CostEstimate]:
     cells, folders = cells_of(study, log_dir), folders_by_key(log_dir)
     require_prices(cells)
     attempts = {
@@ -42,15 +42,15 @@ def print_plan(console: Console, study: Study, log_dir: Path, reply_tokens: int)
         console.print(plain(note))
 
 
-def _row(estimate: Estimate) -> list[str]:
+def _row(estimate: CostEstimate) -> list[str]:
     usage = added(estimate.usage.values())
     cost = " to ".join(map(dollars, estimate.cost_range)) if estimate.cost_range else "-"
     calls = f"{usage.least.calls:,.0f} to {usage.most.calls:,.0f}"
     return [f"{estimate.episodes:,}/{estimate.cell.episodes:,}", calls, cost]
 
 
-def _totals(estimates: Sequence[Estimate]) -> Table:
-    uses: dict[str, list[tuple[Estimate, str]]] = defaultdict(list)
+def _totals(estimates: Sequence[CostEstimate]) -> Table:
+    uses: dict[str, list[tuple[CostEstimate, str]]] = defaultdict(list)
     for estimate in estimates:
         for role, model in estimate.cell.models.items():
             uses[model.label if role == "learner" else f"{model.label} ({role})"].append((estimate, role))
@@ -87,7 +87,7 @@ def _assumptions(cells: Sequence[Cell], reply_tokens: int) -> Iterable[str]:
         yield f"The cost leaves out the models with no entry under `prices`: {', '.join(labels)}."
 
 
-def _outlook(estimates: Sequence[Estimate]) -> Iterable[str]:
+def _outlook(estimates: Sequence[CostEstimate]) -> Iterable[str]:
     ranges = [one.cost_range for one in estimates if one.cost_range]
     if not ranges:
         return
@@ -95,8 +95,12 @@ def _outlook(estimates: Sequence[Estimate]) -> Iterable[str]:
     yield f"Yet to spend: {dollars(low)} to {dollars(high)}."
     if measured := sum(bool(one.measured and one.episodes) for one in estimates):
         yield f"For {counted(measured, 'cell')}, that goes by what the model's finished episodes cost."
-    elif any(one.episodes and not one.cell.variant.staircase for one in estimates):
-        yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
+    elif high:
+        costs = [cost for one in estimates for role in one.usage if (cost := one.cost(role))]
+        whole_budget = sum(middle for _, middle, _ in costs)
+        yield f"Those are the extremes. With the whole budget used, it is {dollars(whole_budget)}."
+        if any(one.episodes and not one.cell.variant.staircase for one in estimates):
+            yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
     cell = estimates[0].cell
     if cell.max_cost is not None:
         yield f"Spent so far: {dollars(Spending(cell.log_dir).total())} of {dollars(cell.max_cost)}."

@@ -137,6 +137,8 @@ def test_bad_items(item, message):
     [
         ({"formula": "V = I*R"}, "both 'equation' and 'formula'"),
         ({"rnages": "m=1..5"}, "did you mean 'ranges'"),
+        ({"rnages": "1..5"}, "did you mean 'ranges'"),
+        ({"rnages": "1, 5"}, "did you mean 'ranges'"),
         ({"ranges": "m=5"}, "range of m must have a low and a high"),
         ({"ranges": "m=1..5; m=2..3"}, "m has two different ranges"),
         ({"ranges": "q=1..5"}, "range for q"),

@@ -117,14 +117,14 @@ def _cells(row: Mapping[Any, Any], text: str) -> dict[Column, Any]:
         elif cells.setdefault(found, value) != value:
             raise InquiryError(f"{heading!r} means the same as another column; rename or remove one")
     for heading, value in row.items():
-        near = None if column(heading) or is_blank(value) or _is_count(value) else misspelt(str(heading))
+        near = None if column(heading) or is_blank(value) or _is_number(value) else misspelt(str(heading))
         if near and Column(near) not in cells:
             raise InquiryError(f"{heading!r} is not a known column; did you mean {near!r}?")
     return cells
 
 
-def _is_count(value: object) -> bool:
-    return bool(re.fullmatch(r"[\d.,\s]+", str(value)))
+def _is_number(value: object) -> bool:
+    return bool(re.fullmatch(r"\d*(?:[.,]\d+)*\.?", str(value).strip()))
 
 
 def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> tuple[str | None, Variables]:
@@ -137,7 +137,7 @@ def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> t
             raise InquiryError("an equation has exactly one output")
         output = outputs[0]
     listing = fields.get("inputs", fields.get("variables"))
-    if listing is not None and not _is_count(listing):
+    if listing is not None and not _is_number(listing):
         variables.inputs = variables.read(listing, "inputs")
     known_output = output or _output_in(text)
     _read_own_columns(cells, variables, f"{text} {known_output or 'y'}")
