@@ -127,6 +127,12 @@ def _attempts(
 def cautions(first: Condition, second: Condition) -> dict[str, str]:
     """What else might explain a difference between two runs, whether or not they are paired."""
     warnings = {}
+    ours, theirs = (one.setup.task.get("equations") for one in (first, second))
+    if first.horizon and second.horizon and ours != theirs:
+        warnings["ladders differ"] = (
+            f"The runs differ in ladder: {ours} in A, and {theirs} in B. A level is not as hard on both, so "
+            "the ratio of horizons does not compare the learners."
+        )
     if _caps_differ(first.budget, second.budget):
         warnings["budget differs"] = (
             f"The runs differ in budget. The most observations are {caps_in_words(first.budget)} in A, and "

@@ -94,7 +94,7 @@ class Forge:
             if is_adaptive:
                 log.eval.metadata["inquiry"]["adaptive"] = {"batch": 4}
 
-        return self(guide, "".join(by_level.values()), edit=edit, equations="ladder", **arguments)
+        return self(guide, "".join(by_level.values()), edit=edit, **{"equations": "ladder"} | arguments)
 
 
 def _set_results(log, results):

@@ -82,6 +82,12 @@ def test_compare_gives_the_ratio_of_horizons_and_the_paired_test(inquiry, forge)
     assert f"B / A  {ratio.value:.2f} [{ratio.low:.2f}, " in output and "7 gained, 0 lost" in output
 
 
+def test_compare_warns_of_horizons_on_different_ladders(inquiry, forge):
+    first, other = forge.ladder("il", WEAK), forge.ladder("il", BETTER, equations="ladder_functions")
+    assert "ladder in A, and ladder_functions in B" in inquiry("compare", first, other).stderr
+    assert "differ in ladder" not in inquiry("compare", first, forge.ladder("il", BETTER)).stderr
+
+
 def test_adaptive_runs_are_compared_by_horizon_alone(inquiry, section, forge):
     logs = [forge.ladder("il", WEAK, is_adaptive=True), forge.ladder("gil", BETTER, is_adaptive=True)]
     output = inquiry("compare", *logs).stdout
