@@ -15,6 +15,7 @@ from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.lab import Lab
+from inquiry_eval.lab.settings import NAMES
 
 _FOR_FIXED_SETS = ("levels", "count", "variables", "replay", "records")
 
@@ -26,6 +27,8 @@ class AdaptiveLab(Lab):
         guide: The name of a registered guide.
         **arguments: Those of `Lab`, and those of `Staircase`.
     """
+
+    _argument_names = (*Staircase.model_fields, *(name for name in NAMES if name not in _FOR_FIXED_SETS))
 
     def __init__(self, guide: str = "gil", **arguments: Any) -> None:
         arguments = {name: value for name, value in arguments.items() if value is not None}

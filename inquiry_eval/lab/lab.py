@@ -28,7 +28,7 @@ from inquiry_eval.guides.notebook import Guide, into_range
 from inquiry_eval.lab.helpers import Functions, Role, stand_ins
 from inquiry_eval.lab.options import NamedGuide, settings_for
 from inquiry_eval.lab.replay import replayable, replayed_points
-from inquiry_eval.lab.settings import Settings
+from inquiry_eval.lab.settings import NAMES, Settings
 from inquiry_eval.seeding import shuffled
 from inquiry_eval.steps import Observation, Verdict
 
@@ -52,6 +52,8 @@ class Lab:
         **arguments: Task arguments, and the guide's options.
     """
 
+    _argument_names: Sequence[str] = NAMES
+
     def __init__(
         self,
         guide: str = "gil",
@@ -67,7 +69,7 @@ class Lab:
         self.settings = settings = settings_for(entry.value, arguments)
         _check_together(settings, records)
         files = [str(Path(file).expanduser().resolve()) for file in plugins]
-        self._guide = NamedGuide(self.name, files, entry.value, settings.options)
+        self._guide = NamedGuide(self.name, files, entry.value, settings.options, self._argument_names)
         self._guide_owner, self._guide_summary = entry.owner, entry.description
         self._functions = Functions(dict(roles or {}))
         self._records = records

@@ -15,9 +15,16 @@ from inquiry_eval.lab.settings import FIRST_RELEASE, NAMES, Settings
 class NamedGuide:
     """A registered guide. It is pickled by name, since another process has yet to load its plugin file."""
 
-    def __init__(self, name: str, plugins: Sequence[str], guide: Guide, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        name: str,
+        plugins: Sequence[str],
+        guide: Guide,
+        options: Mapping[str, Any],
+        task_arguments: Sequence[str] = NAMES,
+    ) -> None:
         self._name, self._plugins, self._options = name, plugins, options
-        self._guide = with_options(name, guide, options)
+        self._guide = with_options(name, guide, options, task_arguments)
 
     def __call__(self, notebook: Notebook) -> Iterator[Move]:
         return self._guide(notebook)
@@ -41,14 +48,20 @@ def settings_for(guide: Callable[..., Iterator[Move]], arguments: Mapping[str, A
     return settings.model_copy(update={"options": settings.options | own})
 
 
-def with_options(name: str, guide: Callable[..., Iterator[Move]], options: Mapping[str, Any]) -> Guide:
+def with_options(
+    name: str,
+    guide: Callable[..., Iterator[Move]],
+    options: Mapping[str, Any],
+    task_arguments: Sequence[str] = NAMES,
+) -> Guide:
+    """An option that the guide does not take may be a misspelling of one of the `task_arguments`."""
     parameters = list(inspect.signature(guide).parameters.values())[1:]
     named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
     if not any(one.kind is one.VAR_KEYWORD for one in parameters):
         accepted = [one.name for one in named]
         if stray := [option for option in options if option not in accepted]:
             takes = f"the options {', '.join(accepted)}" if accepted else "no options"
-            problem = unknown("argument", stray[0], [*accepted, *NAMES])
+            problem = unknown("argument", stray[0], [*accepted, *task_arguments])
             raise InquiryError(f"{problem} The guide {name} takes {takes}.")
     if missing := [one.name for one in named if one.default is one.empty and one.name not in options]:
         raise InquiryError(f"The guide {name!r} needs the option {missing[0]}: add -T {missing[0]}=...")

@@ -47,7 +47,7 @@ def test_the_fingerprint_covers_the_rule_and_not_what_has_been_drawn():
         ({"batch": True}, "batch cannot be True"),
         ({"max_episodes": 0}, "max_episodes cannot be 0"),
         ({"top_level": TOP_LEVEL + 1}, "top_level cannot be"),
-        ({"episodes": 5}, "Unknown argument 'episodes'"),
+        ({"episodes": 5}, "Unknown argument 'episodes'. Did you mean 'max_episodes'"),
     ],
     ids=str,
 )
