@@ -16,7 +16,7 @@ from inquiry_eval.inspect_ext.scorers import all_scorers
 from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"
-LOGS = [*sorted(STORED.rglob("*.eval")), *sorted((ROOT / "logs").glob("smollm3*.eval"))]
+LOGS = [*sorted(STORED.rglob("*.eval")), *sorted((ROOT / "logs").glob("smollm*.eval"))]
 every_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.name[-30:])
 
 
