@@ -9,6 +9,7 @@ from installing import command
 from playing import ROOT
 
 from inquiry_eval.lab.settings import NAMES
+from inquiry_eval.report.results import read_results
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:`(?P<file>\w+\.\w+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
@@ -50,6 +51,20 @@ def test_the_study_file_can_be_planned(tmp_path):
 
 def test_every_argument_is_described():
     assert [name for name in NAMES if f"| `{name}` |" not in text_of("arguments.md")] == []
+
+
+def test_the_first_result_is_what_its_logs_say():
+    runs = read_results(sorted((ROOT / "logs").glob("smollm*.eval"))).conditions
+    assert len(runs) == 4
+    for run in runs:
+        by_level = run.equations.groupby("level")["correct"]
+        counts = [f"{solved.sum():.0f} of {len(solved)}" for _, solved in by_level]
+        cells = [run.name.model.removeprefix("vllm/"), f"`{run.setup.guide}`", *counts]
+        found = run.horizon
+        horizon = f"below {found.high:.2f}"
+        if found.value is not None:
+            horizon = f"{found.value:.2f} ({round(found.low, 2):g} to {found.high:.2f})"
+        assert f"| {' | '.join(cells)} | {horizon} |" in text_of("ladder.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
