@@ -5,6 +5,8 @@ from importlib import import_module
 
 import click
 
+from benchmarks.harness import in_fresh_process
+
 # For each benchmark, the range that each of its figures should lie in.
 TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "overhead": {"text_ratio": (0, 1.25), "tools_ratio": (0, 1.1)},
@@ -42,7 +44,8 @@ def main(names: tuple[str, ...], model: str | None) -> None:
             click.echo(f"{name}: not run; give --model")
             continue
         measure = import_module(f"benchmarks.{name}").measure
-        figures = measure(model) if name == "real_model" else measure()
+        # A child's peak memory starts at its parent's, so no benchmark may run in the others' parent.
+        figures = in_fresh_process(measure, *([model] if name == "real_model" else []))
         click.echo(name)
         for figure, value in figures.items():
             verdict = ""
