@@ -70,12 +70,16 @@ def _read_before_remark(text: str, names: Names, output: str) -> Expression | No
     def formula(end: int) -> Expression:
         return _read_equation(unwrap(text[:end]), names, output)
 
+    judged: dict[str, bool] = {}
     for start in remark_starts(text, names):
-        if formula.cache_info().misses >= _MOST_FORMULAS_TRIED:
+        tried = formula.cache_info().misses
+        if tried >= _MOST_FORMULAS_TRIED:
             break
-        if is_harmless(text[start:], names, partial(formula, start)):
+        if is_harmless(text[start:], names, partial(formula, start), judged):
             with suppress(Unreadable):
                 return formula(start)
+        if formula.cache_info().misses > tried:
+            judged.clear()  # these judgements may hold for this formula alone
     return None
 
 

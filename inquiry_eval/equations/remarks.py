@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from inquiry_eval.equations import vocabulary
 from inquiry_eval.equations.equivalence import equivalent
@@ -12,6 +13,7 @@ from inquiry_eval.equations.tree import Expression, variables
 from inquiry_eval.errors import Unreadable
 
 _LONGEST = 500  # characters of a lead-in or a remark
+_MOST_JOINTS = 24  # inside one clause, which leaves room to list every input
 _WORD = re.compile(r"[A-Za-z]\w*(?:'[a-z]+)?")
 _LIST = r"\w+(?:(?:, ?| and |, and )\w+)*"
 
@@ -122,17 +124,18 @@ def remark_starts(text: str, names: Names) -> Iterator[int]:
             yield match.start()
 
 
-def is_harmless(remark: str, names: Names, formula: Callable[[], Expression]) -> bool:
+def is_harmless(remark: str, names: Names, formula: Callable[[], Expression], judged: dict[str, bool]) -> bool:
     """Whether every clause of a closing remark is of a known kind that leaves the formula as it is.
 
     Args:
         remark: From one of `remark_starts` to the end of the answer.
         names: The inputs, and last the output.
         formula: Reads what stands before the remark. It is called only for clauses that depend on that.
+        judged: The endings judged so far, which this adds to. An answer's possible remarks share them.
     """
     if not _WORD.search(remark):
         return False
-    reader = _Clauses(names, formula)
+    reader = _Clauses(names, formula, judged)
     try:
         return all(map(reader.harmless, _SENTENCE_END.split(remark.replace("i.e.", "i.e,"))))
     except Unreadable:
@@ -148,10 +151,10 @@ def _is_prose(word: str, names: Names) -> bool:
 
 
 class _Clauses:
-    def __init__(self, names: Names, formula: Callable[[], Expression]) -> None:
+    def __init__(self, names: Names, formula: Callable[[], Expression], judged: dict[str, bool]) -> None:
         self._names = names
         self._formula = formula
-        self._judged: dict[str, bool] = {}
+        self._judged = judged
 
     def harmless(self, text: str) -> bool:
         """Whether it is one harmless clause, or one followed by more."""
@@ -159,7 +162,7 @@ class _Clauses:
         if text not in self._judged:
             self._judged[text] = self._is_clause(text) or any(
                 self._is_clause(_trimmed(text[: joint.start()])) and self.harmless(text[joint.end() :])
-                for joint in _CLAUSE_JOINT.finditer(text, 1)
+                for joint in islice(_CLAUSE_JOINT.finditer(text, 1), _MOST_JOINTS + 1)
             )
         return self._judged[text]
 
