@@ -9,7 +9,8 @@ from inquiry_eval.chat.blank_forms import is_blank_form
 from inquiry_eval.chat.labels import CALL, CALL_STARTING_A_LINE, INPUT_LABEL
 from inquiry_eval.chat.literals import end_of_brackets
 from inquiry_eval.chat.reading_calls import KINDS, read_written_call
-from inquiry_eval.equations.answers import closing_bracket, unwrap
+from inquiry_eval.equations.answers import unwrap
+from inquiry_eval.equations.brackets import closing_bracket
 from inquiry_eval.steps import Calculate, Finish, Malformed, Offer
 
 _LONGEST_CALL = 8 * limits.EXPRESSION_CHARACTERS

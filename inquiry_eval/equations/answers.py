@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, lru_cache, partial
 
 from inquiry_eval import limits
+from inquiry_eval.equations.brackets import BRACKETS, closing_bracket
 from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.names import Names
 from inquiry_eval.equations.notation import normalise, without_special_tokens
@@ -16,7 +17,6 @@ from inquiry_eval.equations.tree import Expression, variables
 from inquiry_eval.errors import Unreadable
 
 _WRAPPERS = ("```", "***", "**", "__", "*", "_", "`", '"', "'")
-_BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _FLOURISH = "✅✔✓☑🎉👉∎"  # never a cross, which would take the answer back
 _FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
 _BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
@@ -108,21 +108,11 @@ def unwrap(text: str) -> str:
             text = text[len(wrapper) : -len(wrapper)]
         elif text.endswith((".", ";", ",")) and not text.endswith(".."):
             text = text[:-1]
-        elif "=" in text and text[0] in _BRACKETS and closing_bracket(text, 0) == len(text) - 1:
+        elif "=" in text and text[0] in BRACKETS and closing_bracket(text, 0) == len(text) - 1:
             text = text[1:-1]
         else:
             break
     return text
-
-
-def closing_bracket(text: str, start: int) -> int | None:
-    """Where the bracket that opens at `start` closes."""
-    opening, depth = text[start], 0
-    for match in re.compile(re.escape(opening) + "|" + re.escape(_BRACKETS[opening])).finditer(text, start):
-        depth += 1 if match[0] == opening else -1
-        if depth == 0:
-            return match.start()
-    return None
 
 
 def _names_output(side: str, names: Names, output: str) -> bool:

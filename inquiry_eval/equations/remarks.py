@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from inquiry_eval.equations import vocabulary
+from inquiry_eval.equations.brackets import BRACKETS, closing_bracket
 from inquiry_eval.equations.equivalence import equivalent
 from inquiry_eval.equations.landmarks import Landmarks, divisors
 from inquiry_eval.equations.names import Names
@@ -22,6 +23,7 @@ _LEAD_IN_PART = re.compile(rf"[*_#> \t\r\n]*(?P<word>{_WORD.pattern}|\d+\b)(?P<m
 _EMPHASIS_END = re.compile(r"[*_]+(?=\s)")
 
 _REMARK_START = re.compile(r"(?P<mark>[#,;!\n\t—(\[]|(?<=\s)//|\.(?=\s))|\s[-:]\s|\s(?=[A-Za-z])")
+_NEXT_OPERAND = re.compile(r"(?:\s+(?P<operator>[-+*/])| )(?P<operand>.+?)(?:,|\band\b)")
 _SENTENCE_END = re.compile(r"[#;\n\t—]|//|[.!](?=\s|$)")
 _CLAUSE_JOINT = re.compile(r"\s*(?:[,:(\[]|\s-\s|\band\b|(?=\b(?:because|since|where|which|for|with)\b))\s*")
 _EMPHASIS = " \r*_`\"',:✅✔✓☑"
@@ -120,11 +122,14 @@ def remark_starts(text: str, names: Names) -> Iterator[int]:
     for match in _REMARK_START.finditer(text, max(1, len(text) - _LONGEST)):
         word = _WORD.match(text, match.end())
         # With no mark before it, the a of `m a fits` is part of the formula.
-        if match["mark"] or (word and _is_prose(word[0], names)):
+        could_begin = match["mark"] or (word and _is_prose(word[0], names))
+        if could_begin and not _is_more_formula(text[match.start() :], names):
             yield match.start()
 
 
-def is_harmless(remark: str, names: Names, formula: Callable[[], Expression], judged: dict[str, bool]) -> bool:
+def is_harmless(
+    remark: str, names: Names, formula: Callable[[], Expression], judged: dict[str, bool]
+) -> bool:
     """Whether every clause of a closing remark is of a known kind that leaves the formula as it is.
 
     Args:
@@ -140,6 +145,31 @@ def is_harmless(remark: str, names: Names, formula: Callable[[], Expression], ju
         return all(map(reader.harmless, _SENTENCE_END.split(remark.replace("i.e.", "i.e,"))))
     except Unreadable:
         return False
+
+
+def _is_more_formula(rest: str, names: Names) -> bool:
+    """Whether it opens with a further factor or term, such as the `(A + B)` of `2(A + B)/C, C ≠ 0`.
+
+    A condition would otherwise take that for the first of the things that it lists.
+    """
+    if rest[0] in BRACKETS:
+        end = closing_bracket(rest, 0)
+        return end is not None and _is_formula(rest[1:end], names)
+    match = _NEXT_OPERAND.match(rest)
+    if not match:
+        return False
+    opens_bullet = rest[0] == "\n" and match["operator"] in ("-", "*")  # - A, B ≠ 0
+    if opens_bullet and names.variable(match["operand"].strip()):
+        return False
+    return _is_formula(match["operand"], names)
+
+
+def _is_formula(text: str, names: Names) -> bool:
+    try:
+        parse_normalised(text, names)
+    except Unreadable:
+        return False
+    return True
 
 
 def _is_prose(word: str, names: Names) -> bool:
