@@ -1,4 +1,4 @@
-"""A model that repeats itself must not stall the grader. Work is counted in calls, which no machine changes."""
+"""A model that repeats itself must not stall the grader. Work is counted in calls, not in time."""
 
 import cProfile
 
