@@ -1,5 +1,6 @@
 """The CPU time to grade an answer, against math-verify on the same answers."""
 
+import gc
 import logging
 import sys
 import time
@@ -44,6 +45,7 @@ def measure() -> dict[str, float]:
     answers = cases("answers.jsonl") + cases("more_answers.jsonl")
     for grader in (_ours, _theirs):
         grader(answers[0])  # pays for imports
+    gc.freeze()  # or one answer pays for a collection over all that was imported
     ours, theirs = ([_milliseconds(grader, case) for case in answers] for grader in (_ours, _theirs))
     return {
         "answers": len(answers),
