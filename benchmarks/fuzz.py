@@ -10,8 +10,8 @@ with atheris.instrument_imports(include=["inquiry_eval"]):
     from inquiry_eval.analysis.behaviour import behaviour_of
     from inquiry_eval.analysis.diagnosis import diagnose
     from inquiry_eval.environment.record import Record
-    from inquiry_eval.equations.answers import readable
-    from inquiry_eval.equations.tree import plain
+    from inquiry_eval.equations.answers.reading import readable
+    from inquiry_eval.equations.syntax.tree import plain
 
 from tests.playing import cases
 

@@ -27,7 +27,11 @@ def _theirs(case: dict[str, Any]) -> bool:
 def _forget() -> None:
     """Both cache what they have read, and a new answer gains nothing from that."""
     for name, module in list(sys.modules.items()):
-        if name in ("inquiry_eval.equations.answers", "inquiry_eval.equations.names", "math_verify.parser"):
+        if name in (
+            "inquiry_eval.equations.answers.reading",
+            "inquiry_eval.equations.syntax.names",
+            "math_verify.parser",
+        ):
             for function in vars(module).values():
                 if hasattr(function, "cache_clear") and "regex" not in function.__name__:
                     function.cache_clear()

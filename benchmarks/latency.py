@@ -14,8 +14,8 @@ def _seconds(url: str) -> float:
     """From reading the file to the closed log, with the start of the worker process."""
     from rich.console import Console
 
-    from inquiry_eval.study.runner import run_study
-    from inquiry_eval.study.study_file import read_study
+    from inquiry_eval.study.running.runner import run_study
+    from inquiry_eval.study.spec.study_file import read_study
 
     model = {"model": "vllm/scripted", "base_url": url, "max_connections": CONNECTIONS}
     with tempfile.TemporaryDirectory() as folder:

@@ -14,7 +14,7 @@ import inspect_ai
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import read_eval_log
 
-from inquiry_eval.inspect_ext import caller
+from inquiry_eval.inspect_ext.servers import caller
 
 EPISODES, MAX_TOKENS = 3, 100
 SHORT = {"variables": 3, "budget": 5}  # so that a CPU can serve it

@@ -22,7 +22,7 @@ import psutil
 from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
+from inquiry_eval.tasks import PAPER_GUIDES
 
 MODELS = (
     "Llama-3.1-8B-Instruct",
@@ -43,9 +43,9 @@ for log in list_eval_logs(sys.argv[1]):
 """
 WRITE_REPORT = """
 import pathlib, sys
-from inquiry_eval.report.baselines import pair_up
-from inquiry_eval.report.output import write_report
-from inquiry_eval.report.results import read_results
+from inquiry_eval.report.stats.baselines import pair_up
+from inquiry_eval.report.render.output import write_report
+from inquiry_eval.report.data.results import read_results
 results = read_results(sys.argv[1])
 write_report(results, pathlib.Path(sys.argv[2]), pair_up(results.conditions))
 """

@@ -14,10 +14,10 @@ from inspect_ai.scorer import Target
 from inquiry_eval import Equation, Finish, Hypothesis, Lab, Observation
 from inquiry_eval.datasets.built_in import SETS
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.evaluation import measure as value_at
-from inquiry_eval.equations.numbers import rounded
+from inquiry_eval.equations.numeric.evaluation import measure as value_at
+from inquiry_eval.equations.syntax.numbers import rounded
 from inquiry_eval.inspect_ext.logs import STORE_KEY
-from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match, overview
+from inquiry_eval.inspect_ext.scoring.scorers import behaviour, diagnosis, exact_match, overview
 from tests.playing import cases, play_out
 
 Stored = dict[str, Any]

@@ -17,8 +17,8 @@ def _seconds(before: str, timed: str, rounds: int) -> float:
 def measure() -> dict[str, float]:
     sets = [
         _seconds(
-            "import inquiry_eval.inspect_ext.assembly",
-            f"inquiry_eval.inspect_ext.assembly.build_task('gil', dict(equations='{name}'))",
+            "import inquiry_eval.inspect_ext.building.assembly",
+            f"inquiry_eval.inspect_ext.building.assembly.build_task('gil', dict(equations='{name}'))",
             1,
         )
         for name in SETS

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from inquiry_eval.discovery.hooks import hookimpl as hookimpl
     from inquiry_eval.environment.engine import Episode as Episode
     from inquiry_eval.equations.equation import Equation as Equation
     from inquiry_eval.equations.grading import Grade as Grade, grade as grade
@@ -35,12 +34,16 @@ if TYPE_CHECKING:
         il_ver as il_ver,
     )
     from inquiry_eval.inspect_ext.logs import episode_record as episode_record
-    from inquiry_eval.inspect_ext.solver import episode_solver as episode_solver
-    from inquiry_eval.inspect_ext.tools import episode_tools as episode_tools, while_playing as while_playing
+    from inquiry_eval.inspect_ext.playing.solver import episode_solver as episode_solver
+    from inquiry_eval.inspect_ext.playing.tools import (
+        episode_tools as episode_tools,
+        while_playing as while_playing,
+    )
     from inquiry_eval.lab.checks import check as check
     from inquiry_eval.lab.export import equation_dataset as equation_dataset
     from inquiry_eval.lab.lab import Lab as Lab
-    from inquiry_eval.report.frames import episodes_frame as episodes_frame, steps_frame as steps_frame
+    from inquiry_eval.plugins.hooks import hookimpl as hookimpl
+    from inquiry_eval.report.data.frames import episodes_frame as episodes_frame, steps_frame as steps_frame
     from inquiry_eval.steps import (
         Advice as Advice,
         Calculate as Calculate,
@@ -77,7 +80,7 @@ _HOMES = {
     ],
     "guides.moves": ["Ask", "Consult", "Move", "Poll", "Refute", "Run", "Submit", "Verify"],
     "guides.notebook": ["Guide", "Notebook"],
-    "inspect_ext.tools": ["episode_tools", "while_playing"],
+    "inspect_ext.playing.tools": ["episode_tools", "while_playing"],
     "guides.paper": [
         "ao",
         "aot",
@@ -90,14 +93,14 @@ _HOMES = {
         "il_ver",
     ],
     "environment.engine": ["Episode"],
-    "discovery.hooks": ["hookimpl"],
+    "plugins.hooks": ["hookimpl"],
     "training.env": ["Env"],
     "lab.lab": ["Lab"],
     "lab.checks": ["check"],
     "lab.export": ["equation_dataset"],
-    "inspect_ext.solver": ["episode_solver"],
+    "inspect_ext.playing.solver": ["episode_solver"],
     "inspect_ext.logs": ["episode_record"],
-    "report.frames": ["episodes_frame", "steps_frame"],
+    "report.data.frames": ["episodes_frame", "steps_frame"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from inquiry_eval.equations.numbers import show_exactly, show_observed
+from inquiry_eval.equations.syntax.numbers import show_exactly, show_observed
 from inquiry_eval.steps import (
     Advice,
     Calculate,

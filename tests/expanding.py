@@ -2,7 +2,7 @@
 
 import sympy
 
-from inquiry_eval.equations.tree import Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.syntax.tree import Number, Power, Product, Sum, Variable
 
 
 def to_sympy(tree):

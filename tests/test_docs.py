@@ -9,7 +9,7 @@ from installing import command
 from playing import ROOT
 
 from inquiry_eval.lab.settings import NAMES
-from inquiry_eval.report.results import read_results
+from inquiry_eval.report.data.results import read_results
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:`(?P<file>\w+\.\w+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from inquiry_eval import Finish, InquiryError, Lab, Unusable, grade, limits
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.spec.study_file import read_study
 
 HUGE_ANSWERS = [
     "A+" * 10**6 + "A",

@@ -7,9 +7,9 @@ import pytest
 from playing import PAPER_GUIDES, evaluate, metrics
 
 import inquiry_eval
+from inquiry_eval import tasks
 from inquiry_eval.cli import main
-from inquiry_eval.discovery import hooks
-from inquiry_eval.inspect_ext import tasks
+from inquiry_eval.plugins import hooks
 
 NAMES = """Advice Ask Calculate Consult Env Episode Equation Finish Grade Guide Hypothesis InquiryError Lab
 Move Note Notebook Observation Poll Polled Refute Run Set Submit Thought ToolUse Unusable Verdict Verify ao

@@ -12,7 +12,7 @@ from playing import DATA, ROOT
 from inquiry_eval import InquiryError, episode_record, episodes_frame, steps_frame
 from inquiry_eval.cli import main
 from inquiry_eval.environment.record import FORMAT, Record
-from inquiry_eval.inspect_ext.scorers import all_scorers
+from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"

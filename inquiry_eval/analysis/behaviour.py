@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import nan
 
-from inquiry_eval.analysis.experiments import label_experiments
-from inquiry_eval.analysis.hypotheses import label_hypotheses
-from inquiry_eval.analysis.thoughts.rules import Setting, ThoughtLabel, label_thought
 from inquiry_eval.environment.record import Record
+from inquiry_eval.evidence.experiments import label_experiments
+from inquiry_eval.evidence.hypotheses import label_hypotheses
+from inquiry_eval.evidence.thoughts.rules import Setting, ThoughtLabel, label_thought
 from inquiry_eval.steps import Hypothesis, Observation, Thought, ToolUse, Unusable, Verdict, is_learners
 
 

@@ -7,18 +7,18 @@ from statistics import fmean
 from typing import NamedTuple
 
 from inquiry_eval.analysis.behaviour import share
-from inquiry_eval.analysis.hypotheses import same_claim
 from inquiry_eval.analysis.narrowing import Narrowing, narrowing_of
 from inquiry_eval.analysis.prediction import prediction
 from inquiry_eval.analysis.terms import Terms, compare_terms, terms_of
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.answers import readable
-from inquiry_eval.equations.evaluation import measure
-from inquiry_eval.equations.fitting import fits
+from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.numbers import rounded, show, show_observed
-from inquiry_eval.equations.tree import Expression, plain
+from inquiry_eval.equations.numeric.evaluation import measure
+from inquiry_eval.equations.numeric.fitting import fits
+from inquiry_eval.equations.syntax.numbers import rounded, show, show_observed
+from inquiry_eval.equations.syntax.tree import Expression, plain
 from inquiry_eval.errors import excerpt
+from inquiry_eval.evidence.hypotheses import same_claim
 from inquiry_eval.steps import Finish, Hypothesis, Observation, Unusable, Verdict, is_learners
 
 OUTCOMES = (

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from inquiry_eval.analysis.diagnosis import Diagnosis, why_no_answer
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.numbers import show, show_observed
-from inquiry_eval.equations.tree import plain
+from inquiry_eval.equations.syntax.numbers import show, show_observed
+from inquiry_eval.equations.syntax.tree import plain
 from inquiry_eval.errors import excerpt
 from inquiry_eval.step_lines import written
 from inquiry_eval.steps import Advice, Note, Observation, Polled, Set, Step, ToolUse, Unusable, Verdict

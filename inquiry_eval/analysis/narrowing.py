@@ -5,10 +5,10 @@ from itertools import islice, pairwise
 from math import log2
 
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.candidates import Candidates, TooManyCandidates, probes
-from inquiry_eval.equations.evaluation import evaluate
-from inquiry_eval.equations.numbers import rounded
-from inquiry_eval.equations.tree import Expression
+from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates, probes
+from inquiry_eval.equations.numeric.evaluation import evaluate
+from inquiry_eval.equations.syntax.numbers import rounded
+from inquiry_eval.equations.syntax.tree import Expression
 
 
 @dataclass(frozen=True)

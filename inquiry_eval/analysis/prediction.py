@@ -4,10 +4,10 @@ from math import nan
 
 import numpy as np
 
-from inquiry_eval.analysis.floats import fixed_points, values_at
-from inquiry_eval.equations.answers import readable
+from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.grading import Grade
+from inquiry_eval.equations.numeric.floats import fixed_points, values_at
 
 _TOLERANCE = 0.01
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inquiry_eval.analysis.floats import POINTS, Floats, Points, fixed_points, values_at
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.tree import Expression, Number, Power, Product, Sum, add, signed_terms
+from inquiry_eval.equations.numeric.floats import POINTS, Floats, Points, fixed_points, values_at
+from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, add, signed_terms
 
 _MOST_PIECES = 4_000  # in the truth and the answer together, which leaves room for the top of the ladder
 _FEW_PIECES = 32  # past that, a product that would give more than these stays whole

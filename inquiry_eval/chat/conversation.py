@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inquiry_eval.chat.messages import Message, ToolCall
-from inquiry_eval.chat.opening import Briefing
-from inquiry_eval.chat.plain_text import storable
-from inquiry_eval.chat.reading_calls import read_call
-from inquiry_eval.chat.reasoning import without_reasoning
-from inquiry_eval.chat.replies import read_reply, up_to_first_action
-from inquiry_eval.chat.tool_calls import tool_schemas
-from inquiry_eval.chat.wording import Wording
+from inquiry_eval.chat.reading.calls import read_call
+from inquiry_eval.chat.reading.plain_text import storable
+from inquiry_eval.chat.reading.reasoning import without_reasoning
+from inquiry_eval.chat.reading.replies import read_reply, up_to_first_action
+from inquiry_eval.chat.writing.opening import Briefing
+from inquiry_eval.chat.writing.tool_calls import tool_schemas
+from inquiry_eval.chat.writing.wording import Wording
 from inquiry_eval.environment.engine import Episode, Errand
 from inquiry_eval.environment.selection import kind_of
 from inquiry_eval.errors import InquiryError

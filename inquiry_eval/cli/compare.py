@@ -11,8 +11,8 @@ from inquiry_eval.errors import InquiryError
 
 if TYPE_CHECKING:
     from inquiry_eval.analysis.horizon import Horizon
-    from inquiry_eval.report.comparison import Comparison, Pair
-    from inquiry_eval.report.results import Condition
+    from inquiry_eval.report.data.results import Condition
+    from inquiry_eval.report.stats.comparison import Comparison, Pair
 
 
 @click.command("compare")
@@ -24,8 +24,8 @@ def command(a: str, b: str) -> None:
     A and B are each a log, or a folder that holds one run or repeats of it. The difference is B minus A, and
     the ratio is B over A.
     """
-    from inquiry_eval.report.comparison import cautions, compare, one_condition
-    from inquiry_eval.report.text import one_line
+    from inquiry_eval.report.render.text import one_line
+    from inquiry_eval.report.stats.comparison import cautions, compare, one_condition
 
     (first, first_notes), (second, second_notes) = one_condition(a), one_condition(b)
     comparison = compare(first, second)
@@ -47,7 +47,7 @@ def command(a: str, b: str) -> None:
 
 
 def _differences(first: Condition, second: Condition) -> Iterator[str]:
-    from inquiry_eval.report.text import one_line
+    from inquiry_eval.report.render.text import one_line
 
     yield f"A: {first.name}"
     yield f"B: {second.name}"
@@ -62,7 +62,7 @@ def _differences(first: Condition, second: Condition) -> Iterator[str]:
 
 def _horizons(first: Horizon, second: Horizon) -> Iterator[str]:
     from inquiry_eval.analysis.horizon import horizon_ratio
-    from inquiry_eval.report.text import counted, estimate_in_words
+    from inquiry_eval.report.render.text import counted, estimate_in_words
 
     yield "\nHorizon, the level solved half of the time, with 95% intervals"
     for side, horizon in (("A", first), ("B", second)):
@@ -71,7 +71,7 @@ def _horizons(first: Horizon, second: Horizon) -> Iterator[str]:
 
 
 def _paired(comparison: Comparison) -> Iterator[str]:
-    from inquiry_eval.report.text import counted, interval, p_value, percent
+    from inquiry_eval.report.render.text import counted, interval, p_value, percent
 
     structures = counted(len(set(comparison.structures)), "structure")
     yield f"\n{counted(len(comparison.pairs), 'paired equation')} of {structures}, with 95% intervals"
@@ -88,7 +88,7 @@ def _paired(comparison: Comparison) -> Iterator[str]:
 
 
 def _changed_sides(pair: Pair) -> str:
-    from inquiry_eval.report.text import one_line
+    from inquiry_eval.report.render.text import one_line
 
     line = f"  {one_line(pair.sample_id)}  {one_line(pair.equation)}"
     if len(pair.first) == 1:

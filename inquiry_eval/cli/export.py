@@ -33,7 +33,7 @@ def command(logs: tuple[str, ...], out: Path, outcomes: tuple[str, ...]) -> None
 
     LOGS are folders of logs, or single ones. TRL's SFTTrainer loads the file as it is.
     """
-    from inquiry_eval.report.logs import find_logs
+    from inquiry_eval.report.data.logs import find_logs
     from inquiry_eval.training.export import chats_in
 
     found, notes = find_logs(logs)

@@ -21,7 +21,7 @@ def command() -> None:
 @click.option("--seed", type=int, default=0, show_default=True, help="Another seed draws another sample.")
 def export(logs: tuple[str, ...], out: Path, count: int, seed: int) -> None:
     """Write a blind sample of the Thoughts in LOGS (files or folders), to label in a spreadsheet."""
-    from inquiry_eval.analysis.thoughts.judging import RUBRIC
+    from inquiry_eval.analysis.judging import RUBRIC
     from inquiry_eval.spot_check.sample import export_sample, key_path
 
     written = export_sample(logs, out, count, seed)

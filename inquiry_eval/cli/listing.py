@@ -16,8 +16,8 @@ def command(arguments: dict[str, object]) -> None:
     """
     import inspect
 
-    from inquiry_eval.discovery.catalogue import Catalogue, Entry
     from inquiry_eval.lab.settings import Settings
+    from inquiry_eval.plugins.catalogue import Catalogue, Entry
 
     catalogue = Catalogue(Settings.read(arguments).plugin)
     entries: list[tuple[str, Entry[Any]]] = [*catalogue.guides.items(), *catalogue.sets.items()]

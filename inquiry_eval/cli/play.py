@@ -31,7 +31,7 @@ def command(
     Type one line for each reply, such as: set(A=1, B=2, C=3). Ctrl-D stops, and keeps the episodes that you
     finished. For other equations, add -T seed=N. A stand-in answers for a tutor.
     """
-    from inquiry_eval.inspect_ext.person import play
+    from inquiry_eval.inspect_ext.playing.person import play
 
     if not play(guide, arguments, name, limit, sample_id, log_dir):
         raise SystemExit(1)

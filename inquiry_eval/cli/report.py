@@ -39,11 +39,11 @@ def command(logs: tuple[str, ...], out: Path, baselines: tuple[str, ...], names:
 
     It is one HTML page, each table as CSV and LaTeX, and each figure as PDF and PNG. No model is called.
     """
-    from inquiry_eval.report.baselines import pair_up
-    from inquiry_eval.report.findings import gap_notes
-    from inquiry_eval.report.output import check_folder, write_report
-    from inquiry_eval.report.results import read_results
+    from inquiry_eval.report.data.results import read_results
+    from inquiry_eval.report.render.output import check_folder, write_report
     from inquiry_eval.report.sections.coverage import summary
+    from inquiry_eval.report.sections.findings import gap_notes
+    from inquiry_eval.report.stats.baselines import pair_up
 
     check_folder(out)
     results = read_results(logs, min(_MOST_WORKERS, os.cpu_count() or 1), dict(map(_old_and_new, names)))

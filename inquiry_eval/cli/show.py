@@ -30,7 +30,7 @@ def command(
     if templates:
         return _print_templates()
 
-    from inquiry_eval.inspect_ext.assembly import build_lab
+    from inquiry_eval.inspect_ext.building.assembly import build_lab
     from inquiry_eval.learners import players
 
     lab, player = build_lab(guide, arguments), players.learner(learner)
@@ -58,7 +58,7 @@ def _print(role: str, text: str) -> None:
 def _print_templates() -> None:
     from ruamel.yaml import YAML
 
-    from inquiry_eval.chat.examples import BUILT_IN_FILE
+    from inquiry_eval.chat.writing.examples import BUILT_IN_FILE
     from inquiry_eval.prompts import DEFAULTS
 
     prompts = StringIO()

@@ -15,7 +15,7 @@ from inquiry_eval.errors import InquiryError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from inquiry_eval.study.study_file import Study
+    from inquiry_eval.study.spec.study_file import Study
 
 _AT_CAP = 3
 _INTERRUPTED = 130
@@ -67,10 +67,10 @@ def run(workers: int, scheduler: str | None, **choices: Any) -> None:
 
     Exits with 1 if a cell failed, 3 at the cap on cost, and 130 if interrupted. Run it again to go on.
     """
-    from inquiry_eval.study.display import say
-    from inquiry_eval.study.ledger import holds_other_cells
-    from inquiry_eval.study.runner import run_study
-    from inquiry_eval.study.summary import print_summary
+    from inquiry_eval.study.running.display import say
+    from inquiry_eval.study.running.runner import run_study
+    from inquiry_eval.study.running.summary import print_summary
+    from inquiry_eval.study.store.ledger import holds_other_cells
 
     study, log_dir = _read(**choices)
     console = _console()
@@ -110,7 +110,7 @@ def plan(reply_tokens: int, **choices: Any) -> None:
 
     Calls no model.
     """
-    from inquiry_eval.study.plan import print_plan
+    from inquiry_eval.study.cost.plan import print_plan
 
     print_plan(_console(), *_read(**choices), reply_tokens)
 
@@ -120,8 +120,8 @@ def _read(
 ) -> tuple["Study", Path]:
     from dotenv import find_dotenv, load_dotenv
 
-    from inquiry_eval.study.cells import file_name
-    from inquiry_eval.study.study_file import read_study
+    from inquiry_eval.study.spec.cells import file_name
+    from inquiry_eval.study.spec.study_file import read_study
 
     if log_dir and "://" in log_dir:
         raise InquiryError(

@@ -12,7 +12,7 @@ def command(log: str) -> None:
     from inspect_ai.log import list_eval_logs, read_eval_log
 
     from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, one_log
-    from inquiry_eval.inspect_ext.viewer import main_figures
+    from inquiry_eval.inspect_ext.scoring.viewer import main_figures
 
     if not log.endswith(LOG_SUFFIXES):
         newest_first = list_eval_logs(log)

@@ -3,7 +3,7 @@
 from inquiry_eval.datasets.kinds import EquationSet, FamilySet, LadderSet, ListedSet
 from inquiry_eval.datasets.ladder.grammar import Grammar
 from inquiry_eval.datasets.science import science
-from inquiry_eval.equations.families import Family
+from inquiry_eval.equations.families.members import Family
 
 SETS: dict[str, EquationSet] = {
     "core": FamilySet(

@@ -16,8 +16,8 @@ from inquiry_eval.datasets.ladder.drawing import expressions
 from inquiry_eval.datasets.ladder.grammar import DIGITS, Grammar, inputs_at
 from inquiry_eval.datasets.split import is_in
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.families import Family, members
-from inquiry_eval.equations.tree import (
+from inquiry_eval.equations.families.members import Family, members
+from inquiry_eval.equations.syntax.tree import (
     Call,
     Expression,
     Number,

@@ -1,9 +1,9 @@
 """The calculator that a learner may call."""
 
-from inquiry_eval.equations.evaluation import is_rational, measure
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.numbers import show, show_exactly
-from inquiry_eval.equations.parser import parse_expression
+from inquiry_eval.equations.numeric.evaluation import is_rational, measure
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.numbers import show, show_exactly
+from inquiry_eval.equations.syntax.parser import parse_expression
 from inquiry_eval.errors import Unreadable
 
 

@@ -10,8 +10,8 @@ from typing import Literal
 from inquiry_eval import limits
 from inquiry_eval.environment.record import ClosedBy
 from inquiry_eval.environment.world import World
-from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.numbers import show_observed
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.syntax.numbers import show_observed
 from inquiry_eval.errors import InquiryError, Unreadable
 from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Refute, Run, Submit, Verify
 from inquiry_eval.guides.notebook import Guide, Notebook

@@ -12,7 +12,7 @@ from inquiry_eval.environment.record import ClosedBy, End, Record
 from inquiry_eval.environment.selection import select
 from inquiry_eval.environment.world import World
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.evaluation import Point
+from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.errors import InquiryError, Unreadable, unknown
 from inquiry_eval.guides.moves import Ask, Consult, Poll
 from inquiry_eval.guides.notebook import Guide, Notebook

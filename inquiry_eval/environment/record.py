@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.numbers import show_exactly
+from inquiry_eval.equations.syntax.numbers import show_exactly
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.steps import Finish, Observation, Step
 

@@ -5,13 +5,13 @@ from fractions import Fraction
 from typing import Literal
 
 from inquiry_eval import limits
-from inquiry_eval.equations.answers import read_answer, readable
+from inquiry_eval.equations.answers.reading import read_answer, readable
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.evaluation import Point, measure
-from inquiry_eval.equations.fitting import fits, with_noise
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.numbers import rounded, show_exactly
+from inquiry_eval.equations.numeric.evaluation import Point, measure
+from inquiry_eval.equations.numeric.fitting import fits, with_noise
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.numbers import rounded, show_exactly
 from inquiry_eval.errors import Unreadable, excerpt
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.steps import Chooser, Observation, Verdict

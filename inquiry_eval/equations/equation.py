@@ -7,18 +7,18 @@ from fractions import Fraction
 from typing import Any
 
 from inquiry_eval import limits
-from inquiry_eval.equations.answers import unwrap
-from inquiry_eval.equations.evaluation import Point, evaluate
-from inquiry_eval.equations.families import Family
+from inquiry_eval.equations.answers.reading import unwrap
+from inquiry_eval.equations.equivalence.points import Ranges, defined_somewhere
+from inquiry_eval.equations.families.members import Family
+from inquiry_eval.equations.families.structure import structure
 from inquiry_eval.equations.grading import Grade, grade_against
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.notation import normalise
-from inquiry_eval.equations.numbers import show_exactly
-from inquiry_eval.equations.parser import parse_expression, parse_normalised
-from inquiry_eval.equations.points import Ranges, defined_somewhere
-from inquiry_eval.equations.size import check_length
-from inquiry_eval.equations.structure import structure
-from inquiry_eval.equations.tree import Expression, plain, rename, variables
+from inquiry_eval.equations.numeric.evaluation import Point, evaluate
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.notation import normalise
+from inquiry_eval.equations.syntax.numbers import show_exactly
+from inquiry_eval.equations.syntax.parser import parse_expression, parse_normalised
+from inquiry_eval.equations.syntax.size import check_length
+from inquiry_eval.equations.syntax.tree import Expression, plain, rename, variables
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 _NAME = re.compile(rf"[A-Za-z][A-Za-z0-9_]{{0,{limits.NAME_CHARACTERS - 1}}}")

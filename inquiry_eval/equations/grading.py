@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from inquiry_eval.equations.answers import read_answer
-from inquiry_eval.equations.equivalence import Ranges, equivalent
-from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.tree import Expression
+from inquiry_eval.equations.answers.reading import read_answer
+from inquiry_eval.equations.equivalence.deciding import Ranges, equivalent
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.syntax.tree import Expression
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 

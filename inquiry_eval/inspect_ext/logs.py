@@ -8,7 +8,7 @@ from inspect_ai.solver import TaskState
 
 from inquiry_eval.environment.record import Record
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.inspect_ext.conclusion import concluded
+from inquiry_eval.inspect_ext.servers.conclusion import concluded
 
 STORE_KEY = "inquiry"
 LOG_SUFFIXES = (".eval", ".json")

@@ -11,11 +11,11 @@ from inquiry_eval.analysis.horizon import LevelResult
 from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.datasets.kinds import LadderSet
 from inquiry_eval.datasets.problems import Problem, problem_for
-from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.lab import Lab
 from inquiry_eval.lab.settings import NAMES
+from inquiry_eval.plugins.catalogue import Catalogue
 
 _FOR_FIXED_SETS = ("levels", "count", "variables", "replay", "records")
 

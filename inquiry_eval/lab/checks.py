@@ -8,7 +8,6 @@ from typing import Any
 
 from inquiry_eval.datasets.files import names_a_source
 from inquiry_eval.datasets.kinds import EquationSet
-from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.rehearsal import Rehearsal, rehearse
 from inquiry_eval.equations.equation import Equation
@@ -16,6 +15,7 @@ from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.guides.moves import Move
 from inquiry_eval.guides.notebook import Guide
 from inquiry_eval.lab.options import with_options
+from inquiry_eval.plugins.catalogue import Catalogue
 from inquiry_eval.steps import Observation
 
 _EQUATIONS = ("D = A*B - C", "y = m/v", "F = A + B*C - D/E")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from inquiry_eval.chat.conversation import Conversation
-from inquiry_eval.chat.reasoning import without_reasoning
+from inquiry_eval.chat.reading.reasoning import without_reasoning
 from inquiry_eval.environment.engine import Errand
 from inquiry_eval.environment.rehearsal import stand_in_result, wrong_claim
 from inquiry_eval.errors import InquiryError

@@ -11,24 +11,24 @@ from pathlib import Path
 from typing import Any
 
 from inquiry_eval.chat.conversation import Conversation
-from inquiry_eval.chat.examples import Example, built_in_examples, read_prompt_file
-from inquiry_eval.chat.opening import Briefing, facts_about
-from inquiry_eval.chat.tool_calls import PYTHON
+from inquiry_eval.chat.writing.examples import Example, built_in_examples, read_prompt_file
+from inquiry_eval.chat.writing.opening import Briefing, facts_about
+from inquiry_eval.chat.writing.tool_calls import PYTHON
 from inquiry_eval.datasets.problems import Problem, problems_from
-from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.environment.director import GuideError
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.record import Record
 from inquiry_eval.environment.rehearsal import Rehearsal, rehearse, with_verdicts
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.tree import Variable, add
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.syntax.tree import Variable, add
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.guides.notebook import Guide, into_range
 from inquiry_eval.lab.helpers import Functions, Role, stand_ins
 from inquiry_eval.lab.options import NamedGuide, settings_for
 from inquiry_eval.lab.replay import replayable, replayed_points
 from inquiry_eval.lab.settings import NAMES, Settings
+from inquiry_eval.plugins.catalogue import Catalogue
 from inquiry_eval.seeding import shuffled
 from inquiry_eval.steps import Observation, Verdict
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from inquiry_eval.discovery.catalogue import Catalogue
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.guides.moves import Move
 from inquiry_eval.guides.notebook import Guide, Notebook
 from inquiry_eval.lab.settings import FIRST_RELEASE, NAMES, Settings
+from inquiry_eval.plugins.catalogue import Catalogue
 
 
 class NamedGuide:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from inquiry_eval.datasets.problems import Problem
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.tree import rename
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.syntax.tree import rename
 from inquiry_eval.errors import InquiryError
 
 logger = logging.getLogger(__name__)

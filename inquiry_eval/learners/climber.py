@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
-from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.fitting import NOISE_SIGMAS
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Variable, add, multiply, plain
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.numeric.fitting import NOISE_SIGMAS
+from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Variable, add, multiply, plain
 from inquiry_eval.learners.climber_search import Formula, Term, formulas
 from inquiry_eval.learners.view import Seen, View
 from inquiry_eval.seeding import seeded_unit

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.chat.tool_calls import call_for
-from inquiry_eval.equations.evaluation import Point, evaluate
-from inquiry_eval.equations.numbers import show
-from inquiry_eval.equations.tree import Number, Variable, add, multiply, plain
+from inquiry_eval.chat.writing.tool_calls import call_for
+from inquiry_eval.equations.numeric.evaluation import Point, evaluate
+from inquiry_eval.equations.syntax.numbers import show
+from inquiry_eval.equations.syntax.tree import Number, Variable, add, multiply, plain
 from inquiry_eval.errors import unknown
 from inquiry_eval.guides.notebook import into_range
 from inquiry_eval.learners.climber import has_searched_enough, searched_guess, spread_point

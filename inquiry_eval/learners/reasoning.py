@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from inquiry_eval.equations.candidates import Candidates, TooManyCandidates, probes
-from inquiry_eval.equations.evaluation import Point
-from inquiry_eval.equations.families import Family, Inputs
-from inquiry_eval.equations.tree import plain
+from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates, probes
+from inquiry_eval.equations.families.members import Family, Inputs
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.syntax.tree import plain
 from inquiry_eval.learners.view import Seen, View
 
 

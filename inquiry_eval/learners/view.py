@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.chat.opening import ALLOWED_RANGES, DISTRACTORS, NOISE, PRECISION
-from inquiry_eval.chat.wording import kinds_asked_for
-from inquiry_eval.equations.numbers import UNDEFINED, rounded
+from inquiry_eval.chat.writing.opening import ALLOWED_RANGES, DISTRACTORS, NOISE, PRECISION
+from inquiry_eval.chat.writing.wording import kinds_asked_for
+from inquiry_eval.equations.syntax.numbers import UNDEFINED, rounded
 from inquiry_eval.errors import InquiryError
 
 Seen = tuple[tuple[Fraction, ...], Fraction | None]

@@ -7,10 +7,10 @@ from math import nan
 from pathlib import Path
 
 from inquiry_eval import limits
-from inquiry_eval.analysis.thoughts.rules import KINDS
 from inquiry_eval.datasets.files import workbooks
 from inquiry_eval.datasets.files.tables import by_heading, delimited_rows
 from inquiry_eval.errors import InquiryError, excerpt, unknown
+from inquiry_eval.evidence.thoughts.rules import KINDS
 from inquiry_eval.spot_check.sample import FIELDS, KEY_FORMAT
 from inquiry_eval.yaml_files import read_text
 

@@ -9,7 +9,7 @@ from typing import Any
 from inspect_ai.log import list_eval_logs, read_eval_log, read_eval_log_samples
 
 from inquiry_eval.analysis.behaviour import behaviour_of, thoughts_of
-from inquiry_eval.equations.numbers import show_observed
+from inquiry_eval.equations.syntax.numbers import show_observed
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record, one_log
 from inquiry_eval.seeding import seeded_below

@@ -8,7 +8,7 @@ from inspect_ai.log import EvalSample, read_eval_log_samples
 from inspect_ai.model import ChatMessage
 
 from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
-from inquiry_eval.inspect_ext.messages import from_inspect
+from inquiry_eval.inspect_ext.playing.messages import from_inspect
 
 Row = dict[str, Any]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from inquiry_eval.analysis.prediction import prediction
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.candidates import Candidates, TooManyCandidates
 from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates
 from inquiry_eval.errors import InquiryError
 
 REWARDS = ("solved", "information", "prediction")

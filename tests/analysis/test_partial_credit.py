@@ -9,13 +9,13 @@ from inquiry_eval import Equation, Finish
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import diagnose
 from inquiry_eval.analysis.explanations import timeline
-from inquiry_eval.analysis.floats import fixed_points, values_at
 from inquiry_eval.analysis.prediction import prediction
 from inquiry_eval.analysis.terms import compare_terms
 from inquiry_eval.datasets.built_in import SETS
-from inquiry_eval.equations.answers import read_answer
-from inquiry_eval.equations.evaluation import evaluate
-from inquiry_eval.equations.tree import plain
+from inquiry_eval.equations.answers.reading import read_answer
+from inquiry_eval.equations.numeric.evaluation import evaluate
+from inquiry_eval.equations.numeric.floats import fixed_points, values_at
+from inquiry_eval.equations.syntax.tree import plain
 
 
 def in_range(text, low=2, high=9):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from inquiry_eval import Ask, Finish, Hypothesis, Set, Thought
-from inquiry_eval.chat.replies import read_reply, up_to_first_action
+from inquiry_eval.chat.reading.replies import read_reply, up_to_first_action
 from inquiry_eval.steps import Malformed, ToolUse
 
 CALL = '{"name": "set", "arguments": {"A": 1}}'

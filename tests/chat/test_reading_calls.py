@@ -3,7 +3,7 @@ from playing import cases
 
 from inquiry_eval import Finish, Hypothesis, Set, Thought, grade
 from inquiry_eval.chat.messages import ToolCall
-from inquiry_eval.chat.reading_calls import holds_unread_call, read_call
+from inquiry_eval.chat.reading.calls import holds_unread_call, read_call
 from inquiry_eval.steps import Calculate, Malformed, ToolUse
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from inquiry_eval.chat.reasoning import has_reasoning, without_reasoning
+from inquiry_eval.chat.reading.reasoning import has_reasoning, without_reasoning
 
 DRAFT = "\nAction: finish(D = A)\n"
 PAIRS = [

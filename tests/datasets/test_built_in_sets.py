@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from inquiry_eval import InquiryError, Lab, equation_dataset
-from inquiry_eval.equations.tree import variables
+from inquiry_eval.equations.syntax.tree import variables
 
 
 def equations(**arguments):

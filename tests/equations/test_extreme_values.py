@@ -9,11 +9,11 @@ from inquiry_eval import Lab, limits
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import diagnose
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.evaluation import measure
-from inquiry_eval.equations.fitting import fits, with_noise
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.numbers import rounded, show, show_exactly
-from inquiry_eval.equations.parser import parse_expression
+from inquiry_eval.equations.numeric.evaluation import measure
+from inquiry_eval.equations.numeric.fitting import fits, with_noise
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.numbers import rounded, show, show_exactly
+from inquiry_eval.equations.syntax.parser import parse_expression
 
 LARGEST = 10**limits.INPUT_DIGITS
 VALUES = [

@@ -5,15 +5,15 @@ from itertools import permutations, product
 import pytest
 from hypothesis import given, strategies as st
 
-from inquiry_eval.equations.candidates import Candidates, TooManyCandidates
-from inquiry_eval.equations.evaluation import evaluate
-from inquiry_eval.equations.families import Family, members
-from inquiry_eval.equations.fitting import could_show, with_noise
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.numbers import rounded
-from inquiry_eval.equations.parser import parse_expression
-from inquiry_eval.equations.structure import structure
-from inquiry_eval.equations.tree import plain, rename
+from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates
+from inquiry_eval.equations.families.members import Family, members
+from inquiry_eval.equations.families.structure import structure
+from inquiry_eval.equations.numeric.evaluation import evaluate
+from inquiry_eval.equations.numeric.fitting import could_show, with_noise
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.numbers import rounded
+from inquiry_eval.equations.syntax.parser import parse_expression
+from inquiry_eval.equations.syntax.tree import plain, rename
 
 GENERIC = dict(
     zip("ABCDE", map(Fraction, ("1009/7", "2003/11", "3001/13", "4001/17", "5003/19")), strict=True)

@@ -10,14 +10,14 @@ from hypothesis import given, strategies as st
 from playing import cases
 
 from inquiry_eval import Ask, Finish, Grade, Hypothesis, Set, Thought, grade
-from inquiry_eval.chat.replies import read_reply
-from inquiry_eval.equations import parser, tokens
-from inquiry_eval.equations.equivalence import equivalent
-from inquiry_eval.equations.evaluation import evaluate, measure
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.numbers import rounded, show, show_exactly
-from inquiry_eval.equations.parser import parse_expression
-from inquiry_eval.equations.tree import Number, Power, Variable, add, multiply, plain
+from inquiry_eval.chat.reading.replies import read_reply
+from inquiry_eval.equations.equivalence.deciding import equivalent
+from inquiry_eval.equations.numeric.evaluation import evaluate, measure
+from inquiry_eval.equations.syntax import parser, tokens
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.numbers import rounded, show, show_exactly
+from inquiry_eval.equations.syntax.parser import parse_expression
+from inquiry_eval.equations.syntax.tree import Number, Power, Variable, add, multiply, plain
 from inquiry_eval.errors import Unreadable
 
 NAMES = Names("ABC")

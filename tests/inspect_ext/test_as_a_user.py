@@ -79,7 +79,7 @@ def test_it_runs_when_installed_outside_the_checkout(tmp_path, repository, sourc
 def test_the_entry_point_loads_nothing_heavy(tmp_path):
     program = "import sys, inquiry_eval.inspect_ext.entry_point; print(*sys.modules)"
     loaded = set(command("python", "-c", program, cwd=tmp_path).stdout.split())
-    assert "inquiry_eval.inspect_ext.tasks" in loaded
+    assert "inquiry_eval.tasks" in loaded
     assert not loaded & {
         "sympy",
         "mpmath",
@@ -87,7 +87,7 @@ def test_the_entry_point_loads_nothing_heavy(tmp_path):
         "pandas",
         "matplotlib",
         "scipy",
-        "inquiry_eval.discovery",
+        "inquiry_eval.plugins",
     }
 
 

@@ -7,8 +7,8 @@ from inspect_ai.event import ModelEvent, SampleLimitEvent
 from inspect_ai.model import GenerateConfig, ModelOutput
 from playing import record_of
 
-from inquiry_eval.inspect_ext import conclusion
-from inquiry_eval.inspect_ext.outages import Outage
+from inquiry_eval.inspect_ext.servers import conclusion
+from inquiry_eval.inspect_ext.servers.outages import Outage
 
 
 def call(start, stop_reason="stop", **fields):

@@ -10,8 +10,8 @@ from inspect_ai.log import headline_metric, list_eval_logs, read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from inquiry_eval.analysis.horizon import fit_horizon
-from inquiry_eval.inspect_ext.horizon import horizon
-from inquiry_eval.inspect_ext.live import LiveEpisode
+from inquiry_eval.inspect_ext.playing.live import LiveEpisode
+from inquiry_eval.inspect_ext.scoring.horizon import horizon
 from inquiry_eval.lab.adaptive import AdaptiveLab
 
 SMALL = {"guide": "il", "max_episodes": 9, "batch": 3, "top_level": 6}

@@ -27,8 +27,8 @@ from serving import (
 )
 
 from inquiry_eval import episode_record
-from inquiry_eval.inspect_ext import caller
-from inquiry_eval.inspect_ext.scorers import all_scorers
+from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
+from inquiry_eval.inspect_ext.servers import caller
 
 ours_and_react = pytest.mark.parametrize("solver", [None, REACT], ids=["ours", "react"])
 # Inspect keeps the raw response of a sample's first five calls only.

@@ -19,7 +19,7 @@ from serving import (
     warnings_in,
 )
 
-from inquiry_eval.inspect_ext import request_settings
+from inquiry_eval.inspect_ext.servers import request_settings
 
 
 def calls_in(log):

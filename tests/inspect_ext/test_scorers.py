@@ -12,11 +12,11 @@ from inspect_ai.scorer import Score, Target
 from playing import DATA, record_of
 
 from inquiry_eval import Equation, Finish, Set, Thought
-from inquiry_eval.inspect_ext import rescoring
-from inquiry_eval.inspect_ext.horizon import solved_level
 from inquiry_eval.inspect_ext.logs import STORE_KEY
-from inquiry_eval.inspect_ext.scorers import behaviour, diagnosis, exact_match, overview
-from inquiry_eval.inspect_ext.viewer import VIEWER, main_figures
+from inquiry_eval.inspect_ext.scoring import rescoring
+from inquiry_eval.inspect_ext.scoring.horizon import solved_level
+from inquiry_eval.inspect_ext.scoring.scorers import behaviour, diagnosis, exact_match, overview
+from inquiry_eval.inspect_ext.scoring.viewer import VIEWER, main_figures
 
 TRUTH = "D = A*B + C"
 TELLING = Set({"A": 2, "B": 3, "C": 5})

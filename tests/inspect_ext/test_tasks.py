@@ -7,8 +7,7 @@ import pytest
 from inspect_ai.log import read_eval_log
 from playing import PAPER_GUIDES, PROTOCOLS, evaluate, metrics, saying
 
-from inquiry_eval import InquiryError, Lab, episode_record
-from inquiry_eval.inspect_ext import tasks
+from inquiry_eval import InquiryError, Lab, episode_record, tasks
 
 
 @pytest.mark.parametrize("guide", PAPER_GUIDES)

@@ -35,7 +35,7 @@ def test_reasoning_and_signatures_go_back_with_each_call(tmp_path, mock, solver)
 
 @every_mock
 def test_the_mocks_refuse_a_conversation_that_we_rebuilt(tmp_path, mock, monkeypatch):
-    from inquiry_eval.inspect_ext import solver
+    from inquiry_eval.inspect_ext.playing import solver
 
     monkeypatch.setattr(solver, "_own_message", lambda reply, kept: solver.to_inspect(kept))
     with mock() as server:

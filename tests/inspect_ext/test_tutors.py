@@ -4,8 +4,7 @@ from inspect_ai.log import read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from playing import DATA, PROTOCOLS, answering, evaluate, metrics, saying
 
-from inquiry_eval import Finish, Lab, Polled, episode_record
-from inquiry_eval.inspect_ext import tasks
+from inquiry_eval import Finish, Lab, Polled, episode_record, tasks
 
 PLUGIN = str(DATA / "tutored.py")
 SOCRATIC = {"guide": "socratic", "plugin": PLUGIN, "schedule": "2-1"}

@@ -7,7 +7,7 @@ import pytest
 from playing import play_out
 
 from inquiry_eval import Equation, Lab
-from inquiry_eval.equations.evaluation import evaluate
+from inquiry_eval.equations.numeric.evaluation import evaluate
 from inquiry_eval.learners.climber import has_searched_enough, searched_guess, spread_point
 from inquiry_eval.learners.climber_search import formulas
 from inquiry_eval.learners.view import View

@@ -4,7 +4,7 @@ from playing import PAPER_GUIDES, play_out
 from inquiry_eval import Equation, Lab
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import diagnose
-from inquiry_eval.equations.fitting import fits
+from inquiry_eval.equations.numeric.fitting import fits
 
 
 def records(name, guide="il", limit=None, **arguments):

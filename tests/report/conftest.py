@@ -10,9 +10,9 @@ from inspect_ai.log import EvalError, read_eval_log, write_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from inquiry_eval.cli import main
-from inquiry_eval.report.baselines import pair_up
-from inquiry_eval.report.results import read_results
+from inquiry_eval.report.data.results import read_results
 from inquiry_eval.report.sections import builders
+from inquiry_eval.report.stats.baselines import pair_up
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 import pytest
 from scipy import stats
 
-from inquiry_eval.report.comparison import compare, one_condition
-from inquiry_eval.report.statistics import difference
+from inquiry_eval.report.stats.comparison import compare, one_condition
+from inquiry_eval.report.stats.statistics import difference
 
 
 def compared(first, second):

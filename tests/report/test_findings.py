@@ -1,8 +1,8 @@
 import pytest
 
-from inquiry_eval.report.baselines import pair_up
-from inquiry_eval.report.findings import findings, gap_notes
-from inquiry_eval.report.results import read_results
+from inquiry_eval.report.data.results import read_results
+from inquiry_eval.report.sections.findings import findings, gap_notes
+from inquiry_eval.report.stats.baselines import pair_up
 
 
 def stated(logs, baselines=()):

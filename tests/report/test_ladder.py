@@ -5,10 +5,10 @@ from inspect_ai.log import read_eval_log
 
 from inquiry_eval import episodes_frame
 from inquiry_eval.analysis.horizon import fit_horizon, horizon_ratio
-from inquiry_eval.report.baselines import pair_up
-from inquiry_eval.report.findings import findings
-from inquiry_eval.report.results import read_results
-from inquiry_eval.report.text import estimate_in_words
+from inquiry_eval.report.data.results import read_results
+from inquiry_eval.report.render.text import estimate_in_words
+from inquiry_eval.report.sections.findings import findings
+from inquiry_eval.report.stats.baselines import pair_up
 
 WEAK = {1: "CCCCII", 2: "CIIIII", 3: "IIIIII"}
 BETTER = {1: "CCCCCC", 2: "CCCCII", 3: "CCIIII"}

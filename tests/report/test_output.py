@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from inquiry_eval.report.tables import as_csv
-from inquiry_eval.report.text import without_paths
+from inquiry_eval.report.render.tables import as_csv
+from inquiry_eval.report.render.text import without_paths
 
 LABEL = r'=1+1 <script>x</script> $\frac$ \input{y} 50% #_&^~ [é] "模型"'
 HEADING = f"{LABEL} · temperature=unset"  # the mock sends none

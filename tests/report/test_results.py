@@ -14,9 +14,9 @@ from inspect_ai.log import (
 from inspect_ai.solver import solver
 
 from inquiry_eval import InquiryError, episode_solver, episodes_frame, steps_frame
-from inquiry_eval.inspect_ext.scorers import behaviour
-from inquiry_eval.report import episodes
-from inquiry_eval.report.results import read_results
+from inquiry_eval.inspect_ext.scoring.scorers import behaviour
+from inquiry_eval.report.data import episodes
+from inquiry_eval.report.data.results import read_results
 
 
 def names(logs):
@@ -247,6 +247,6 @@ def test_worker_processes_read_the_same(forge, monkeypatch):
     logs = [forge("il", "CI."), forge("gil", "CCI")]
     monkeypatch.setattr(episodes, "_EPISODES_WORTH_A_PROCESS", 1)
     alone = read_results(logs).conditions
-    monkeypatch.setattr("inquiry_eval.report.results.episode_rows", None)
+    monkeypatch.setattr("inquiry_eval.report.data.results.episode_rows", None)
     for one, other in zip(alone, read_results(logs, workers=2).conditions, strict=True):
         assert one.episodes.equals(other.episodes)

@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from inquiry_eval import Lab
-from inquiry_eval.report.statistics import (
+from inquiry_eval.report.stats.statistics import (
     clustered_variance,
     degrees_of_freedom,
     difference,

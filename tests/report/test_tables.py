@@ -10,9 +10,9 @@ import pytest
 from bs4 import BeautifulSoup
 from inspect_ai.scorer import Score
 
-from inquiry_eval.inspect_ext.tasks import PAPER_GUIDES
-from inquiry_eval.report.latex import as_latex
-from inquiry_eval.report.tables import Table
+from inquiry_eval.report.render.latex import as_latex
+from inquiry_eval.report.render.tables import Table
+from inquiry_eval.tasks import PAPER_GUIDES
 
 pytestmark = pytest.mark.slow
 

@@ -104,14 +104,14 @@ def bench(tmp_path, monkeypatch):
 @pytest.fixture
 def no_workers(monkeypatch):
     """Runs cells in this process, which spares a test the seconds that a worker takes to start."""
-    from inquiry_eval.study.evaluation import run_cell
+    from inquiry_eval.study.running.evaluation import run_cell
 
     def run_batch(batch, workers, report, tick):
         for cell in batch.cells:
             with contextlib.chdir(cell.directory):
                 report(run_cell(cell))
 
-    monkeypatch.setattr("inquiry_eval.study.runner.run_batch", run_batch)
+    monkeypatch.setattr("inquiry_eval.study.running.runner.run_batch", run_batch)
 
 
 class GatedServer(ScriptedServer):

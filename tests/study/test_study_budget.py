@@ -4,11 +4,11 @@ import pytest
 from inspect_ai.log import read_eval_log_sample_summaries
 from inspect_ai.model import ModelUsage
 
-from inquiry_eval.study.attempts import Attempt, Scored
-from inquiry_eval.study.budget import Spending, rounds
-from inquiry_eval.study.cells import cells_of
-from inquiry_eval.study.models import Price
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.cost.budget import Spending, rounds
+from inquiry_eval.study.spec.cells import cells_of
+from inquiry_eval.study.spec.models import Price
+from inquiry_eval.study.spec.study_file import read_study
+from inquiry_eval.study.store.attempts import Attempt, Scored
 
 # Every reply below is three tokens long, so a call costs a dollar.
 A_DOLLAR_A_CALL = {"input": 0, "output": 1e6 / 3}

@@ -54,7 +54,7 @@ def test_a_cluster_outlasts_a_killed_worker_and_stops_for_a_killed_study(bench, 
 
 
 def test_a_scheduler_that_does_not_answer_is_named(bench, monkeypatch):
-    monkeypatch.setattr("inquiry_eval.study.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("inquiry_eval.study.running.cluster._CONNECT_SECONDS", 0.2)
     bench.write("models: inquiry/ideal\nguides: ao\ncount: 1")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

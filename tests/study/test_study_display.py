@@ -2,11 +2,11 @@ import io
 
 from rich.console import Console
 
-from inquiry_eval.study.attempts import Attempt, Scored, tally
-from inquiry_eval.study.cells import cells_of
-from inquiry_eval.study.display import Bars
-from inquiry_eval.study.ledger import clear_progress, write_progress
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.running.display import Bars
+from inquiry_eval.study.spec.cells import cells_of
+from inquiry_eval.study.spec.study_file import read_study
+from inquiry_eval.study.store.attempts import Attempt, Scored, tally
+from inquiry_eval.study.store.ledger import clear_progress, write_progress
 
 
 def test_a_terminal_has_a_bar_for_the_study_and_one_for_each_running_cell(bench, study):

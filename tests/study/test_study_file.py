@@ -1,8 +1,8 @@
 import pytest
 
 from inquiry_eval import limits
-from inquiry_eval.study.cells import cells_of
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.spec.cells import cells_of
+from inquiry_eval.study.spec.study_file import read_study
 
 START = "models: [inquiry/ideal]\nguides: [il, gil]\ncount: 3\n"
 HORIZON = "task: horizon\nmodels: inquiry/ideal\nguides: il\n"
@@ -179,7 +179,7 @@ def test_python_is_an_axis_and_needs_a_sandbox_before_any_call(bench, server, st
     study(python=[False, True])
     without, with_it = cells_of(read_study(bench.file), bench.log_dir)
     assert set(with_it.variant.terms) - set(without.variant.terms) == {"python=true"}
-    monkeypatch.setattr("inquiry_eval.study.runner.choose_sandbox", lambda named: None)
+    monkeypatch.setattr("inquiry_eval.study.running.runner.choose_sandbox", lambda named: None)
     assert "needs a sandbox" in bench.run(status=1)
     assert not server.requests
 

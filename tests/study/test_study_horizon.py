@@ -6,8 +6,8 @@ from scripted_server import Fails
 
 from inquiry_eval.analysis.horizon import fit_horizon
 from inquiry_eval.lab.adaptive import AdaptiveLab
-from inquiry_eval.study.plan import estimate_study
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.cost.plan import estimate_study
+from inquiry_eval.study.spec.study_file import read_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from inquiry_eval.study.budget import Spending
-from inquiry_eval.study.plan import estimate_study
-from inquiry_eval.study.power import power, smallest_difference
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.cost.budget import Spending
+from inquiry_eval.study.cost.plan import estimate_study
+from inquiry_eval.study.cost.power import power, smallest_difference
+from inquiry_eval.study.spec.study_file import read_study
 
 
 def estimates(bench):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from inquiry_eval.study.cells import cells_of
-from inquiry_eval.study.plan import estimate_study
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.cost.plan import estimate_study
+from inquiry_eval.study.spec.cells import cells_of
+from inquiry_eval.study.spec.study_file import read_study
 
 GUIDES = """
 from inquiry_eval import Ask, Consult, Finish, Hypothesis, Poll, hookimpl

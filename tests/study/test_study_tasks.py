@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 import pytest
 
-from inquiry_eval.study.study_file import read_study
+from inquiry_eval.study.spec.study_file import read_study
 
 TASKS = Path(__file__).parents[2] / "tasks"
 CELLS_FOR_EACH_MODEL = {"main": 27, "priors": 4, "coefficients": 8, "schedules": 5, "cycles": 5, "quick": 4}

@@ -9,8 +9,8 @@ import jinja2
 import psutil
 import pytest
 
-from inquiry_eval.study.models import ModelSpec
-from inquiry_eval.study.vllm_server import ServerFailure, serve_command
+from inquiry_eval.study.running.vllm_server import ServerFailure, serve_command
+from inquiry_eval.study.spec.models import ModelSpec
 
 HERE = Path(__file__).parent
 SMALL = "guides: [ao, aot]\nvariables: 3\ncount: 1\nbudget: 1\n"

@@ -4,7 +4,7 @@ import re
 
 from inquiry_eval import limits
 from inquiry_eval.datasets.files import cells
-from inquiry_eval.equations.functions import BUILT_IN, LIBRARY_FUNCTIONS
+from inquiry_eval.equations.syntax.functions import BUILT_IN, LIBRARY_FUNCTIONS
 from inquiry_eval.errors import InquiryError, excerpt
 
 _TAKES_COMMAS = re.compile(rf"(?i)(?:max|min|pow|log|{'|'.join(LIBRARY_FUNCTIONS)})\s*(?:\\left)?[(\[{{]")

@@ -16,9 +16,9 @@ from inquiry_eval.datasets.files.columns import NAME_WORDS, Column, column, fiel
 from inquiry_eval.datasets.files.formulas import formula_text, is_prose
 from inquiry_eval.datasets.files.variables import Variables
 from inquiry_eval.equations.equation import Equation, variable_name
-from inquiry_eval.equations.names import Names
-from inquiry_eval.equations.notation import normalise
-from inquiry_eval.equations.numbers import show_exactly
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.notation import normalise
+from inquiry_eval.equations.syntax.numbers import show_exactly
 from inquiry_eval.errors import InquiryError, excerpt
 
 

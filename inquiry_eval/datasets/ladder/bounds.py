@@ -5,7 +5,7 @@ import numpy as np
 from inquiry_eval.datasets.ladder.grammar import Grammar
 from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.datasets.ladder.portable import FUNCTIONS
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Product, Sum, Variable
 
 Interval = tuple[float, float]
 

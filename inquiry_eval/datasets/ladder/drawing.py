@@ -13,7 +13,7 @@ from inquiry_eval.datasets.ladder.bounds import Unfair, bounds
 from inquiry_eval.datasets.ladder.grammar import FACTORS, TOP_LEVEL, Grammar, inputs_at
 from inquiry_eval.datasets.ladder.merging import base_of, expanded_terms, factors_of, monomials
 from inquiry_eval.datasets.ladder.visibility import is_visible, typical_size, values
-from inquiry_eval.equations.tree import (
+from inquiry_eval.equations.syntax.tree import (
     Call,
     Expression,
     Number,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from inquiry_eval.equations.tree import Expression
+from inquiry_eval.equations.syntax.tree import Expression
 
 P = ParamSpec("P")
 T = TypeVar("T")

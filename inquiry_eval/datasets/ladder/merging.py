@@ -7,7 +7,16 @@ from itertools import combinations
 
 from inquiry_eval.datasets.ladder.bounds import Unfair
 from inquiry_eval.datasets.ladder.memo import by_identity
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable, variables
+from inquiry_eval.equations.syntax.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Variable,
+    variables,
+)
 
 Monomial = frozenset[tuple[Hashable, int]]
 """Atoms with their exponents. An atom is an input, a call, or a bracket that divides."""

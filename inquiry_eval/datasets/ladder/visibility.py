@@ -9,7 +9,7 @@ import numpy as np
 from inquiry_eval.datasets.ladder.grammar import POWERS, Grammar
 from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.datasets.ladder.portable import FUNCTIONS, Floats, whole_power
-from inquiry_eval.equations.tree import Call, Expression, Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Product, Sum, Variable
 from inquiry_eval.seeding import seeded_unit
 
 _POINTS = 128

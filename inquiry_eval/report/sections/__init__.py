@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from inquiry_eval.report.baselines import Pairing
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.sections import accuracy, behaviour, costs, coverage, factors, failures, ladder
 from inquiry_eval.report.sections.section import Section
+from inquiry_eval.report.stats.baselines import Pairing
 
 Builder = Callable[[], Section | None]
 

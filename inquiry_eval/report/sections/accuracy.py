@@ -5,11 +5,12 @@ from math import isnan
 
 import numpy as np
 
-from inquiry_eval.report.baselines import Contrast
-from inquiry_eval.report.charts import Chart
-from inquiry_eval.report.looks import guide_look
-from inquiry_eval.report.published import CREDIT, published_accuracy
-from inquiry_eval.report.results import Condition, in_order
+from inquiry_eval.report.data.published import CREDIT, published_accuracy
+from inquiry_eval.report.data.results import Condition, in_order
+from inquiry_eval.report.render.charts import Chart
+from inquiry_eval.report.render.looks import guide_look
+from inquiry_eval.report.render.tables import Line, table_of
+from inquiry_eval.report.render.text import counted, lines, p_value, percent, with_interval
 from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,
     Section,
@@ -28,9 +29,8 @@ from inquiry_eval.report.sections.section import (
     plain_series,
     with_accuracy,
 )
-from inquiry_eval.report.statistics import ALPHA, proportion
-from inquiry_eval.report.tables import Line, table_of
-from inquiry_eval.report.text import counted, lines, p_value, percent, with_interval
+from inquiry_eval.report.stats.baselines import Contrast
+from inquiry_eval.report.stats.statistics import ALPHA, proportion
 
 _MOST_CYCLES = 10
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from inquiry_eval.report.episodes import OWN_SCORE
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.data.episodes import OWN_SCORE
+from inquiry_eval.report.data.results import Condition
+from inquiry_eval.report.render.tables import table_of
+from inquiry_eval.report.render.text import lines, one_line, title_of, with_sem, without_paths
 from inquiry_eval.report.sections.section import Section, columns_of, dagger, line
-from inquiry_eval.report.statistics import Mean, mean_and_sem
-from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import lines, one_line, title_of, with_sem, without_paths
+from inquiry_eval.report.stats.statistics import Mean, mean_and_sem
 
 _HOW_TO_READ = "Each is a mean ± its standard error, over the equations to which it applies; n counts them."
 _MOST_LABELS = 6

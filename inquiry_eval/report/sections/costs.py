@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from math import isnan, nan
 
-from inquiry_eval.report.charts import Chart, Mark
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.data.results import Condition
+from inquiry_eval.report.render.charts import Chart, Mark
+from inquiry_eval.report.render.tables import table_of
+from inquiry_eval.report.render.text import number, title_of
 from inquiry_eval.report.sections.section import (
     Section,
     columns_of,
@@ -15,8 +17,6 @@ from inquiry_eval.report.sections.section import (
     line,
     panel,
 )
-from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import number, title_of
 
 
 def tokens(conditions: Sequence[Condition]) -> Section | None:

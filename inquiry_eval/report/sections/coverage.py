@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from inquiry_eval.report.comparison import caps_in_words
-from inquiry_eval.report.names import shortened
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.data.names import shortened
+from inquiry_eval.report.data.results import Condition
+from inquiry_eval.report.data.setups import UNSET, listed
+from inquiry_eval.report.render.tables import table_of
+from inquiry_eval.report.render.text import counted, one_line, title_of
 from inquiry_eval.report.sections.section import Section, line
-from inquiry_eval.report.setups import UNSET, listed
-from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import counted, one_line, title_of
+from inquiry_eval.report.stats.comparison import caps_in_words
 
 _MOST_CAUSES = 3
 

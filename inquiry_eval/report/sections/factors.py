@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from inquiry_eval.lab.settings import Settings
-from inquiry_eval.report.charts import Chart
-from inquiry_eval.report.looks import guide_look
-from inquiry_eval.report.results import Condition, in_order
+from inquiry_eval.report.data.results import Condition, in_order
+from inquiry_eval.report.data.setups import listed
+from inquiry_eval.report.render.charts import Chart
+from inquiry_eval.report.render.looks import guide_look
+from inquiry_eval.report.render.tables import Line, table_of
+from inquiry_eval.report.render.text import lines
 from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,
     Section,
@@ -18,9 +21,6 @@ from inquiry_eval.report.sections.section import (
     percent_mark,
     with_accuracy,
 )
-from inquiry_eval.report.setups import listed
-from inquiry_eval.report.tables import Line, table_of
-from inquiry_eval.report.text import lines
 
 ValueOf = Callable[[dict[str, str]], str]
 

@@ -6,10 +6,12 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from inquiry_eval.report.charts import Chart, Mark
-from inquiry_eval.report.glossary import FAILURES, REASONS
-from inquiry_eval.report.looks import cause_look
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.data.results import Condition
+from inquiry_eval.report.render.charts import Chart, Mark
+from inquiry_eval.report.render.looks import cause_look
+from inquiry_eval.report.render.tables import table_of
+from inquiry_eval.report.render.text import lines, percent, title_of
+from inquiry_eval.report.sections.glossary import FAILURES, REASONS
 from inquiry_eval.report.sections.section import (
     Section,
     columns_of,
@@ -21,8 +23,6 @@ from inquiry_eval.report.sections.section import (
     panel,
     percent_mark,
 )
-from inquiry_eval.report.tables import table_of
-from inquiry_eval.report.text import lines, percent, title_of
 
 _SHOWN_OBSERVATIONS = (0, 1, 2, 3, 5, 10, 20)
 

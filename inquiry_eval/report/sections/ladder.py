@@ -7,11 +7,12 @@ from math import nan
 import pandas as pd
 
 from inquiry_eval.analysis.horizon import Estimate, horizon_ratio
-from inquiry_eval.report.charts import Chart, Mark
-from inquiry_eval.report.comparison import cautions
-from inquiry_eval.report.horizon_figure import Climb, Point, horizon_pages
-from inquiry_eval.report.looks import guide_look
-from inquiry_eval.report.results import Condition
+from inquiry_eval.report.data.results import Condition
+from inquiry_eval.report.render.charts import Chart, Mark
+from inquiry_eval.report.render.horizon_figure import Climb, Point, horizon_pages
+from inquiry_eval.report.render.looks import guide_look
+from inquiry_eval.report.render.tables import Line, table_of
+from inquiry_eval.report.render.text import estimate_lines, number, percent
 from inquiry_eval.report.sections.section import (
     Section,
     columns_of,
@@ -23,8 +24,7 @@ from inquiry_eval.report.sections.section import (
     line,
     panel,
 )
-from inquiry_eval.report.tables import Line, table_of
-from inquiry_eval.report.text import estimate_lines, number, percent
+from inquiry_eval.report.stats.comparison import cautions
 
 _LEVEL = "An equation's level is the number of times that inputs occur in it."
 

@@ -7,14 +7,14 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from inquiry_eval.report.charts import Chart, Mark
-from inquiry_eval.report.figures import pages_of
-from inquiry_eval.report.looks import Look, guide_look
-from inquiry_eval.report.results import Condition, in_order
-from inquiry_eval.report.setups import listed
-from inquiry_eval.report.statistics import Interval
-from inquiry_eval.report.tables import Line, Table
-from inquiry_eval.report.text import lines, with_interval
+from inquiry_eval.report.data.results import Condition, in_order
+from inquiry_eval.report.data.setups import listed
+from inquiry_eval.report.render.charts import Chart, Mark
+from inquiry_eval.report.render.figures import pages_of
+from inquiry_eval.report.render.looks import Look, guide_look
+from inquiry_eval.report.render.tables import Line, Table
+from inquiry_eval.report.render.text import lines, with_interval
+from inquiry_eval.report.stats.statistics import Interval
 
 ACCURACY_AXIS = "Accuracy (%), with 95% interval"
 _DAGGER = "A dagger (†) marks a figure that leaves out episodes with no score."

@@ -1,0 +1,94 @@
+"""Reads the steps in a text reply, as models write them."""
+
+import re
+from collections.abc import Sequence
+
+from inquiry_eval.chat.reading.actions import read_actions
+from inquiry_eval.chat.reading.blank_forms import is_blank_form
+from inquiry_eval.chat.reading.hypotheses import read_hypothesis
+from inquiry_eval.chat.reading.plain_text import PlainText
+from inquiry_eval.chat.reading.sections import Section, sections_of
+from inquiry_eval.equations.answers.reading import readable
+from inquiry_eval.guides.moves import Ask
+from inquiry_eval.steps import ACTIONS, Finish, Hypothesis, Malformed, Offer, Set, Thought
+
+# What closes the emphasis, tag or box in which an action stands.
+_CLOSING_MARKS = re.compile(r"[*_`$]{0,6}(?:\s{0,9}(?:</[\w:]{1,40}>|<\|\w{0,20}end\w{0,20}\|>)){0,3}", re.I)
+_CLOSING_FENCE = re.compile(r"\s{0,9}```")
+
+
+def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off: bool = False) -> list[Offer]:
+    """Every step in the reply, in order. The engine decides which to take.
+
+    Args:
+        text: The reply, with any reasoning that the server left in it.
+        ask: The request that it answers, which says what text with no label stands for.
+        inputs: The names of the inputs.
+        output: The name of the output.
+        cut_off: Whether the reply ran into the token limit.
+    """
+    plain = PlainText(text)
+    cut_off = cut_off or plain.too_long
+    lead, *sections = sections_of(plain, cut_off)
+    offers: list[Offer] = []
+    for section in sections:
+        offers += _steps_in(section, inputs, output, unfinished=cut_off and section is sections[-1])
+    return _steps_in_lead(lead.body.strip(), offers, ask, inputs, output, cut_off and not sections) + offers
+
+
+def up_to_first_action(text: str) -> str:
+    """The reply as written, to the end of its first action or to an invented Observation or Verdict."""
+    plain = PlainText(text)
+    for section in sections_of(plain, cut_off=False):
+        if section.label in ("observation", "verdict"):
+            return text[: plain.end_in_reply(section.start)].rstrip()
+        end = _end_of_action(section)
+        if end is not None:
+            end = len(plain.text[:end].rstrip())
+            return text[: _past_closing_marks(text, plain.end_in_reply(end), plain.text[:end])]
+    return text
+
+
+def _steps_in(section: Section, inputs: Sequence[str], output: str, unfinished: bool) -> list[Offer]:
+    if section.label == "action":
+        return read_actions(section.body, unfinished).offers
+    if section.label == "hypothesis":
+        hypothesis = read_hypothesis(section.body, inputs, output, unfinished)
+        return [hypothesis] if hypothesis else []
+    if section.label == "thought":
+        thought = section.body.strip()
+        return [Thought(thought)] if thought and not is_blank_form(thought) else []
+    return list(section.offers)
+
+
+def _steps_in_lead(
+    lead: str, later: list[Offer], ask: Ask, inputs: Sequence[str], output: str, unfinished: bool
+) -> list[Offer]:
+    """The text before any label is the Thought or Hypothesis asked for, or the reasoning behind a step."""
+    if not re.search(r"\w", lead) or is_blank_form(lead):
+        return []
+    later_kinds = {type(offer) for offer in later}
+    if ask.kinds == {Hypothesis} and Hypothesis not in later_kinds:
+        hypothesis = read_hypothesis(lead, inputs, output, unfinished)
+        if hypothesis and (not later or readable(hypothesis.equation, inputs, output)):
+            return [hypothesis]
+        return []
+    action_is_missing = not later and bool(ask.kinds & {Set, Finish})
+    return [] if Thought in later_kinds or action_is_missing else [Thought(lead)]
+
+
+def _end_of_action(section: Section) -> int | None:
+    """Where the section's first action ends in the plain text, if it attempts one."""
+    offers, length = section.offers, 0
+    if section.label == "action":
+        offers, length = read_actions(section.body, unfinished=False)
+    kinds = [offer.kind if isinstance(offer, Malformed) else type(offer) for offer in offers]
+    return section.body_start + length if any(kind in ACTIONS for kind in kinds) else None
+
+
+def _past_closing_marks(text: str, end: int, answer_so_far: str) -> int:
+    in_a_fence = answer_so_far.count("```") % 2 == 1
+    if in_a_fence and (fence := _CLOSING_FENCE.match(text, end)):
+        end = fence.end()
+    marks = _CLOSING_MARKS.match(text, end)
+    return marks.end() if marks else end

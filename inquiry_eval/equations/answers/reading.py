@@ -1,0 +1,132 @@
+"""Reads an answer as a model writes it: wrapped, on either side, with a word before or after."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+
+from inquiry_eval import limits
+from inquiry_eval.equations.answers.remarks import (
+    is_harmless,
+    remark_starts,
+    with_condition_last,
+    without_lead_in,
+)
+from inquiry_eval.equations.equivalence.deciding import equivalent
+from inquiry_eval.equations.syntax.brackets import BRACKETS, closing_bracket
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.notation import normalise, without_special_tokens
+from inquiry_eval.equations.syntax.parser import parse_normalised
+from inquiry_eval.equations.syntax.size import check_length
+from inquiry_eval.equations.syntax.tree import Expression, variables
+from inquiry_eval.errors import Unreadable
+
+_WRAPPERS = ("```", "***", "**", "__", "*", "_", "`", '"', "'")
+_FLOURISH = "✅✔✓☑🎉👉∎"  # never a cross, which would take the answer back
+_FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
+_BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
+_SYMPY_EQUATION = re.compile(r"^(?:\w+\.)?Eq\(\s*(\w+)\s*,(.*)\)$", re.DOTALL)
+_HEDGE = re.compile(r"\b(?:or|either|alternative(?:ly)?|otherwise|else|instead|could also)\b|±", re.I)
+_MOST_SIDES = 4
+_MOST_FORMULAS_TRIED = 6
+
+
+def read_answer(text: str, inputs: Sequence[str], output: str) -> Expression:
+    """The output as an expression of the inputs. Raises `Unreadable` with the reason."""
+    check_length(text)
+    result = _read_once(text, tuple(inputs), output)
+    if isinstance(result, str):
+        raise Unreadable(result)
+    return result
+
+
+def readable(text: str, inputs: Sequence[str], output: str) -> Expression | None:
+    try:
+        return read_answer(text, inputs, output)
+    except Unreadable:
+        return None
+
+
+@lru_cache(maxsize=1024)
+def _read_once(text: str, inputs: tuple[str, ...], output: str) -> Expression | str:
+    try:
+        return _read(text, Names((*inputs, output)), output)
+    except Unreadable as problem:
+        return str(problem)
+
+
+def _read(text: str, names: Names, output: str) -> Expression:
+    # A line break in a token's place keeps the text on its two sides from being read as a product.
+    text = normalise(_FENCE.sub("```", without_special_tokens(text, "\n")))
+    text = with_condition_last(unwrap(_BOLD_OUTPUT.sub(r"\1", text)))
+    text = unwrap(without_lead_in(text, names))
+    try:
+        return _read_equation(text, names, output)
+    except Unreadable:
+        if expression := _read_before_remark(text, names, output):
+            return expression
+        if _HEDGE.search(text):
+            raise Unreadable("it offers more than one equation") from None
+        raise
+
+
+def _read_before_remark(text: str, names: Names, output: str) -> Expression | None:
+    @cache
+    def formula(end: int) -> Expression:
+        return _read_equation(unwrap(text[:end]), names, output)
+
+    judged: dict[str, bool] = {}
+    for start in remark_starts(text, names):
+        tried = formula.cache_info().misses
+        if tried >= _MOST_FORMULAS_TRIED:
+            break
+        if is_harmless(text[start:], names, partial(formula, start), judged):
+            with suppress(Unreadable):
+                return formula(start)
+        if formula.cache_info().misses > tried:
+            judged.clear()  # these judgements may hold for this formula alone
+    return None
+
+
+def _read_equation(text: str, names: Names, output: str) -> Expression:
+    text = _SYMPY_EQUATION.sub(r"\1 = \2", _BOLD_OUTPUT.sub(r"\1", text))
+    sides = [unwrap(side) for side in re.split(r":=|==?", text)]
+    formulas = [side for side in sides if not _names_output(side, names, output)]
+    if len(sides) > 1 and len(formulas) == len(sides):
+        raise Unreadable(f"one side must be {output} alone")
+    if not formulas or len(formulas) > _MOST_SIDES:
+        raise Unreadable("it needs one formula")
+    expressions = [parse_normalised(formula, names) for formula in formulas]
+    if any(output in variables(expression) for expression in expressions):
+        raise Unreadable(f"the formula may not use the output {output}")
+    if not all(equivalent(expressions[0], other) for other in expressions[1:]):
+        raise Unreadable("it offers more than one equation")
+    return expressions[0]
+
+
+def unwrap(text: str) -> str:
+    """Without Markdown emphasis, quotes, closing punctuation, or brackets around a whole equation."""
+    for _ in range(limits.EXPRESSION_DEPTH):
+        text = text.strip().strip(_FLOURISH).strip()
+        wrapper = next((w for w in _WRAPPERS if text.startswith(w) and text.endswith(w)), None)
+        if wrapper and len(text) > 2 * len(wrapper):
+            text = text[len(wrapper) : -len(wrapper)]
+        elif text.endswith((".", ";", ",")) and not text.endswith(".."):
+            text = text[:-1]
+        elif "=" in text and text[0] in BRACKETS and closing_bracket(text, 0) == len(text) - 1:
+            text = text[1:-1]
+        else:
+            break
+    return text
+
+
+def _names_output(side: str, names: Names, output: str) -> bool:
+    """Whether a side is the output, as `D`, `D(A, B)` or `f(A, B)`."""
+    head, bracket, arguments = side.partition("(")
+    head = head.replace(" ", "")
+    if not bracket:
+        return names.variable(head) == output
+    if names.variable(head) != output and (head != "f" or "f" in names.all):
+        return False
+    listed = [names.variable(argument.strip()) for argument in arguments.removesuffix(")").split(",")]
+    return arguments.endswith(")") and listed == list(names.all[:-1])

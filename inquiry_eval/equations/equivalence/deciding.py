@@ -1,0 +1,160 @@
+"""Whether two expressions are the same function. docs/grading.md states the method."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from inquiry_eval.equations.equivalence.comparison import Agreement, compare_at
+from inquiry_eval.equations.equivalence.landmarks import Landmarks
+from inquiry_eval.equations.equivalence.pieces import piece_at
+from inquiry_eval.equations.equivalence.points import Ranges as Ranges, Search, rough_value, scattered, side
+from inquiry_eval.equations.equivalence.residues import fingerprints
+from inquiry_eval.equations.numeric.balls import Point
+from inquiry_eval.equations.syntax.tree import Expression, Number, Variable, children, distinct_nodes
+
+_FEWEST_POINTS = 3
+_SCATTERED_POINTS = 32
+# Long formulas get fewer points: this many nodes are evaluated for the scattered and for the aimed ones.
+_SCATTERED_NODES = 2_000
+_AIMED_NODES = 100_000
+
+Piece = tuple[Expression, int]  # a corner, and a side of it
+
+
+def equivalent(
+    answer: Expression, truth: Expression, ranges: Ranges | None = None, observed: Sequence[Point] = ()
+) -> bool:
+    """Whether they are equal within the ranges, and at the observed points wherever those lie."""
+    of_answer, of_truth = fingerprints(answer, truth)
+    if of_answer.residue is None or of_truth.residue is None:
+        return False
+    # A call that the truth lacks could narrow the domain, even if it cancels out.
+    if of_answer.residue == of_truth.residue and of_answer.calls <= of_truth.calls:
+        return True
+    if not of_answer.calls and not of_truth.calls:
+        return False
+
+    verdict = _Trial(answer, truth, ranges or {}).verdict(observed)
+    if verdict is None and ranges:
+        # The whole range is beyond any precision, but what is equal everywhere is equal there too.
+        verdict = _Trial(answer, truth, {}).verdict(observed)
+    return bool(verdict)
+
+
+class _Trial:
+    """Gathers evidence, point by point, on two formulas that hold functions."""
+
+    def __init__(self, answer: Expression, truth: Expression, ranges: Ranges) -> None:
+        self._answer, self._truth, self._ranges = answer, truth, ranges
+        self._of_answer, self._of_truth = Landmarks(answer), Landmarks(truth)
+        nodes = [*distinct_nodes(answer), *distinct_nodes(truth)]
+        self._size = 2 + sum(len(children(node)) for node in nodes)
+        self._names = {node.name for node in nodes if isinstance(node, Variable)}
+        numbers = [node.value for node in nodes if isinstance(node, Number)]
+        self._constant_bits = max((max(n.numerator, n.denominator).bit_length() for n in numbers), default=0)
+        both = (self._of_truth, self._of_answer)
+        self._corners = _merged(one.corners for one in both)
+        self._breaks = _merged(one.breaks for one in both)
+        self._tried = defaultdict[Agreement, list[Point]](list)
+        self._pieces_of_one: set[Piece] = set()
+
+    def verdict(self, observed: Sequence[Point]) -> bool | None:
+        """None if too few points could be decided."""
+        if any(self._refutes(point) for point in _without_repeats(self._points())):
+            return False
+        if any(self._observation_refutes(point) for point in observed):
+            return False
+        if self._hidden_piece_differs():
+            return False
+        if len(self._agreeing) < _FEWEST_POINTS:
+            return None
+        if self._ranges and not self._breaks and not self._tried[Agreement.AGREE]:
+            return None  # a smooth formula can be judged anywhere, so blurred points need not do
+        # log(a) - log(b) is log(a/b), on a smaller domain. But log(a) lacks a whole piece of log(abs(a)).
+        return all(
+            any(side(corner, point) == sign for point in self._agreeing)
+            for corner, sign in self._pieces_of_one
+        )
+
+    @property
+    def _agreeing(self) -> list[Point]:
+        return self._tried[Agreement.AGREE] + self._tried[Agreement.BLURRED]
+
+    def _hidden_piece_differs(self) -> bool:
+        """Past A = 1e6, no precision can see the cap in `exp(A) + min(A, 1e6)`.
+
+        Smooth pieces that are equal there stay equal up to the next break, so a sharp point can test them.
+        """
+        unclear = self._tried[Agreement.BLURRED] + self._tried[Agreement.UNDECIDED]
+        if not unclear or not self._corners:
+            return False
+        sharp = self._tried[Agreement.AGREE]
+        seen = {_sides(self._corners, point) for point in sharp}
+        for corner_sides, point in {_sides(self._corners, point): point for point in unclear}.items():
+            if corner_sides in seen or None in corner_sides:
+                continue
+            answer, truth = piece_at(point, self._answer), piece_at(point, self._truth)
+            breaks = [*Landmarks(answer).breaks, *Landmarks(truth).breaks]
+            wanted = _sides(breaks, point)
+            near = next((other for other in sharp if _sides(breaks, other) == wanted), None)
+            if near and compare_at(answer, truth, near, self._constant_bits) is Agreement.DIFFER:
+                return True
+        return False
+
+    def _points(self) -> Iterator[Point]:
+        wanted = max(_FEWEST_POINTS, min(_SCATTERED_POINTS, _SCATTERED_NODES // self._size))
+        for point in self._affordable(scattered(self._names, self._ranges)):
+            yield point
+            if len(self._agreeing) == wanted:
+                break
+
+        both = (self._of_truth, self._of_answer)
+        search = Search([self._truth, self._answer], self._ranges, _merged(one.edges for one in both))
+        if self._breaks:
+            yield from self._affordable(search.around(self._breaks, self._corners))
+        # A few sharp points speak for the whole of a smooth formula, but not for each of several pieces.
+        sharp, blurred = self._tried[Agreement.AGREE], self._tried[Agreement.BLURRED]
+        if len(sharp) < _FEWEST_POINTS or (self._corners and blurred):
+            yield from self._affordable(search.around(_merged(one.slopes for one in both)))
+
+    def _affordable(self, points: Iterator[Point]) -> Iterator[Point]:
+        return (point for _, point in zip(range(_AIMED_NODES // self._size), points, strict=False))
+
+    def _refutes(self, point: Point) -> bool:
+        outcome = self._compare(point)
+        if outcome is Agreement.ANSWER_UNDEFINED and self._names <= self._ranges.keys():
+            return True
+        return outcome is Agreement.DIFFER
+
+    def _observation_refutes(self, point: Point) -> bool:
+        outcome = self._compare(point)
+        if outcome is Agreement.TRUTH_UNDEFINED and rough_value(self._answer, point) is not None:
+            self._note_pieces(self._of_answer, point)
+        return outcome is Agreement.DIFFER
+
+    def _compare(self, point: Point) -> Agreement:
+        outcome = compare_at(self._answer, self._truth, point, self._constant_bits)
+        self._tried[outcome].append(point)
+        if outcome is Agreement.ANSWER_UNDEFINED:
+            self._note_pieces(self._of_truth, point)
+        return outcome
+
+    def _note_pieces(self, landmarks: Landmarks, point: Point) -> None:
+        """At this point only the formula with these landmarks has a value."""
+        sides = ((corner, side(corner, point)) for corner in landmarks.corners)
+        self._pieces_of_one.update((corner, sign) for corner, sign in sides if sign)
+
+
+def _without_repeats(points: Iterable[Point]) -> Iterator[Point]:
+    seen = set()
+    for point in points:
+        if (values := frozenset(point.items())) not in seen:
+            seen.add(values)
+            yield point
+
+
+def _sides(landmarks: list[Expression], point: Point) -> tuple[int | None, ...]:
+    return tuple(side(landmark, point) for landmark in landmarks)
+
+
+def _merged(lists: Iterable[list[Expression]]) -> list[Expression]:
+    return list(dict.fromkeys(expression for one in lists for expression in one))

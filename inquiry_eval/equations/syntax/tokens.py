@@ -1,0 +1,160 @@
+"""Splits a normalised expression into numbers, variables, functions and signs."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from inquiry_eval import limits
+from inquiry_eval.equations.syntax.functions import BUILT_IN, LIBRARY_FUNCTIONS
+from inquiry_eval.equations.syntax.names import Names
+from inquiry_eval.equations.syntax.notation import FRACTION, OVER, UPRIGHT_E
+from inquiry_eval.errors import Unreadable, excerpt
+
+
+class Token(NamedTuple):
+    kind: Literal["number", "variable", "function", "sign"]
+    text: str
+
+
+_LIBRARY = r"(?:[Mm]ath|np|numpy|jnp|torch|sympy|sym|sp|mpmath|operator|(?:scipy\.)?special)\."
+_TOKEN = re.compile(
+    rf"\s*(?:(?P<sign>\*\*|[-+*/^()\[\]{{}},|{FRACTION}{OVER}])"
+    r"|(?P<number>[0-9]+\.[0-9]*|\.?[0-9]+)"
+    rf"|(?P<library>{_LIBRARY})?(?P<word>[A-Za-z][A-Za-z0-9_]*|{UPRIGHT_E}))"
+)
+_SIGNS = {sign: Token("sign", sign) for sign in "-+*/^()[]{},|" + FRACTION + OVER} | {
+    "**": Token("sign", "^")
+}
+_PIECE = re.compile(r"\*\*|[\w.]+|\S")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
+_RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?P<to_number>[0-9]|[({]\s*-?[0-9.]+\s*[)}])?")
+_CALLED = re.compile(r"\s*[({]")
+_LINE_BREAK_BETWEEN_OPERANDS = re.compile(r"[\w)\]}][ \t]*[\r\n]\s*[\w(\[]")
+
+
+def tokenize(text: str, names: Names | None) -> list[Token]:
+    """With no `names`, as in a user's own equation, each whole word is a variable."""
+    text = text.strip()
+    if _LINE_BREAK_BETWEEN_OPERANDS.search(text):
+        raise Unreadable("it holds more than one line")
+    text = _join_deltas(text, names)
+    if names and (plain := _plain_tokens(text, names)):
+        return plain
+    tokens: list[Token] = []
+    position = 0
+    while position < len(text):
+        match = _TOKEN.match(text, position)
+        if not match:
+            raise Unreadable(f"{excerpt(text[position:], 20)!r} is not part of a formula")
+        position = match.end()
+        if match["sign"]:
+            tokens.append(_SIGNS[match["sign"]])
+        elif match["number"]:
+            exponent = _exponent(text, position, names)
+            tokens.append(Token("number", match["number"] + exponent))
+            position += len(exponent)
+        elif names and match["word"] in names.all and not match["library"]:
+            tokens.append(Token("variable", match["word"]))
+        else:
+            tokens += _word(match, names)
+    return tokens
+
+
+def _plain_tokens(text: str, names: Names) -> list[Token] | None:
+    """The tokens, if none depends on its neighbours. That is so in a long formula, and far quicker."""
+    pieces = _PIECE.findall(text)
+    known = dict(_SIGNS)
+    for piece in set(pieces) - known.keys():
+        if piece in names.all:
+            known[piece] = Token("variable", piece)
+        elif piece in BUILT_IN and names.variable(piece) is None:
+            known[piece] = Token("function", BUILT_IN[piece])
+        elif _PLAIN_NUMBER.fullmatch(piece):
+            known[piece] = Token("number", piece)
+        else:
+            return None
+    return [known[piece] for piece in pieces]
+
+
+@lru_cache(maxsize=1024)
+def number_value(text: str) -> Fraction:
+    exponent = _EXPONENT.search(text)
+    if exponent and (len(exponent[3]) > 4 or int(exponent[3]) > limits.OUTPUT_DIGITS):
+        raise Unreadable(f"the number {excerpt(text)} has more than {limits.OUTPUT_DIGITS} digits")
+    if len(text) > limits.EXPRESSION_DIGITS:
+        raise Unreadable(f"the number {excerpt(text)} has more than {limits.EXPRESSION_DIGITS:,} digits")
+    return Fraction(text)
+
+
+def _join_deltas(text: str, names: Names | None) -> str:
+    """`Δ v` and `\\Delta v` are the one name delta_v, where the task has it."""
+    if names is None:
+        return re.sub(r"\bDelta +(?=[A-Za-z])", "Delta", text)
+    if names.variable("delta") is None:
+        return re.sub(r"([Dd]elta) +(?=[A-Za-z])", r"\1", text)
+    return text
+
+
+def _exponent(text: str, position: int, names: Names | None) -> str:
+    """The e-notation after a number. With an input E, 2E+1 is twice E plus one."""
+    match = _EXPONENT.match(text, position)
+    if not match or (
+        match[2] and names and match[1] in names.all and not re.match(r"1[eE]", text[position - 1 :])
+    ):
+        return ""
+    return match[0]
+
+
+def _word(match: re.Match[str], names: Names | None) -> list[Token]:
+    word, text = match["word"], match.string
+    is_variable = names is not None and names.variable(word) is not None
+    if _is_eulers_number(match, names):
+        return [Token("function", "e")]
+    if word == UPRIGHT_E:
+        return [Token("variable", "e")]
+    if names is None:
+        return [_own_word(word, text[match.end() : match.end() + 1])]
+    if word.lower() in LIBRARY_FUNCTIONS and not is_variable and _CALLED.match(text, match.end()):
+        return [Token("function", word.lower())]
+    if not is_variable and (logarithm := re.fullmatch("log_([A-Za-z0-9]+)", word)):
+        base = [Token("function", "e")] if logarithm[1] == "e" else tokenize(logarithm[1], names)
+        return [Token("function", "log"), Token("sign", "_"), *base]
+    if word == "x" and not is_variable and text[match.start("word") - 1 : match.end() + 1] == " x ":
+        return [Token("sign", "*")]
+    return [Token("variable" if variable else "function", name) for variable, name in names.split(word)]
+
+
+def _is_eulers_number(match: re.Match[str], names: Names | None) -> bool:
+    """A bare e may be an unknown name, so it is the constant only if it is raised, upright or `math.e`."""
+    word, known = match["word"], names.all if names else ()
+    if word not in ("e", "E", UPRIGHT_E):
+        return False
+    if match["library"]:
+        return True
+    if word == UPRIGHT_E:
+        return "e" not in known
+    raised = _RAISED.match(match.string, match.end())
+    if not raised or word in known:
+        return False
+    if names is None:
+        return word == "e" and not (raised["to_number"] or "").isdigit()
+    if word == "E":
+        return "e" not in known and not raised["to_number"]
+    # With an input E, e^2 is its square only in an answer that is all in lower case.
+    return not ("E" in known and raised["to_number"] and match.string.islower())
+
+
+def _own_word(word: str, following: str) -> Token:
+    if word.lower() in LIBRARY_FUNCTIONS and following == "(":
+        return Token("function", word.lower())
+    if word in BUILT_IN or (word.lower() in BUILT_IN and (following == "(" or word == "PI")):
+        return Token("function", BUILT_IN[word.lower()])
+    if following == "(":
+        raise Unreadable(
+            f"{excerpt(word)!r} is not a known function; for a product, write {excerpt(word)}*(…)"
+        )
+    if word in ("or", "and", "if", "where") or len(word) > limits.NAME_CHARACTERS:
+        raise Unreadable(f"{excerpt(word)!r} cannot be a variable")
+    return Token("variable", word)

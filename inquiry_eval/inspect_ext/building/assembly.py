@@ -1,0 +1,103 @@
+"""Builds the Inspect task for a guide and its arguments."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from inspect_ai import Task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.log import HeadlineMetric
+
+from inquiry_eval.datasets.problems import Problem
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.inspect_ext.logs import records_by_id
+from inquiry_eval.inspect_ext.playing.live import prepare_episode
+from inquiry_eval.inspect_ext.playing.solver import inquire
+from inquiry_eval.inspect_ext.scoring.format_warning import FormatWarning
+from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
+from inquiry_eval.inspect_ext.scoring.viewer import VIEWER
+from inquiry_eval.inspect_ext.servers.request_settings import TASK_CONFIG
+from inquiry_eval.lab.lab import TASK_VERSION, Lab
+from inquiry_eval.lab.settings import Settings
+
+
+class BadArgument(InquiryError, click.ClickException):
+    """`inspect eval` prints an exception of click's as one line, and any other with its traceback."""
+
+    def __init__(self, message: str) -> None:
+        click.ClickException.__init__(self, message)
+
+
+@contextmanager
+def short_errors() -> Iterator[None]:
+    try:
+        yield
+    except InquiryError as error:
+        raise BadArgument(str(error)) from error
+
+
+def build_lab(guide: str, arguments: Mapping[str, Any]) -> Lab:
+    """As `Lab`, and it reads the log that `replay` names."""
+    if clash := {"guide", "records"} & arguments.keys():
+        raise InquiryError(
+            f"{clash.pop()} is not an argument of this task. Try inquiry_eval/inquiry -T guide=NAME."
+        )
+    rest = dict(arguments)
+    if "roles" in rest:  # Lab's keyword is for functions, so on a task this can only be a guide's option
+        rest["options"] = {**(rest.get("options") or {}), "roles": rest.pop("roles")}
+    replay = Settings.read({"replay": rest.get("replay")}).replay
+    return Lab(guide, records=records_by_id(replay) if replay else None, **rest)
+
+
+def build_task(guide: str, arguments: Mapping[str, Any]) -> Task:
+    with short_errors():
+        if paths := [name for name, value in arguments.items() if isinstance(value, os.PathLike)]:
+            raise InquiryError(
+                f"Give {paths[0]} as a str: Inspect logs only a Path's base name, which breaks retries."
+            )
+        return task_for(build_lab(guide, arguments))
+
+
+def task_for(lab: Lab, **changes: Any) -> Task:
+    """`changes` replace arguments of `Task`. Every sample must be `sample_for` one of `lab.problems`."""
+    settings, sandbox = lab.settings, None
+    if settings.python:
+        from inquiry_eval.sandbox.python_tool import choose_sandbox
+
+        sandbox = choose_sandbox(settings.sandbox)
+    usual: dict[str, Any] = {
+        "dataset": MemoryDataset([sample_for(one, lab) for one in lab.problems], name=settings.equations),
+        # eval_set tells tasks apart by their solvers' arguments too, so an edited file is a new task.
+        "setup": prepare_episode(lab),
+        "solver": inquire(fingerprint=lab.fingerprint),
+        "scorer": all_scorers(),
+        "headline_metric": HeadlineMetric(scorer="exact_match", metric="accuracy"),
+        "early_stopping": FormatWarning(),
+        "sandbox": sandbox,
+        "config": TASK_CONFIG,
+        "version": TASK_VERSION,
+        "display_name": lab.name,
+        "metadata": {"inquiry": lab.provenance},
+        "viewer": VIEWER,
+    }
+    return Task(**usual | changes)
+
+
+def sample_for(problem: Problem, lab: Lab) -> Sample:
+    equation = problem.equation
+    metadata = {
+        "inputs": list(equation.inputs),
+        "output": equation.output,
+        "variables": len(equation.inputs),
+        "structure": equation.structure,
+        "equation_key": problem.key,
+        "fingerprint": lab.fingerprint,
+    }
+    return Sample(
+        id=problem.id,
+        input=f"Find the hidden equation that gives {equation.output} from {', '.join(equation.inputs)}.",
+        target=equation.text,
+        metadata=metadata | ({"level": equation.level} if equation.level else {}),
+    )

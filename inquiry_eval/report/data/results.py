@@ -1,0 +1,230 @@
+"""The episodes of many logs, grouped into conditions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from inquiry_eval.analysis.horizon import Horizon, fit_horizon
+from inquiry_eval.errors import excerpt
+from inquiry_eval.report.data.episodes import OWN_SCORE, Row, episode_rows, read_ahead
+from inquiry_eval.report.data.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
+from inquiry_eval.report.data.names import Name, names_for
+from inquiry_eval.report.data.setups import ADAPTIVE, UNSET, Setup, as_text, setup_of
+from inquiry_eval.report.render.text import one_line, without_paths
+from inquiry_eval.report.stats.statistics import Interval, proportion
+from inquiry_eval.tasks import PAPER_GUIDES
+
+_COLUMNS = {
+    **dict.fromkeys(("log", "sample_id"), object),
+    "epoch": int,
+    **dict.fromkeys(("equation", "equation_key", "structure"), object),
+    **dict.fromkeys(("variables", "level"), float),
+    "status": object,
+    "correct": float,
+    **dict.fromkeys(("answer", "outcome", "end", "limit", "diagnosis", "reason", "error"), object),
+    "labelled_by": object,
+    **dict.fromkeys(("calls", "input_tokens", "output_tokens"), float),
+    **dict.fromkeys(("decoding", "candidates"), object),
+}
+_STATUSES = {"scored": "scored", "error": "errored", "unfinished": "unfinished", "excluded": "excluded"}
+# Inspect's marks for correct, partly correct, incorrect and no answer.
+_MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """One run: logs with equal setups. They share a fingerprint, so a sample id means one equation."""
+
+    name: Name
+    setup: Setup
+    logs: list[LogFile]
+    episodes: pd.DataFrame
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        is_scored = self.episodes["status"] == "scored"
+        return self.episodes if is_scored.all() else self.episodes[is_scored]
+
+    @cached_property
+    def equations(self) -> pd.DataFrame:
+        """One row for each equation, with the mean of every number over its epochs and logs."""
+        grouped = self.scored.groupby("sample_id")
+        return grouped.mean(numeric_only=True).join(grouped[["equation_key", "structure"]].first())
+
+    @cached_property
+    def accuracy(self) -> Interval:
+        return proportion(self.equations["correct"], self.equations["structure"])
+
+    @cached_property
+    def horizon(self) -> Horizon | None:
+        """None unless it ran on a ladder."""
+        if not self.has("level"):
+            return None
+        return fit_horizon(zip(map(int, self.equations["level"]), self.equations["correct"], strict=True))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many episodes were scored, errored, unfinished and excluded."""
+        found = Counter(self.episodes["status"].tolist())
+        return {word: found[status] for status, word in _STATUSES.items()}
+
+    @property
+    def unscored(self) -> int:
+        return len(self.episodes) - len(self.scored)
+
+    @cached_property
+    def errors(self) -> Counter[str]:
+        """How many episodes met each error."""
+        return Counter(cause_of(error) for error in self.episodes["error"].dropna())
+
+    @cached_property
+    def sent(self) -> dict[str, str]:
+        """The temperature and `max_tokens` that reached the server, where the logs say."""
+        return _sent(self.episodes["decoding"])
+
+    @property
+    def is_adaptive(self) -> bool:
+        """Its levels follow from its results, so its accuracy says nothing about the learner."""
+        return self.setup.task.get("levels") == ADAPTIVE
+
+    @property
+    def provenance(self) -> Row:
+        return self.logs[0].provenance
+
+    @property
+    def verifier(self) -> str:
+        return str(self.provenance.get("verifier"))
+
+    @property
+    def budget(self) -> dict[str, int]:
+        """The most observations, by number of inputs or by level."""
+        return dict(self.provenance.get("observations") or {})
+
+    @property
+    def verdicts(self) -> dict[str, int]:
+        """The most verdicts, keyed as `budget` is. Empty for a log that does not say."""
+        return dict(self.provenance.get("verdicts") or {})
+
+    def has(self, column: str) -> bool:
+        return column in self._filled
+
+    @cached_property
+    def _filled(self) -> set[str]:
+        return set(self.scored.columns[self.scored.notna().any()])
+
+
+@dataclass(frozen=True)
+class Results:
+    conditions: list[Condition]
+    notes: list[str]
+
+
+class _Read(NamedTuple):
+    setup: Setup
+    log: LogFile
+    rows: list[Row]
+
+
+def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None = None) -> Results:
+    """Reads logs, and pools those of one setup.
+
+    Args:
+        logs: A folder, a log, or a list of them.
+        workers: More than one means more processes, which a script without a main guard cannot have.
+        display: Other names for models and guides.
+    """
+    files, notes = find_logs(logs)
+    pooled: dict[object, list[_Read]] = defaultdict(list)
+    for log, ready in zip(files, read_ahead(files, workers), strict=True):
+        try:
+            rows = episode_rows(log) if ready is None else ready
+            judges = {row["labelled_by"] for row in rows if row.get("labelled_by")} - {"rules", "none"}
+            setup = setup_of(log, judges).as_sent(_sent(row.get("decoding") for row in rows))
+        except Exception as error:
+            notes.append(unreadable(log.name, error))
+            continue
+        pooled[frozenset(setup.everything.items())].append(_Read(setup, log, rows))
+        notes += _remarks(log, rows)
+    if not pooled:
+        raise nothing_to_read("the logs given", notes)
+
+    groups = list(pooled.values())
+    setups = [group[0].setup for group in groups]
+    conditions = [
+        Condition(name, setup, [one.log for one in group], _frame([row for one in group for row in one.rows]))
+        for name, setup, group in zip(names_for(setups, display or {}), setups, groups, strict=True)
+    ]
+    return Results(sorted(conditions, key=_place), notes)
+
+
+def in_order(conditions: Iterable[Condition]) -> list[Condition]:
+    """By guide: the paper's in the paper's order, then the others."""
+    return sorted(conditions, key=_guide_place)
+
+
+def cause_of(error: str) -> str:
+    """An error's message, fit to show and to count."""
+    return one_line(excerpt(without_paths(error[:2000]), 200))
+
+
+def _guide_place(condition: Condition) -> tuple[int, str, str]:
+    guide = condition.setup.guide
+    place = PAPER_GUIDES.index(guide) if guide in PAPER_GUIDES else len(PAPER_GUIDES)
+    return place, guide, condition.name.qualifier
+
+
+def _place(condition: Condition) -> tuple[object, ...]:
+    name = condition.name
+    return name.model.casefold(), name.model, list(name.shared.items()), name.shots, _guide_place(condition)
+
+
+def _frame(rows: list[Row]) -> pd.DataFrame:
+    keys: Row = {}
+    for row in rows:
+        keys |= row
+    columns = {}
+    for name in _COLUMNS | keys:
+        values = [row.get(name) for row in rows]
+        if name.startswith(OWN_SCORE):
+            columns[name] = _own_score(values)
+        elif _COLUMNS.get(name) is object:
+            columns[name] = pd.Series(values, dtype=object)
+        else:
+            columns[name] = np.array(values, _COLUMNS.get(name, float))
+    return pd.DataFrame(columns)
+
+
+def _own_score(values: list[object]) -> pd.Series:
+    """Numbers if every value stands for one. A lone C among other letters is a label, and stays one."""
+    numbers = [_MARKS.get(value, value) if isinstance(value, str) else value for value in values]
+    if all(number is None or isinstance(number, int | float) for number in numbers):
+        return pd.Series(numbers, dtype=float)
+    return pd.Series(values, dtype=object)
+
+
+def _sent(decodings: Iterable[Mapping[str, float | None] | None]) -> dict[str, str]:
+    seen = defaultdict(set)
+    for name, value in {item for one in decodings if one for item in one.items()}:
+        seen[name].add(UNSET if value is None else as_text(float(value)))
+    return {name: " or ".join(sorted(values)) for name, values in seen.items()}
+
+
+def _remarks(log: LogFile, rows: list[Row]) -> list[str]:
+    header, remarks = log.header, []
+    if header.status != "success":
+        cause = f" ({cause_of(header.error.message)})" if header.error else ""
+        remarks.append(f"did not finish: its status is {header.status}{cause}")
+    if header.eval.config.log_samples is False:
+        remarks.append("was run with --no-log-samples, so it holds no episode")
+    scored = [row for row in rows if row["status"] == "scored"]
+    scorers = {"behaviour": "labelled_by", "diagnosis": "diagnosis"}
+    if missing := [scorer for scorer, key in scorers.items() if any(row[key] is None for row in scored)]:
+        remarks.append(f"has no {' or '.join(missing)} scores, which `inspect score` can add")
+    if failed := sum(row["labelled_by"] == "none" for row in scored):
+        remarks.append(f"has no Thought labels in {failed} of its episodes, because the judge failed")
+    return [one_line(f"{log.name} {remark}.") for remark in remarks]

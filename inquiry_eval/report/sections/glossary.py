@@ -1,0 +1,60 @@
+"""What the report's words mean."""
+
+import inspect
+from collections.abc import Sequence
+
+from inquiry_eval.plugins.built_in import inquiry_guides
+from inquiry_eval.report.data.results import Condition, in_order
+from inquiry_eval.report.render.text import one_line, without_paths
+from inquiry_eval.report.stats.statistics import ALPHA
+
+FAILURES = {
+    "no_answer": "the episode ended without a readable answer",
+    "abandoned": "the learner stated the true equation, and then finished with another",
+    "contradicts_data": "one of the learner's own observations refutes its answer",
+    "underdetermined": "the answer fits, but the experiments had not singled out the truth",
+    "outside_family": "the answer fits, but is not among the equations from which the truth was drawn, and "
+    "among those the experiments had singled it out",
+    "fits_data": "the answer is wrong, but no observation refutes it",
+}
+REASONS = {
+    "format": "the replies could not be read",
+    "cut_off": "the replies were cut off at the token limit",
+    "limit": "a limit on calls, tokens, time or context was reached",
+    "stopped": "the agent stopped without finishing",
+}
+
+
+def guides_in(conditions: Sequence[Condition]) -> dict[str, str]:
+    """Each guide's name in the report, and what it does."""
+    return {one.name.guide: _summary(one) for one in in_order(conditions)}
+
+
+def terms_in(conditions: Sequence[Condition]) -> dict[str, str]:
+    terms = {
+        "Episode": "One attempt by the model, the learner, to find a hidden equation by experiment.",
+        "Guide": "The rules of an episode: what the learner is asked for, and what help it gets.",
+        "Baseline": "The control for a guide: a run of another guide with the same model and settings.",
+        "Budget": "The most observations that an episode may have.",
+        "Verifier": "What gives a verdict on each hypothesis: right or wrong.",
+        "[a, b]": "A 95% interval. For accuracies and gains, equations of one structure count as a cluster.",
+        "Significant": f"The gain's interval excludes zero, and its Holm p is below {ALPHA}. Holm p is the "
+        "p-value after a correction for all the comparisons in this report.",
+    }
+    if any(one.name.shots for one in conditions):
+        terms["Examples"] = "Worked episodes that the prompt shows."
+    if any(one.has("level") for one in conditions):
+        terms["Level"] = "The number of times that inputs occur in an equation: 3 for A*B + A."
+        terms["Horizon"] = "The level that the learner solves half of the time."
+    return terms
+
+
+def _summary(condition: Condition) -> str:
+    """The first line of the guide's docstring. Older logs do not hold it."""
+    provenance, guide = condition.provenance, condition.setup.guide
+    if summary := provenance.get("guide_summary"):
+        return one_line(summary)
+    if built_in := inquiry_guides().get(guide):
+        return (inspect.getdoc(built_in) or "").partition("\n")[0]
+    owner = (provenance.get("guide_from") or {}).get("name", "a plugin")
+    return one_line(without_paths(f"A guide from {owner}."))

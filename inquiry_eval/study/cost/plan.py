@@ -1,0 +1,127 @@
+"""What a study would take, and what it could show. Calls no model and writes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from inquiry_eval.study.cost.budget import Spending, require_prices, unpriced
+from inquiry_eval.study.cost.estimates import CostEstimate, added, estimates_for
+from inquiry_eval.study.cost.power import ALPHA, DISCORDANT, POWER, smallest_difference
+from inquiry_eval.study.cost.workload import CHARACTERS_PER_TOKEN, USUAL_LEVEL
+from inquiry_eval.study.running.display import counted, dollars, new_table, plain, print_cells, say
+from inquiry_eval.study.running.runner import print_reruns
+from inquiry_eval.study.spec.cells import Cell, cells_of
+from inquiry_eval.study.spec.study_file import Study
+from inquiry_eval.study.store.attempts import Attempt, best_attempt
+from inquiry_eval.study.store.ledger import folders_by_key
+
+
+def estimate_study(study: Study, log_dir: Path, reply_tokens: int) -> list[CostEstimate]:
+    cells, folders = cells_of(study, log_dir), folders_by_key(log_dir)
+    require_prices(cells)
+    attempts = {
+        cell.key: best_attempt(folders[cell.key]) if cell.key in folders else Attempt() for cell in cells
+    }
+    return estimates_for(cells, attempts, reply_tokens)
+
+
+def print_plan(console: Console, study: Study, log_dir: Path, reply_tokens: int) -> None:
+    estimates = estimate_study(study, log_dir, reply_tokens)
+    cells = [estimate.cell for estimate in estimates]
+    episodes, left = sum(cell.episodes for cell in cells), sum(one.episodes for one in estimates)
+    size = f"{counted(len(cells), 'cell')}, {counted(episodes, 'episode')}"
+    say(console, f"{study.name}: {size}, {left:,} yet to run in {log_dir}", "bold")
+    print_cells(console, cells, ["To run", "Calls", "Cost"], map(_row, estimates))
+    print_reruns(console, cells)
+    console.print(_totals(estimates))
+    reach = _climbing() if study.task == "horizon" else _detectable(cells)
+    for note in (*_assumptions(cells, reply_tokens), "", *_outlook(estimates), *reach):
+        console.print(plain(note))
+
+
+def _row(estimate: CostEstimate) -> list[str]:
+    usage = added(estimate.usage.values())
+    cost = " to ".join(map(dollars, estimate.cost_range)) if estimate.cost_range else "-"
+    calls = f"{usage.least.calls:,.0f} to {usage.most.calls:,.0f}"
+    return [f"{estimate.episodes:,}/{estimate.cell.episodes:,}", calls, cost]
+
+
+def _totals(estimates: Sequence[CostEstimate]) -> Table:
+    uses: dict[str, list[tuple[CostEstimate, str]]] = defaultdict(list)
+    for estimate in estimates:
+        for role, model in estimate.cell.models.items():
+            uses[model.label if role == "learner" else f"{model.label} ({role})"].append((estimate, role))
+    groups = list(uses.items())
+    if len(groups) > 1:
+        groups.append(("All", [use for own in uses.values() for use in own]))
+    table = new_table(["Model", ""], ["Calls", "Tokens in", "Tokens out", "Cost"])
+    for label, own in groups:
+        cases = added(estimate.usage[role] for estimate, role in own)
+        costs = [cost for estimate, role in own if (cost := estimate.cost(role))]
+        for place, (case, usage) in enumerate(zip(("least", "whole budget", "most"), cases, strict=True)):
+            total = dollars(sum(cost[place] for cost in costs)) if costs else "-"
+            tokens = map(_rounded, (usage.input_tokens, usage.output_tokens))
+            table.add_row(plain("" if place else label), case, f"{usage.calls:,.0f}", *tokens, total)
+    return table
+
+
+def _rounded(number: float) -> str:
+    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size:
+            return f"{number / size:,.1f}{unit}"
+    return f"{number:.0f}"
+
+
+def _assumptions(cells: Sequence[Cell], reply_tokens: int) -> Iterable[str]:
+    yield "least: terse, and right at the first chance."
+    yield f"whole budget: every experiment is used, with replies of {reply_tokens} tokens (--reply-tokens)."
+    yield "most: every episode reaches its cap on calls, with replies of max_tokens, and nothing is cached."
+    yield f"A token is taken as {CHARACTERS_PER_TOKEN} characters. Repeated input costs `cached_input`."
+    models = [model for cell in cells for model in cell.models.values()]
+    if unbounded := dict.fromkeys(model.label for model in models if "max_tokens" not in model.generation):
+        yield f"Without max_tokens, replies can be longer than `most` assumes: {', '.join(unbounded)}."
+    if labels := unpriced(cells):
+        yield f"The cost leaves out the models with no entry under `prices`: {', '.join(labels)}."
+
+
+def _outlook(estimates: Sequence[CostEstimate]) -> Iterable[str]:
+    ranges = [one.cost_range for one in estimates if one.cost_range]
+    if not ranges:
+        return
+    low, high = map(sum, zip(*ranges, strict=True))
+    yield f"Yet to spend: {dollars(low)} to {dollars(high)}."
+    if measured := sum(bool(one.measured and one.episodes) for one in estimates):
+        yield f"For {counted(measured, 'cell')}, that goes by what the model's finished episodes cost."
+    elif high:
+        costs = [cost for one in estimates for role in one.usage if (cost := one.cost(role))]
+        whole_budget = sum(middle for _, middle, _ in costs)
+        yield f"Those are the extremes. With the whole budget used, it is {dollars(whole_budget)}."
+        if any(one.episodes and not one.cell.variant.staircase for one in estimates):
+            yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
+    cell = estimates[0].cell
+    if cell.max_cost is not None:
+        yield f"Spent so far: {dollars(Spending(cell.log_dir).total())} of {dollars(cell.max_cost)}."
+    yield ""
+
+
+def _climbing() -> Iterable[str]:
+    yield "A horizon stops when its interval is narrow enough, so it may take fewer episodes than these."
+    yield (
+        "`least` is one batch at level 1. The others are max_episodes: `whole budget` at level "
+        f"{USUAL_LEVEL}, or top_level if that is lower, and `most` at top_level."
+    )
+
+
+def _detectable(cells: Sequence[Cell]) -> Iterable[str]:
+    yield "Smallest difference in accuracy that two cells could show:"
+    for equations in sorted({len(cell.equations) for cell in cells}):
+        difference = smallest_difference(equations)
+        found = "none, as there are too few" if difference is None else f"{100 * difference:.1f} points"
+        yield f"  on {counted(equations, 'equation')}: {found}"
+    yield (
+        f"That is for an exact McNemar test at {ALPHA:.0%} with {POWER:.0%} power, if the cells disagree on "
+        f"{DISCORDANT:.0%} of the equations. Epochs add no equations, and many comparisons need a larger gap."
+    )

@@ -1,0 +1,128 @@
+"""What a study shows: its progress, and tables of its cells."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from inquiry_eval.study.spec.cells import Cell
+from inquiry_eval.study.store.attempts import Tally
+from inquiry_eval.study.store.ledger import read_progress
+
+_SPEED_SECONDS = 24 * 3600  # the time left goes by the speed over this long
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.2g}" if 0.0001 <= amount < 0.01 else f"${amount:,.2f}"
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Someone else's text, with no markup and no terminal codes."""
+    return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
+
+
+def say(console: Console, message: str, style: str = "") -> None:
+    console.print(plain(message, style), soft_wrap=True)
+
+
+def say_by_cause(console: Console, lead: str, causes: Iterable[tuple[Cell, str]], style: str) -> None:
+    """Each cause once, and under it the cells that have it."""
+    names: dict[str, list[str]] = {}
+    for cell, cause in causes:
+        names.setdefault(cause, []).append(cell.name)
+    for cause, cells in names.items():
+        say(console, f"{lead} {counted(len(cells), 'cell')}. {cause}", style)
+        for name in cells:
+            say(console, f"  {name}")
+
+
+def new_table(names: Iterable[str], numbers: Iterable[str]) -> Table:
+    columns = [Column(name, overflow="fold") for name in names]
+    columns += [Column(name, justify="right", no_wrap=True) for name in numbers]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+
+
+def print_cells(
+    console: Console, cells: Sequence[Cell], headings: list[str], rows: Iterable[list[str]]
+) -> None:
+    """A row for each cell, which names only the settings that tell it from the others."""
+    terms = [cell.variant.terms for cell in cells]
+    common = [term for term in terms[0] if all(term in others for others in terms)]
+    settings = [" ".join(term for term in own if term not in common) for own in terms]
+    table = new_table(["Model", "Guide", "Settings" if any(settings) else ""], headings)
+    for cell, own, row in zip(cells, settings, rows, strict=True):
+        table.add_row(*map(plain, (cell.model.label, cell.variant.guide, own)), *row)
+    console.print(table)
+    if common:
+        say(console, f"In every cell: {' '.join(common)}")
+
+
+class Bars(Progress):
+    """A bar for the study and one for each running cell. Without a terminal it draws nothing."""
+
+    def __init__(self, console: Console, cells: Sequence[Cell], tallies: Mapping[str, Tally]) -> None:
+        name = TextColumn("{task.description}", markup=False, table_column=Column(ratio=3, no_wrap=True))
+        super().__init__(
+            name,
+            BarColumn(None, table_column=Column(ratio=2)),
+            TextColumn("{task.fields[count]}", justify="right"),
+            console=console,
+            expand=True,
+            transient=True,
+            auto_refresh=False,
+            speed_estimate_period=_SPEED_SECONDS,
+            disable=not console.is_terminal,
+        )
+        self._cells = cells
+        self._finished = {key: tally.finished for key, tally in tallies.items()}
+        self._totals = {key: tally.total for key, tally in tallies.items()}
+        self._unfinished = [(cell, cell.folder) for cell in cells if tallies[cell.key].left]
+        self._bars: dict[str, TaskID] = {}
+        self._whole = self.add_task(
+            "", total=self._calls(self._totals), completed=self._calls(self._finished), count=""
+        )
+
+    @property
+    def times(self) -> str:
+        whole = self.tasks[0]
+        left = 0 if whole.finished else whole.time_remaining
+        elapsed = f"{timedelta(seconds=round(whole.elapsed or 0))} elapsed"
+        if left is None:
+            return f"{elapsed}, time left unknown"
+        return f"{elapsed}, about {timedelta(seconds=left)} left"
+
+    def tick(self) -> None:
+        for cell, folder in self._unfinished:
+            finished = read_progress(folder)
+            if finished is not None:
+                self._show(cell, finished)
+            elif cell.key in self._bars:
+                self.remove_task(self._bars.pop(cell.key))
+        self._show_whole()
+
+    def take(self, cell: Cell, tally: Tally) -> None:
+        self._finished[cell.key], self._totals[cell.key] = tally.finished, tally.total
+        self._show_whole()
+
+    def _show(self, cell: Cell, finished: int) -> None:
+        if cell.key not in self._bars:
+            self._bars[cell.key] = self.add_task(plain(cell.name).plain, total=cell.episodes, count="")
+        self.update(self._bars[cell.key], completed=finished, count=f"{finished:,}/{cell.episodes:,}")
+        self._finished[cell.key] = max(finished, self._finished[cell.key])
+
+    def _show_whole(self) -> None:
+        self.update(self._whole, total=self._calls(self._totals), completed=self._calls(self._finished))
+        count = f"{sum(self._finished.values()):,}/{sum(self._totals.values()):,}"
+        self.update(self._whole, description=self.times, count=count, refresh=True)
+
+    def _calls(self, episodes: Mapping[str, int]) -> int:
+        """Episodes are weighed by their calls, since one guide takes five times as many as another."""
+        return round(sum(episodes[cell.key] * cell.calls_per_episode for cell in self._cells))
