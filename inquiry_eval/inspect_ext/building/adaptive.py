@@ -14,7 +14,7 @@ from inspect_ai.scorer import CORRECT, SampleScore, Scorer
 
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.building.assembly import sample_for, short_errors, task_for
-from inquiry_eval.inspect_ext.scoring.format_warning import FormatWarning
+from inquiry_eval.inspect_ext.scoring.run_warnings import RunWarnings
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.lab.adaptive import AdaptiveLab
 
@@ -27,7 +27,7 @@ class _Run:
     unscored: dict[tuple[str, int], str] = field(default_factory=dict)
     """With the cause."""
     is_past_first_batch: bool = False
-    warning: FormatWarning = field(default_factory=FormatWarning)
+    warning: RunWarnings = field(default_factory=RunWarnings)
 
     def shares_solved(self) -> dict[str, float]:
         epochs = defaultdict(list)

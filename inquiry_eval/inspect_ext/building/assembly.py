@@ -15,7 +15,7 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.logs import records_by_id
 from inquiry_eval.inspect_ext.playing.live import prepare_episode
 from inquiry_eval.inspect_ext.playing.solver import inquire
-from inquiry_eval.inspect_ext.scoring.format_warning import FormatWarning
+from inquiry_eval.inspect_ext.scoring.run_warnings import RunWarnings
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.inspect_ext.scoring.viewer import VIEWER
 from inquiry_eval.inspect_ext.servers.request_settings import TASK_CONFIG
@@ -74,7 +74,7 @@ def task_for(lab: Lab, **changes: Any) -> Task:
         "solver": inquire(fingerprint=lab.fingerprint),
         "scorer": all_scorers(),
         "headline_metric": HeadlineMetric(scorer="exact_match", metric="accuracy"),
-        "early_stopping": FormatWarning(),
+        "early_stopping": RunWarnings(),
         "sandbox": sandbox,
         "config": TASK_CONFIG,
         "version": TASK_VERSION,

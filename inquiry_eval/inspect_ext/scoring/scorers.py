@@ -7,6 +7,8 @@ Inspect loads this module for every eval, so each scorer imports the analysis on
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from inspect_ai.scorer import (
     CORRECT,
@@ -24,6 +26,8 @@ from inspect_ai.scorer import (
 )
 from inspect_ai.solver import TaskState
 
+from inquiry_eval.analysis.obstacles import deciding_limit
+
 # The viewer's columns after the outcome, each with the scorer that it comes from.
 OVERVIEW_KEYS = {
     "prediction": "diagnosis",
@@ -35,48 +39,66 @@ OVERVIEW_KEYS = {
 }
 
 
-def _share_of(outcome: str) -> Metric:
+def _share_where(holds: Callable[[dict[str, Any]], object]) -> Metric:
+    """A metric: the share of episodes for which `holds` is true of the score's metadata."""
+
     def share(scores: list[SampleScore]) -> float:
-        matching = sum((one.score.metadata or {}).get("outcome") == outcome for one in scores)
-        return matching / len(scores) if scores else 0.0
+        return sum(bool(holds(one.score.metadata or {})) for one in scores) / len(scores) if scores else 0.0
 
     return share
 
 
-# A score reduced over epochs keeps only the first epoch's metadata, so these read every epoch's own.
+# These metrics read every epoch's own score. A reducer keeps only the first epoch's metadata, and one such
+# as pass_at_2 turns every count and share into 0 or 1.
 @metric(scores="unreduced")
 def unreadable() -> Metric:
     """The share of episodes whose final answer could not be read."""
-    return _share_of("unreadable")
+    return _share_where(lambda graded: graded.get("outcome") == "unreadable")
 
 
 @metric(scores="unreduced")
 def missing() -> Metric:
     """The share of episodes with no final answer."""
-    return _share_of("missing")
+    return _share_where(lambda graded: graded.get("outcome") == "missing")
 
 
-# Inspect's {"*": [mean()]} copies every score once for each key, each time the display refreshes.
-@metric
+@metric(scores="unreduced")
+def limited() -> Metric:
+    """The share of episodes that count as wrong after a limit cut them short."""
+    return _share_where(deciding_limit)
+
+
+@metric(scores="unreduced")
 def means() -> Metric:
-    """The mean of each key, over the samples to which it applies."""
+    """The mean of each key, over the equations to which it applies. An equation's epochs are averaged first.
+
+    Inspect's own `{"*": [mean()]}` copies every score once for each key, each time the display refreshes.
+    """
 
     def by_key(scores: list[SampleScore]) -> dict[str, float]:
-        known: dict[str, list[float]] = defaultdict(list)
+        epochs = defaultdict(list)
         for one in scores:
-            for key, value in one.score.as_dict().items():
-                values = known[key]
-                if isinstance(value, int | float) and not math.isnan(value):
-                    values.append(value)
-        return {key: math.fsum(values) / len(values) if values else math.nan for key, values in known.items()}
+            epochs[one.sample_id].append(one.score.as_dict())
+        return _mean_of_each_key(
+            [own[0] if len(own) == 1 else _mean_of_each_key(own) for own in epochs.values()]
+        )
 
     return by_key
+
+
+def _mean_of_each_key(rows: Sequence[Mapping[str, Any]]) -> dict[str, float]:
+    found = {}
+    for key in {key: None for row in rows for key in row}:
+        known = [value for row in rows if (value := row.get(key)) is not None and not math.isnan(value)]
+        found[key] = math.fsum(known) / len(known) if known else math.nan
+    return found
 
 
 GRADE_METRICS = [
     accuracy(),
     stderr(),
     grouped(accuracy(), "variables", all=False, name_template="accuracy_{group_name}_inputs"),
+    limited(),
     unreadable(),
     missing(),
 ]
