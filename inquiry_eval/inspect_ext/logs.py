@@ -1,9 +1,12 @@
-"""Reads episodes back from a task's state and from logs."""
+"""Reads episodes back from a task's state and from logs, and decides which of them count."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
+from typing import Literal
 
-from inspect_ai.log import EvalSample, list_eval_logs, read_eval_log, read_eval_log_samples
+from inspect_ai.log import EvalSample, EvalSampleSummary, list_eval_logs, read_eval_log, read_eval_log_samples
+from inspect_ai.scorer import CORRECT, INCORRECT
 from inspect_ai.solver import TaskState
 
 from inquiry_eval.environment.record import Record
@@ -13,9 +16,47 @@ from inquiry_eval.inspect_ext.servers.conclusion import concluded
 STORE_KEY = "inquiry"
 LOG_SUFFIXES = (".eval", ".json")
 
+LoggedSample = EvalSample | EvalSampleSummary
+Status = Literal["scored", "error", "unfinished", "excluded"]
+
+# Inspect stores an episode that was stopped from outside as one with such an error.
+_CANCELLED = re.compile(r"(?:CancelledError|Cancelled|KeyboardInterrupt)\b")
+_GRADER = re.compile(r"(?:inquiry_eval/)?exact_match\d*")  # scoring a log again adds `exact_match1`
+_CORRECTNESS = {CORRECT: 1.0, INCORRECT: 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
+
+
+def status_of(sample: LoggedSample) -> Status:
+    """Says whether an episode counts. Only a `scored` one does.
+
+    An `error` is a failure that was not the learner's. An `unfinished` episode was cancelled. An `excluded`
+    one was invalidated, or has a grade that is neither right nor wrong.
+
+    A summary shows neither an invalidation nor the stored episode. So pass the whole sample if the log's
+    header says `invalidated`, or if the log was never scored.
+    """
+    if error := error_of(sample):
+        return "unfinished" if _CANCELLED.match(error) else "error"
+    if getattr(sample, "invalidation", None) or correctness(sample) is None:
+        return "excluded"
+    return "scored"
+
+
+def error_of(sample: LoggedSample) -> str | None:
+    """The message of the error that ended the sample, if one did."""
+    return sample.error if sample.error is None or isinstance(sample.error, str) else sample.error.message
+
+
+def correctness(sample: LoggedSample) -> float | None:
+    """1 or 0, by the latest grade, or by the stored episode if there is no grade. None if neither says."""
+    if grades := [score for name, score in (sample.scores or {}).items() if _GRADER.fullmatch(name)]:
+        return _CORRECTNESS.get(str(grades[-1].value))
+    if isinstance(sample, EvalSample) and STORE_KEY in sample.store:
+        return float(episode_record(sample).outcome == "correct")
+    return None
+
 
 def episode_record(source: TaskState | EvalSample) -> Record:
-    """The stored episode, with its `equation`, `steps`, `observations`, `answer`, `outcome` and `end`.
+    """Returns the stored episode: its `equation`, `steps`, `observations`, `answer`, `outcome` and `end`.
 
     Args:
         source: The state that a scorer is given, or a sample from a log.
@@ -35,19 +76,19 @@ def episode_record(source: TaskState | EvalSample) -> Record:
 
 
 def records_by_id(location: str) -> dict[str, list[Record]]:
-    """Each sample's episodes in the order of their epochs, from a log or a folder that holds just one."""
+    """Each sample's scored episodes in the order of their epochs, from a log or a folder with one log."""
     found: dict[str, dict[int, Record]] = defaultdict(dict)
     samples = read_eval_log_samples(
         one_log(location), all_samples_required=False, exclude_fields={"events", "messages"}
     )
     for sample in samples:
-        if not sample.error:
+        if status_of(sample) == "scored":
             found[str(sample.id)][sample.epoch] = episode_record(sample)
     return {name: [epochs[epoch] for epoch in sorted(epochs)] for name, epochs in found.items()}
 
 
 def one_log(location: str) -> str:
-    """The location of a readable inquiry log."""
+    """Returns the one inquiry log that `location` names or holds. Raises if there is none, or several."""
     if not location.endswith(LOG_SUFFIXES):
         try:
             logs = list_eval_logs(location)
