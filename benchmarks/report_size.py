@@ -22,7 +22,7 @@ import psutil
 from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from inquiry_eval.tasks import PAPER_GUIDES
+from inquiry_eval.guides.built_in import PAPER_GUIDES
 
 MODELS = (
     "Llama-3.1-8B-Instruct",

@@ -1,52 +1,113 @@
-"""The tasks that Inspect finds as `inquiry_eval/NAME`. Their arguments are those of `Settings`."""
+"""The tasks that Inspect finds as `inquiry_eval/NAME`. docs/arguments.md describes their arguments.
 
-from collections.abc import Callable
-from functools import partial
-from inspect import Parameter, Signature
+In each, a model discovers hidden equations by experiment, and its final equation is graded exactly. Inspect
+loads this module for every eval, so the code that builds a task is imported only when one is asked for.
+"""
+
 from typing import Any
 
 from inspect_ai import Task, task
 
-from inquiry_eval.lab.settings import Settings
-
-PAPER_GUIDES = (
-    *("il", "ao", "aot", "aot_control", "il_ver"),
-    *("gil", "gil_step", "gil_strategy", "gil_reasoning"),
-)
+from inquiry_eval.lab.settings import takes_settings
 
 
-def as_task(name: str, about: str, create: Callable[..., Task], **own: Any) -> Callable[..., Task]:
-    """Registers `create` as a task. Its keywords are those in `own`, with defaults, and every setting."""
-    defaults = {
-        key: None if one.default_factory else one.default for key, one in Settings.model_fields.items()
-    }
-    defaults = own | {key: value for key, value in defaults.items() if key not in own}
-
-    def registered(**arguments: Any) -> Task:
-        return create(**own | arguments)
-
-    keywords = [Parameter(key, Parameter.KEYWORD_ONLY, default=value) for key, value in defaults.items()]
-    registered.__signature__ = Signature([*keywords, Parameter("guide_options", Parameter.VAR_KEYWORD)])  # type: ignore[attr-defined]
-    registered.__name__ = registered.__qualname__ = name
-    registered.__doc__ = about
-    return task(name=name)(registered)
+@task
+@takes_settings
+def inquiry(guide: str = "gil", **arguments: Any) -> Task:
+    """Discover a hidden equation under any registered guide."""
+    return _build(guide, arguments)
 
 
-def _build(guide: str, /, **arguments: Any) -> Task:
+@task
+@takes_settings
+def horizon(
+    guide: str = "gil",
+    equations: str = "ladder",
+    precision: float | None = None,
+    max_episodes: int | None = None,
+    batch: int | None = None,
+    top_level: int | None = None,
+    **arguments: Any,
+) -> Task:
+    """Find the level of equation that a learner solves half of the time."""
+    from inquiry_eval.inspect_ext.building.adaptive import adaptive_task
+    from inquiry_eval.inspect_ext.scoring.horizon import solved_level
+
+    stairs = {"precision": precision, "max_episodes": max_episodes, "batch": batch, "top_level": top_level}
+    return adaptive_task(guide, {"equations": equations} | stairs | arguments, solved_level())
+
+
+@task
+@takes_settings
+def il(**arguments: Any) -> Task:
+    """Free inquiry."""
+    return _build("il", arguments)
+
+
+@task
+@takes_settings
+def il_matched(**arguments: Any) -> Task:
+    """Free inquiry with the observations, verdicts and knowledge of the form that `gil` has."""
+    return _build("il_matched", arguments)
+
+
+@task
+@takes_settings
+def ao(**arguments: Any) -> Task:
+    """Free inquiry with actions and observations alone."""
+    return _build("ao", arguments)
+
+
+@task
+@takes_settings
+def aot(**arguments: Any) -> Task:
+    """Free inquiry with Thoughts but no Hypotheses."""
+    return _build("aot", arguments)
+
+
+@task
+@takes_settings
+def aot_control(**arguments: Any) -> Task:
+    """Given experiments, with a Thought after each."""
+    return _build("aot_control", arguments)
+
+
+@task
+@takes_settings
+def il_ver(**arguments: Any) -> Task:
+    """Free inquiry with a verdict after every Hypothesis."""
+    return _build("il_ver", arguments)
+
+
+@task
+@takes_settings
+def gil(**arguments: Any) -> Task:
+    """Guided inquiry, with both hints."""
+    return _build("gil", arguments)
+
+
+@task
+@takes_settings
+def gil_step(**arguments: Any) -> Task:
+    """Guided inquiry with no hints."""
+    return _build("gil_step", arguments)
+
+
+@task
+@takes_settings
+def gil_strategy(**arguments: Any) -> Task:
+    """Guided inquiry with the exploration hint only."""
+    return _build("gil_strategy", arguments)
+
+
+@task
+@takes_settings
+def gil_reasoning(**arguments: Any) -> Task:
+    """Guided inquiry with the reasoning hint only."""
+    return _build("gil_reasoning", arguments)
+
+
+def _build(guide: str, arguments: dict[str, Any]) -> Task:
     from inquiry_eval.inspect_ext.building.assembly import build_task
 
     return build_task(guide, arguments)
-
-
-def _any_guide(guide: str, **arguments: Any) -> Task:
-    return _build(guide, **arguments)
-
-
-def _paper_task(guide: str) -> Callable[..., Task]:
-    return as_task(guide, f"Discover a hidden equation under the guide {guide}.", partial(_build, guide))
-
-
-inquiry = as_task(
-    "inquiry", "Discover a hidden equation under any registered guide.", _any_guide, guide="gil"
-)
-il, ao, aot, aot_control, il_ver, gil, gil_step, gil_strategy, gil_reasoning = map(_paper_task, PAPER_GUIDES)

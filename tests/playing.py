@@ -9,9 +9,9 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inquiry_eval import Episode, Equation, Lab, il
 from inquiry_eval.chat.messages import Message
 from inquiry_eval.equations.families.members import Family
+from inquiry_eval.guides.built_in import PAPER_GUIDES
 from inquiry_eval.lab.settings import PROTOCOLS
 from inquiry_eval.learners.players import learner
-from inquiry_eval.tasks import PAPER_GUIDES
 
 __all__ = ["PAPER_GUIDES", "PROTOCOLS"]
 

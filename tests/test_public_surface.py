@@ -4,17 +4,18 @@ import inspect
 
 import click
 import pytest
-from playing import PAPER_GUIDES, evaluate, metrics
+from playing import evaluate, metrics
 
 import inquiry_eval
 from inquiry_eval import tasks
 from inquiry_eval.cli import main
+from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.plugins import hooks
 
 NAMES = """Advice Ask Calculate Consult Env Episode Equation Finish Grade Guide Hypothesis InquiryError Lab
 Move Note Notebook Observation Poll Polled Refute Run Set Submit Thought ToolUse Unusable Verdict Verify ao
 aot aot_control check episode_record episode_solver episode_tools episodes_frame equation_dataset gil
-gil_reasoning gil_step gil_strategy grade hookimpl il il_ver steps_frame while_playing"""
+gil_reasoning gil_step gil_strategy grade hookimpl il il_matched il_ver steps_frame while_playing"""
 ARGUMENTS = {
     "equations": "core",
     "variables": None,
@@ -117,7 +118,7 @@ def test_parameters(name):
     assert list(inspect.signature(getattr(inquiry_eval, name)).parameters) == PARAMETERS[name].split()
 
 
-@pytest.mark.parametrize("name", ["inquiry", *PAPER_GUIDES])
+@pytest.mark.parametrize("name", ["inquiry", *GUIDES])
 def test_task_arguments(name):
     parameters = inspect.signature(getattr(tasks, name)).parameters.values()
     defaults = {one.name: one.default for one in parameters if one.kind is not one.VAR_KEYWORD}

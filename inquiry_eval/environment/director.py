@@ -41,7 +41,7 @@ class Director:
         replay: Sequence[Point] | None,
     ) -> None:
         self._notebook, self._steps, self._world = notebook, steps, world
-        self._verifier, self._max_verdicts = verifier, max_verdicts
+        self._verifier, self.max_verdicts = verifier, max_verdicts
         self._replay = None if replay is None else iter(replay)
         self._moves = _checked_moves(guide, notebook)
         self.values = dict.fromkeys(notebook.inputs, Fraction(0))
@@ -67,7 +67,8 @@ class Director:
                     self._steps.append(replace(hypothesis, chosen_by="guide"))
                 case Run():
                     self._run(move)
-                case Verify() if self._can_judge():
+                case Verify(most) if self._can_judge():
+                    self.max_verdicts = self.max_verdicts if most is None else min(most, self.max_verdicts)
                     self._verify()
                 case Refute() if self._can_judge():
                     self._refute()
@@ -99,7 +100,7 @@ class Director:
         notebook = self._notebook
         if isinstance(self._steps[-1], Verdict):
             return  # a second verdict with no step between would only repeat the first
-        if len(notebook.verdicts) < self._max_verdicts:
+        if len(notebook.verdicts) < self.max_verdicts:
             basis: Literal["truth", "data"] = "data" if self._verifier == "data" else "truth"
             claim = notebook.hypotheses[-1].equation
             self._steps.append(self._world.verdict(claim, basis, notebook.observations))

@@ -85,7 +85,6 @@ class Episode:
             raise unknown("verifier", verifier, VERIFIERS)
         cycles, total, most = allowance(equation, schedule, budget, None if replay is None else len(replay))
         self.verifier, self.calculator, self.tools = verifier, calculator, dict(tools or {})
-        self.max_verdicts = most if verdicts is None else verdicts
         usual_calls = 6 * (max(most, 1 + 6 * len(equation.inputs)) + len(cycles)) + 10
         self.max_calls = usual_calls * (2 if calculator else 1) + sum(self.tools.values())
 
@@ -95,7 +94,13 @@ class Episode:
         self.notebook = Notebook(*names, cycles, total, most, operators, prompts, self._steps)
         self._world = World(equation, noise, seed)
         self._director = Director(
-            guide, self.notebook, self._steps, self._world, verifier, self.max_verdicts, replay
+            guide,
+            self.notebook,
+            self._steps,
+            self._world,
+            verifier,
+            most if verdicts is None else verdicts,
+            replay,
         )
         self.errand: Errand | None = None
         """What must be carried out, and its result given to `deliver`, before the episode can go on."""
@@ -131,6 +136,10 @@ class Episode:
         """Ends the episode where it stands, if it is still running."""
         self._journal.append(("stop", (why,)))
         self._stop(why)
+
+    @property
+    def max_verdicts(self) -> int:
+        return self._director.max_verdicts
 
     @property
     def record(self) -> Record:

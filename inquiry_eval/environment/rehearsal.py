@@ -18,6 +18,7 @@ class Rehearsal:
 
     asks: tuple[Ask, ...]
     steps: tuple[Step, ...]
+    max_verdicts: int
 
     @property
     def kinds(self) -> frozenset[type]:
@@ -51,9 +52,9 @@ def rehearse(episode: Episode, hypothesis: str | None = None) -> Rehearsal:
             episode.take()
         elif ask := episode.ask():
             asks.append(ask)
-            episode.admit(_stand_in_reply(ask, notebook, len(asks), claim))
+            episode.admit(stand_in_reply(ask, notebook, claim))
         else:
-            return Rehearsal(tuple(asks), notebook.steps)
+            return Rehearsal(tuple(asks), notebook.steps, episode.max_verdicts)
 
 
 def wrong_claim(notebook: Notebook) -> str:
@@ -79,12 +80,13 @@ def with_verdicts(guide: Guide, notebook: Notebook) -> Iterator[Move]:
             yield Verify()
 
 
-def _stand_in_reply(ask: Ask, notebook: Notebook, turn: int, claim: str) -> list[LearnerStep]:
-    steps: list[LearnerStep] = [Thought(_THOUGHT), Hypothesis(claim)]
+def stand_in_reply(ask: Ask, notebook: Notebook, claim: str, thought: str = _THOUGHT) -> list[LearnerStep]:
+    """Every step that the request allows. It experiments while it may, and `claim` is its every equation."""
+    steps: list[LearnerStep] = [Thought(thought), Hypothesis(claim)]
     steps = [step for step in steps if type(step) in ask.kinds]
     if Set in ask.kinds:
         values = {
-            name: into_range(Fraction(turn + place), notebook.ranges.get(name))
+            name: into_range(Fraction(len(notebook.observations) + place + 1), notebook.ranges.get(name))
             for place, name in enumerate(notebook.inputs)
         }
         steps.append(Set(values))

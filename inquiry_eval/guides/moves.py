@@ -56,7 +56,13 @@ class Run:
 
 @dataclass(frozen=True)
 class Verify:
-    """Gives a verdict on the latest hypothesis, while verdicts are left."""
+    """Gives a verdict on the latest hypothesis, while verdicts are left.
+
+    Args:
+        most: The guide's own cap on the verdicts of an episode, which the learner is told.
+    """
+
+    most: int | None = None
 
 
 @dataclass(frozen=True)

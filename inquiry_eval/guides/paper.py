@@ -11,22 +11,22 @@ from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
 
 def il(notebook: Notebook) -> Iterator[Move]:
     """Free inquiry: the learner experiments, thinks and hypothesises as it likes."""
-    return _free(notebook, {Thought, Hypothesis})
+    return free_inquiry(notebook, {Thought, Hypothesis})
 
 
 def aot(notebook: Notebook) -> Iterator[Move]:
     """Free inquiry with Thoughts but no Hypotheses."""
-    return _free(notebook, {Thought})
+    return free_inquiry(notebook, {Thought})
 
 
 def ao(notebook: Notebook) -> Iterator[Move]:
     """Free inquiry with actions and observations alone."""
-    return _free(notebook, set())
+    return free_inquiry(notebook, set())
 
 
 def il_ver(notebook: Notebook) -> Iterator[Move]:
     """Free inquiry with a verdict after every Hypothesis."""
-    return _free(notebook, {Thought, Hypothesis}, verified=True)
+    return free_inquiry(notebook, {Thought, Hypothesis}, verify=Verify())
 
 
 def aot_control(notebook: Notebook) -> Iterator[Move]:
@@ -58,18 +58,34 @@ def gil_reasoning(notebook: Notebook) -> Iterator[Move]:
     return _guided(notebook, exploration_hint=False, reasoning_hint=True)
 
 
-def _free(notebook: Notebook, kinds: set[type], verified: bool = False) -> Iterator[Move]:
-    total = 1 + 6 * len(notebook.inputs) if notebook.budget is None else notebook.budget
+def free_inquiry(
+    notebook: Notebook,
+    kinds: set[type],
+    observations: int | None = None,
+    verify: Verify | None = None,
+    form: str = "",
+) -> Iterator[Move]:
+    """Lets the learner take any step of `kinds`, experiment or finish.
+
+    Args:
+        notebook: The episode so far.
+        kinds: The steps on offer beside `Set` and `Finish`.
+        observations: How many are allowed where no budget is set. The default is the paper's 1+6n.
+        verify: The move that follows each hypothesis, if any.
+        form: What each request says of the equation's form.
+    """
+    usual = observations or 1 + 6 * len(notebook.inputs)
+    total = usual if notebook.budget is None else notebook.budget
     while True:  # the engine leaves a guide when the learner finishes
         stated = len(notebook.hypotheses)
         if (left := total - len(notebook.observations)) > 0:
-            yield Ask({Set, Finish, *kinds}, notebook.prompt("free", left=left))
+            yield Ask({Set, Finish, *kinds}, f"{notebook.prompt('free', left=left)} {form}".strip())
         else:
-            yield Ask({Finish, *kinds}, notebook.prompt("free_finish"))
+            yield Ask({Finish, *kinds}, f"{notebook.prompt('free_finish')} {form}".strip())
         if notebook.planned:
             yield Run()
-        elif verified and len(notebook.hypotheses) > stated:
-            yield Verify()
+        elif verify and len(notebook.hypotheses) > stated:
+            yield verify
 
 
 def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) -> Iterator[Move]:

@@ -25,14 +25,14 @@ from inquiry_eval.equations.syntax.tree import Variable, add
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.guides.notebook import Guide, into_range
 from inquiry_eval.lab.helpers import Functions, Role, stand_ins
-from inquiry_eval.lab.options import NamedGuide, settings_for
+from inquiry_eval.lab.options import NamedGuide
 from inquiry_eval.lab.replay import replayable, replayed_points
 from inquiry_eval.lab.settings import NAMES, Settings
 from inquiry_eval.plugins.catalogue import Catalogue
 from inquiry_eval.seeding import shuffled
 from inquiry_eval.steps import Observation, Verdict
 
-TASK_VERSION = 2
+TASK_VERSION = 3
 
 Wrapper = Callable[[Guide], Guide]
 logger = logging.getLogger(__name__)
@@ -63,10 +63,10 @@ class Lab:
         **arguments: Any,
     ) -> None:
         self.name = str(guide)
-        plugins = Settings.read({"plugin": arguments.get("plugin")}).plugin
+        self.settings = settings = Settings.read(arguments)
+        plugins = settings.plugin
         catalogue = Catalogue(plugins)
         entry = catalogue.guide(self.name)
-        self.settings = settings = settings_for(entry.value, arguments)
         _check_together(settings, records)
         files = [str(Path(file).expanduser().resolve()) for file in plugins]
         self._guide = NamedGuide(self.name, files, entry.value, settings.options, self._argument_names)
@@ -118,7 +118,7 @@ class Lab:
             *facts_about(equation, episode.notebook, settings.context, settings.distractors, settings.noise)
         ]
         if rehearsal.count(Verdict) and (rehearsal.allows_guessing or settings.verdicts is not None):
-            facts.append(episode.notebook.prompt("verdicts", verdicts=episode.max_verdicts))
+            facts.append(episode.notebook.prompt("verdicts", verdicts=rehearsal.max_verdicts))
         briefing = Briefing(rehearsal, self._examples_for(equation), facts, equation.enforce_ranges)
         return Conversation(episode, briefing, settings.protocol, settings.history == "verbatim")
 
@@ -163,6 +163,7 @@ class Lab:
             "verifier": (self.settings.verifier or "truth") if verifies else "none",
             "observations": {size: rehearsal.count(Observation) for size, rehearsal in played.items()},
             "verdicts": {size: rehearsal.count(Verdict) for size, rehearsal in played.items()},
+            "told_the_form": self._tells_the_form(),
             "roles": sorted(self.roles),
             "fingerprint": self.fingerprint,
         }
@@ -170,6 +171,12 @@ class Lab:
     def __getstate__(self) -> dict[str, Any]:
         """Without what it has rehearsed for a wrapper, which is often a local function."""
         return vars(self) | {"_rehearsed": {key: one for key, one in self._rehearsed.items() if not key[1]}}
+
+    def _tells_the_form(self) -> bool:
+        """Whether the opening or any request says which operators and numbers the equation may hold."""
+        chat = self.rehearsal(self.problems[0])
+        said = [chat.messages[0].content, *map(chat.wording.request, chat.briefing.rehearsal.asks)]
+        return bool(self._operators) and any(self._operators in text for text in said)
 
     def _load_problems(self, catalogue: Catalogue) -> None:
         settings = self.settings

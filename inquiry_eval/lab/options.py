@@ -8,7 +8,7 @@ from typing import Any
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.guides.moves import Move
 from inquiry_eval.guides.notebook import Guide, Notebook
-from inquiry_eval.lab.settings import FIRST_RELEASE, NAMES, Settings
+from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.plugins.catalogue import Catalogue
 
 
@@ -38,14 +38,6 @@ class NamedGuide:
 
 def _found_again(name: str, plugins: Sequence[str], options: Mapping[str, Any]) -> NamedGuide:
     return NamedGuide(name, plugins, Catalogue(plugins).guide(name).value, options)
-
-
-def settings_for(guide: Callable[..., Iterator[Move]], arguments: Mapping[str, Any]) -> Settings:
-    """A guide's own option wins over a setting of that name that came after the first release."""
-    claimed = (inspect.signature(guide).parameters.keys() & arguments.keys() & set(NAMES)) - FIRST_RELEASE
-    settings = Settings.read({name: value for name, value in arguments.items() if name not in claimed})
-    own = {name: arguments[name] for name in claimed if arguments[name] is not None}
-    return settings.model_copy(update={"options": settings.options | own})
 
 
 def with_options(

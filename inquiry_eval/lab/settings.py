@@ -5,14 +5,17 @@ every eval, so it imports little.
 """
 
 import os
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 
 from inquiry_eval import limits
 from inquiry_eval.datasets.ladder.grammar import TOP_LEVEL
 from inquiry_eval.errors import InquiryError, unknown
+
+T = TypeVar("T")
 
 _MOST_NOISE = 0.3  # three standard deviations stay below 100%, so noise never changes a sign
 
@@ -130,8 +133,13 @@ class Settings(BaseModel, frozen=True):
 
 NAMES = tuple(Settings.model_fields)
 
-# A guide written for the first release may have an option of the same name as a later setting.
-FIRST_RELEASE = frozenset(
-    {"equations", "variables", "count", "naming", "context", "distractors", "noise", "shots", "seed"}
-    | {"schedule", "budget", "verifier", "calculator", "protocol", "prompts", "plugin", "replay", "options"}
-)
+
+def takes_settings(create: Callable[..., T]) -> Callable[..., T]:
+    """Adds every setting to the signature of a task with `**arguments`, so that Inspect logs them all."""
+    *own, rest = signature(create).parameters.values()
+    keywords = {one.name: one.default for one in own}
+    for name, field in Settings.model_fields.items():
+        keywords.setdefault(name, None if field.default_factory else field.default)
+    listed = [Parameter(name, Parameter.KEYWORD_ONLY, default=value) for name, value in keywords.items()]
+    vars(create)["__signature__"] = Signature([*listed, rest])
+    return create

@@ -1,7 +1,7 @@
 """The reference learners, and how any of them answers a request."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
@@ -12,6 +12,7 @@ from inquiry_eval.equations.syntax.tree import Number, Variable, add, multiply, 
 from inquiry_eval.errors import unknown
 from inquiry_eval.guides.notebook import into_range
 from inquiry_eval.learners.climber import has_searched_enough, searched_guess, spread_point
+from inquiry_eval.learners.guesser import next_blind_guess
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
 from inquiry_eval.seeding import seeded_below
@@ -26,9 +27,13 @@ class Learner:
     has_enough: Callable[[View], bool]
     on_the_ladder: "Learner | None" = None
     """Plays in its place where ranges are enforced and the output is rounded."""
+    is_blind: bool = False
+    """Whether the observations are kept from it."""
 
     def reply(self, messages: Sequence[Message], with_tools: bool) -> Message:
         view = view_of(messages)
+        if self.is_blind:
+            view = replace(view, seen=())
         player = self.on_the_ladder if self.on_the_ladder and view.ranges and view.digits else self
         steps = player._steps(view)
         if with_tools:
@@ -121,6 +126,7 @@ LEARNERS = {
         _one_change, _exact_guess, lambda view: len(view.seen) > len(view.inputs) and _is_sure(view)
     ),
     "novice": Learner(_small_random, _fit_to_latest, lambda view: len(view.seen) > len(view.inputs)),
+    "guesser": Learner(_one_change, next_blind_guess, lambda view: True, is_blind=True),
 }
 
 

@@ -11,8 +11,8 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from inquiry_eval.analysis.horizon import fit_horizon
 from inquiry_eval.inspect_ext.playing.live import LiveEpisode
-from inquiry_eval.inspect_ext.scoring.horizon import horizon
 from inquiry_eval.lab.adaptive import AdaptiveLab
+from inquiry_eval.tasks import horizon
 
 SMALL = {"guide": "il", "max_episodes": 9, "batch": 3, "top_level": 6}
 

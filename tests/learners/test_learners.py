@@ -1,10 +1,12 @@
 import pytest
-from playing import PAPER_GUIDES, play_out
+from playing import play_out
 
 from inquiry_eval import Equation, Lab
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import diagnose
 from inquiry_eval.equations.numeric.fitting import fits
+from inquiry_eval.guides.built_in import GUIDES
+from inquiry_eval.steps import is_learners
 
 
 def records(name, guide="il", limit=None, **arguments):
@@ -19,9 +21,23 @@ def solved(played):
     return sum(record.outcome == "correct" for record in played)
 
 
-@pytest.mark.parametrize("guide", PAPER_GUIDES)
+@pytest.mark.parametrize(
+    "guide", ["ao", *(pytest.param(name, marks=pytest.mark.slow) for name in GUIDES if name != "ao")]
+)
 def test_ideal_solves_all_of_core(guide):
     assert solved(records("ideal", guide)) == 174
+
+
+@pytest.mark.parametrize(("guide", "guesses"), [("il", 1), ("gil", 4), ("il_matched", 4), ("il_ver", 20)])
+def test_the_guesser_solves_one_equation_for_each_guess_that_it_is_allowed(guide, guesses):
+    assert solved(records("guesser", guide, variables=3)) == guesses
+
+
+@pytest.mark.parametrize("arguments", [{"variables": 3}, {"equations": "ladder", "levels": 1}], ids=str)
+def test_the_guesser_says_the_same_whatever_it_observes(arguments):
+    played = records("guesser", "gil", limit=10, **arguments)
+    said = {tuple(step for step in one.steps if is_learners(step)) for one in played if not solved([one])}
+    assert len(said) == 1
 
 
 @pytest.mark.parametrize(

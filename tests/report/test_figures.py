@@ -2,12 +2,12 @@ import pytest
 from matplotlib import style
 from matplotlib.colors import to_hex
 
+from inquiry_eval.guides.built_in import PAPER_GUIDES
 from inquiry_eval.report.render import figures
 from inquiry_eval.report.render.charts import Chart, Mark, legend
 from inquiry_eval.report.render.looks import cause_look, guide_look
 from inquiry_eval.report.sections.glossary import FAILURES
 from inquiry_eval.report.sections.section import plain_series
-from inquiry_eval.tasks import PAPER_GUIDES
 
 GUIDES = {guide: guide_look(guide) for guide in PAPER_GUIDES}
 CAUSES = {cause: cause_look(cause) for cause in ("solved", *FAILURES)}

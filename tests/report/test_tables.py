@@ -10,9 +10,9 @@ import pytest
 from bs4 import BeautifulSoup
 from inspect_ai.scorer import Score
 
+from inquiry_eval.guides.built_in import PAPER_GUIDES
 from inquiry_eval.report.render.latex import as_latex
 from inquiry_eval.report.render.tables import Table
-from inquiry_eval.tasks import PAPER_GUIDES
 
 pytestmark = pytest.mark.slow
 

@@ -14,13 +14,12 @@ from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.steps import Calculate, Finish, Hypothesis, Set, Thought, ToolUse, Verdict
 
 # Each fact starts with a fixed label and its value. A prompt file rewords only the sentence that follows.
-RANGES, ALLOWED_RANGES, PRECISION, NOISE, DISTRACTORS = (
-    "Ranges",
-    "Allowed ranges",
-    "Significant digits",
-    "Noise",
-    "Distractors",
-)
+RANGES = "Ranges"
+ALLOWED_RANGES = "Allowed ranges"
+PRECISION = "Significant digits"
+NOISE = "Noise"
+DISTRACTORS = "Distractors"
+BUDGET = "Budget"
 
 
 @dataclass(frozen=True)
@@ -102,6 +101,11 @@ def facts_about(
     if noise:
         percent = f"{noise * 100:.10f}".rstrip("0").rstrip(".")
         yield from fact(NOISE, f"{percent}%", "noise", percent=percent)
+    if notebook.budget is not None:
+        # A free guide's requests count the observations left, and on the ladder that gives the level away.
+        yield from fact(BUDGET, str(notebook.budget), "budget")
+    if equation.family and not equation.family.intercept:
+        yield notebook.prompt("no_numbers")
     if equation.level:
         yield notebook.prompt("grammar")
 

@@ -23,6 +23,7 @@ from inspect_ai.tool import ToolChoice, ToolInfo
 from inquiry_eval import limits, tasks
 from inquiry_eval.environment.rehearsal import stand_in_answer
 from inquiry_eval.errors import InquiryError, unknown
+from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.inspect_ext.logs import episode_record
 
 _A_YEAR = 365 * 24 * 3600  # a person may take as long as they like
@@ -81,11 +82,7 @@ def play(
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives input() its line editing)
-    task = (
-        getattr(tasks, guide)(**arguments)
-        if guide in tasks.PAPER_GUIDES
-        else tasks.inquiry(guide=guide, **arguments)
-    )
+    task = getattr(tasks, guide)(**arguments) if guide in GUIDES else tasks.inquiry(guide=guide, **arguments)
     known = [str(sample.id) for sample in task.dataset]
     if stray := [one for one in sample_ids if one not in known]:
         raise unknown("sample id", stray[0], known)

@@ -6,14 +6,11 @@ Inspect loads this module for every eval, so it imports the rest only when they 
 import math
 from collections import defaultdict
 from statistics import fmean
-from typing import Any
 
-from inspect_ai import Task
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.tasks import as_task
 
 
 @metric(scores="unreduced")
@@ -75,23 +72,3 @@ def solved_level() -> Scorer:
         return Score(value=int(record.outcome == "correct"), metadata={"level": record.equation.level})
 
     return score
-
-
-def _build(guide: str, **arguments: Any) -> Task:
-    from inquiry_eval.inspect_ext.building.adaptive import adaptive_task
-
-    return adaptive_task(guide, arguments, solved_level())
-
-
-horizon = as_task(
-    "horizon",
-    "Find the level of equation that a learner solves half of the time.",
-    _build,
-    guide="gil",
-    equations="ladder",
-    # Staircase has the defaults, and it imports NumPy.
-    precision=None,
-    max_episodes=None,
-    batch=None,
-    top_level=None,
-)

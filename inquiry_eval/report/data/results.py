@@ -11,13 +11,13 @@ import pandas as pd
 
 from inquiry_eval.analysis.horizon import Horizon, fit_horizon
 from inquiry_eval.errors import excerpt
+from inquiry_eval.guides.built_in import PAPER_GUIDES
 from inquiry_eval.report.data.episodes import OWN_SCORE, Row, episode_rows, read_ahead
 from inquiry_eval.report.data.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
 from inquiry_eval.report.data.names import Name, names_for
 from inquiry_eval.report.data.setups import ADAPTIVE, UNSET, Setup, as_text, setup_of
 from inquiry_eval.report.render.text import one_line, without_paths
 from inquiry_eval.report.stats.statistics import Interval, proportion
-from inquiry_eval.tasks import PAPER_GUIDES
 
 _COLUMNS = {
     **dict.fromkeys(("log", "sample_id"), object),

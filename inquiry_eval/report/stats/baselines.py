@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from inquiry_eval.errors import InquiryError, unknown
+from inquiry_eval.guides.built_in import PAPER_GUIDES
 from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.data.setups import PYTHON_SETTINGS
 from inquiry_eval.report.render.text import in_words
 from inquiry_eval.report.stats.comparison import Comparison, compare
 from inquiry_eval.report.stats.statistics import ALPHA, holm
-from inquiry_eval.tasks import PAPER_GUIDES
 
 _PAPERS_BASELINE, _VERIFIED_BASELINE, _FULL_GUIDE = "il", "il_ver", "gil"
 # A baseline that leaves one of these at its default is still the baseline of a guide that sets it.

@@ -14,7 +14,7 @@ from inspect_ai.model import GenerateConfig, Model, get_model
 
 from inquiry_eval import tasks
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.inspect_ext.scoring.horizon import horizon
+from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.inspect_ext.servers.same_run import OPERATIONAL_ARGS
 from inquiry_eval.study.cost.budget import is_at_cap
 from inquiry_eval.study.running.monitor import Watch, watching
@@ -140,8 +140,8 @@ def _task(cell: Cell) -> tuple[Task, dict[str, Any]]:
     """The task, and the arguments that it was given."""
     guide, arguments = cell.variant.guide, cell.variant.arguments
     if cell.variant.staircase:
-        create, arguments = horizon, {"guide": guide, **arguments}
-    elif guide in tasks.PAPER_GUIDES:
+        create, arguments = tasks.horizon, {"guide": guide, **arguments}
+    elif guide in GUIDES:
         create = getattr(tasks, guide)
     else:
         create, arguments = tasks.inquiry, {"guide": guide, **arguments}
