@@ -1,13 +1,11 @@
 """One hidden equation, with all that is known about it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
 from inquiry_eval import limits
-from inquiry_eval.equations.answers.reading import unwrap
 from inquiry_eval.equations.equivalence.points import Ranges, defined_somewhere
 from inquiry_eval.equations.families.members import Family
 from inquiry_eval.equations.families.structure import structure
@@ -16,12 +14,11 @@ from inquiry_eval.equations.numeric.evaluation import Point, evaluate
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise
 from inquiry_eval.equations.syntax.numbers import show_exactly
-from inquiry_eval.equations.syntax.parser import parse_expression, parse_normalised
-from inquiry_eval.equations.syntax.size import check_length
+from inquiry_eval.equations.syntax.parser import parse_expression
 from inquiry_eval.equations.syntax.tree import Expression, plain, rename, variables
+from inquiry_eval.equations.user_formulas import NAME, read_user_formula
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
-_NAME = re.compile(rf"[A-Za-z][A-Za-z0-9_]{{0,{limits.NAME_CHARACTERS - 1}}}")
 _OPTIONAL = ("level", "digits", "enforce_ranges")
 
 
@@ -54,18 +51,22 @@ class Equation:
         descriptions: Mapping[str, str] | None = None,
         ranges: Mapping[str, Sequence[float | Fraction | str]] | None = None,
     ) -> "Equation":
-        """Reads `v = d/t`, or `d/t` with an `output`. Raises `InquiryError` with the cause.
+        """Reads `v = d/t`, `v(d, t) = d/t`, or `d/t` with an `output`. Raises `InquiryError` with the cause.
 
-        Without `inputs`, they are the formula's variables in alphabetical order, which says nothing of
-        where each stands. A name such as `pi` is a variable only if `inputs` lists it.
+        Without `inputs`, they are the formula's variables: first any in the output's bracket, and then the
+        rest in alphabetical order, which says nothing of where each stands. A name such as `pi` is a variable
+        only if `inputs` lists it.
         """
         listed = None if inputs is None else tuple(map(variable_name, inputs))
         try:
-            output, expression = _read(text, listed, variable_name(output) if output else None)
+            expression, output, arguments = read_user_formula(
+                text, listed, variable_name(output) if output else None
+            )
         except Unreadable as problem:
             raise InquiryError(f"cannot read the equation {excerpt(text, 60)!r}: {problem}") from None
         if listed is None:
-            listed = tuple(sorted(variables(expression), key=lambda v: (v.casefold(), v)))
+            others = variables(expression) - set(arguments)
+            listed = (*arguments, *sorted(others, key=lambda v: (v.casefold(), v)))
         equation = cls(
             listed,
             output or next(free for free in ("y", "z", "out", "result_") if free not in listed),
@@ -153,27 +154,11 @@ class Equation:
 def variable_name(text: str) -> str:
     """A user's name for a variable in plain letters: `ρ` is `rho`, and `m₁` is `m_1`."""
     name = normalise(str(text)).strip()
-    if not _NAME.fullmatch(name):
+    if not NAME.fullmatch(name):
         raise InquiryError(
             f"{excerpt(str(text))!r} is not a variable name: use a letter, then letters, digits or _"
         )
     return name
-
-
-def _read(text: str, inputs: tuple[str, ...] | None, output: str | None) -> tuple[str | None, Expression]:
-    check_length(text)
-    sides = [side.strip() for side in re.split(r":=|==?", unwrap(normalise(text)))]
-    if len(sides) > 2:
-        raise Unreadable("it has more than one =")
-    if len(sides) == 2:
-        if not _NAME.fullmatch(sides[0]) or (output == sides[1] != sides[0]):
-            sides.reverse()
-        if not _NAME.fullmatch(sides[0]):
-            raise Unreadable("one side must be the output alone")
-        if output and output != sides[0]:
-            raise Unreadable(f"its output is {sides[0]}, not {output}")
-        output = sides[0]
-    return output, parse_normalised(sides[-1], None if inputs is None else Names(inputs))
 
 
 def _bounds(name: str, pair: Sequence[float | Fraction | str]) -> tuple[Fraction, Fraction]:

@@ -20,6 +20,9 @@ FRACTION = "\ue000"
 OVER = "⁄"  # TeX's \over, which divides all before it by all after it
 UPRIGHT_E = "ⅇ"
 
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau"
+LETTER_NAMES = frozenset({*_GREEK.split(), "upsilon", "phi", "chi", "psi", "omega", "hbar"})
+
 _COMMANDS = (
     dict.fromkeys(("cdot", "cdotp", "centerdot", "bullet", "times", "ast"), "* ")
     | dict.fromkeys(("lvert", "rvert", "vert", "mid"), "| ")
@@ -28,7 +31,16 @@ _COMMANDS = (
     | dict.fromkeys(("ge", "geq", "geqslant"), "≥ ")
     | dict.fromkeys(("le", "leq", "leqslant"), "≤ ")
     | dict.fromkeys(("quad", "qquad"), "\t")
-    | {"div": "/ ", "over": OVER, "gt": "> ", "lt": "< ", "ell": "l", "hslash": "hbar"}
+    | {
+        "pm": "± ",
+        "mp": "∓ ",
+        "div": "/ ",
+        "over": OVER,
+        "gt": "> ",
+        "lt": "< ",
+        "ell": "l",
+        "hslash": "hbar",
+    }
     | {"lbrace": "{ ", "rbrace": "} ", "lbrack": "[ ", "rbrack": "] ", "lparen": "( ", "rparen": ") "}
     | {"var" + letter: letter for letter in ("epsilon", "phi", "theta", "rho", "kappa", "sigma")}
     # The space parts a function from a bare argument, as in \sin2B.
@@ -54,6 +66,12 @@ _UPRIGHT_E = re.compile(
 )
 _FRACTION = re.compile(r"\\(?:[dtcs]|nice)?frac(?![a-z])\s*(?:(\w)\s*(\w)?)?")
 _BARE_ROOT = re.compile(r"(\\sqrt(?![A-Za-z])(?:\[\w+\])?)\s*([\d.]+|[A-Za-z](?!_)|\\pi\b)")
+_SUBSCRIPT_AFTER_POWER = re.compile(
+    r"(?<=[A-Za-z]) ?(?P<power>(?:\^|\*\*) ?(?:-?[\d.]+|\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\)))"
+    r" ?(?P<subscript>_(?: ?\{[\w ]+\}|\d+|[A-Za-z]+))"
+)
+# x[0], or a column of a table in NumPy: X[:, 0].
+_INDEXED = re.compile(r"\b(?P<name>[A-Za-z]\w*)\[(?:(?::|\.\.\.), ?)? ?(?P<index>\d+) ?\]")
 
 _MARKUP_TAGS = (
     "answer|ans|final|final[_ -]?answer|solution|result|response|output"
@@ -81,6 +99,7 @@ def without_special_tokens(text: str, blank: str = " ") -> str:
 
 
 def normalise(text: str) -> str:
+    """The text in plain syntax: `\\rho` and `ρ` as `rho`, `v²₀` as `v_0^(2)`, and `x[0]` as `x0`."""
     if FRACTION in text:
         raise Unreadable("it holds a character that is not part of any formula")
     if "</su" in text:
@@ -89,8 +108,23 @@ def normalise(text: str) -> str:
         text = _from_unicode(text)
     if "\\" in text or "$" in text:
         text = _from_latex(text)
+    if "_" in text:
+        text = _SUBSCRIPT_AFTER_POWER.sub(r"\g<subscript>\g<power>", text)
+    if "[" in text:
+        text = _INDEXED.sub(_indexed_name, text)
     # A subscript joins its name; the space keeps it from swallowing the next one.
     return re.sub(r"_\s*\{\s*([\w ]{1,64}?)\s*\}", lambda match: f"_{match[1].replace(' ', '')} ", text)
+
+
+def unknown_commands(text: str) -> list[str]:
+    """The LaTeX commands, such as `\\nabla`, that `normalise` would turn into a plain word."""
+    known = _COMMANDS.keys() - {"pm", "mp"} | BUILT_IN.keys()
+    commands = re.findall(r"\\([A-Za-z]+)", _without_layout(text))
+    return [f"\\{name}" for name in commands if name not in known and name.lower() not in LETTER_NAMES]
+
+
+def _indexed_name(match: re.Match[str]) -> str:
+    return match[0] if match["name"].lower() in BUILT_IN else match["name"] + match["index"]
 
 
 def _from_unicode(text: str) -> str:
@@ -109,16 +143,21 @@ def _greek_name(letter: re.Match[str]) -> str:
     return name.capitalize() if letter[0].isupper() else name
 
 
-def _from_latex(text: str) -> str:
+def _without_layout(text: str) -> str:
+    """The LaTeX without spacing, fonts and frames, and with `FRACTION` for each kind of fraction."""
     # A doubled backslash before a command is one that was escaped for JSON.
     text = re.sub(r"\\\\(?=[A-Za-z(\[)\]])", r"\\", text)
-    if len(re.findall(r"\\(?:boxed|fbox)", text)) > 1 or re.search(r"[^\s$=]\s*\$\s+\$\s*[^\s$=]", text):
-        raise Unreadable("it gives more than one formula")
     text = _INVISIBLE.sub(" ", _UPRIGHT_E.sub(f" {UPRIGHT_E} ", text))
     for _ in range(3):
         text = _FONT.sub(r" \1\2 ", text)
     text = _BARE_ROOT.sub(r"\1{\2}", _FRAME.sub(" ", text))
-    text = _FRACTION.sub(lambda match: FRACTION + "".join(f"{{{c}}}" for c in match.groups() if c), text)
+    return _FRACTION.sub(lambda match: FRACTION + "".join(f"{{{c}}}" for c in match.groups() if c), text)
+
+
+def _from_latex(text: str) -> str:
+    if len(re.findall(r"\\(?:boxed|fbox)", text)) > 1 or re.search(r"[^\s$=]\s*\$\s+\$\s*[^\s$=]", text):
+        raise Unreadable("it gives more than one formula")
+    text = _without_layout(text)
     text = re.sub(r"\\([*_{}|])", r"\1", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda match: " " + _COMMANDS.get(match[1], match[1]), text)
-    return re.sub(r"(?<=\w) ?_ (?=\w)|(?<=\w) _(?=[\w{])", "_", re.sub(" +", " ", text))
+    return re.sub(r"(?<=[\w}]) ?_ (?=\w)|(?<=\w) _(?=[\w{])", "_", re.sub(" +", " ", text))

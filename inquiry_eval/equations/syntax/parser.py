@@ -10,7 +10,17 @@ from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import FRACTION, OVER, normalise
 from inquiry_eval.equations.syntax.size import check_length, check_weight
 from inquiry_eval.equations.syntax.tokens import Token, number_value, tokenize
-from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Variable, add, multiply
+from inquiry_eval.equations.syntax.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    Product,
+    Variable,
+    add,
+    multiply,
+    signed_terms,
+)
 from inquiry_eval.errors import Unreadable
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
@@ -100,9 +110,20 @@ class _Parser:
                 divides_numbers = all(isinstance(factor, Number) for _, factor in factors[-2:])
                 if factors[-1][0] < 0 and not divides_numbers:
                     raise Unreadable("a product without * after a / is ambiguous; add brackets")
-                factors.append((1, self._power()))
+                factors.append((1, self._factor_after(factors[-1][1])))
             else:
                 return multiply(factors)
+
+    def _factor_after(self, previous: Expression) -> Expression:
+        """The next factor of a product without *. Refuses `2\\frac{1}{2}`, which may be 1 or 2.5."""
+        follows_digits = self._tokens[self._position - 1].text.isdigit()
+        is_stacked = self._next.text in (FRACTION, "{")
+        factor = self._power()
+        match signed_terms(previous)[0][1], factor:
+            case Number(), Product(((1, Number(top)), (-1, Number(bottom)))):
+                if follows_digits and is_stacked and top < bottom:
+                    raise Unreadable("a mixed number is ambiguous")
+        return factor
 
     def _starts_operand(self) -> bool:
         """Whether a factor follows with no * before it. A number never does: A2 is not A*2."""

@@ -31,6 +31,7 @@ _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
 _RAISED = re.compile(r"\s*(?:\^|\*\*)\s*(?P<to_number>[0-9]|[({]\s*-?[0-9.]+\s*[)}])?")
 _CALLED = re.compile(r"\s*[({]")
+_OPERAND_FOLLOWS = re.compile(rf"\s*(?:\^ ?(?:\d+|\{{\d+\}}) ?)?[A-Za-z(\[{{|{FRACTION}]|\s+\d")
 _LINE_BREAK_BETWEEN_OPERANDS = re.compile(r"[\w)\]}][ \t]*[\r\n]\s*[\w(\[]")
 
 
@@ -114,13 +115,14 @@ def _word(match: re.Match[str], names: Names | None) -> list[Token]:
         return [Token("function", "e")]
     if word == UPRIGHT_E:
         return [Token("variable", "e")]
+    logarithm = re.fullmatch("log_([A-Za-z0-9]+)", word)
+    if logarithm and not is_variable and _OPERAND_FOLLOWS.match(text, match.end()):
+        base = [Token("function", "e")] if logarithm[1] == "e" else tokenize(logarithm[1], names)
+        return [Token("function", "log"), Token("sign", "_"), *base]
     if names is None:
         return [_own_word(word, text[match.end() : match.end() + 1])]
     if word.lower() in LIBRARY_FUNCTIONS and not is_variable and _CALLED.match(text, match.end()):
         return [Token("function", word.lower())]
-    if not is_variable and (logarithm := re.fullmatch("log_([A-Za-z0-9]+)", word)):
-        base = [Token("function", "e")] if logarithm[1] == "e" else tokenize(logarithm[1], names)
-        return [Token("function", "log"), Token("sign", "_"), *base]
     if word == "x" and not is_variable and text[match.start("word") - 1 : match.end() + 1] == " x ":
         return [Token("sign", "*")]
     return [Token("variable" if variable else "function", name) for variable, name in names.split(word)]
@@ -147,14 +149,16 @@ def _is_eulers_number(match: re.Match[str], names: Names | None) -> bool:
 
 
 def _own_word(word: str, following: str) -> Token:
-    if word.lower() in LIBRARY_FUNCTIONS and following == "(":
+    """A word of a user's formula whose inputs are not listed."""
+    is_called = following in ("(", "[")
+    if word.lower() in LIBRARY_FUNCTIONS and is_called:
         return Token("function", word.lower())
-    if word in BUILT_IN or (word.lower() in BUILT_IN and (following == "(" or word == "PI")):
+    if word in BUILT_IN or (word.lower() in BUILT_IN and (is_called or word == "PI")):
         return Token("function", BUILT_IN[word.lower()])
-    if following == "(":
+    if is_called:
         raise Unreadable(
             f"{excerpt(word)!r} is not a known function; for a product, write {excerpt(word)}*(…)"
         )
-    if word in ("or", "and", "if", "where") or len(word) > limits.NAME_CHARACTERS:
+    if word in ("or", "and", "if", "where", "in", "for", "with") or len(word) > limits.NAME_CHARACTERS:
         raise Unreadable(f"{excerpt(word)!r} cannot be a variable")
     return Token("variable", word)
