@@ -14,7 +14,7 @@ from typing import TypeVar
 from inquiry_eval import limits
 from inquiry_eval.datasets.ladder.drawing import expressions
 from inquiry_eval.datasets.ladder.grammar import DIGITS, Grammar, inputs_at
-from inquiry_eval.datasets.split import is_in
+from inquiry_eval.datasets.split import is_in, ladder_keeps, listed_side
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.families.members import Family, members
 from inquiry_eval.equations.syntax.tree import (
@@ -34,7 +34,6 @@ from inquiry_eval.seeding import seeded_below, shuffled
 T = TypeVar("T")
 
 _USUAL_AT_EACH_LEVEL = 10
-_MOST_PASSED_OVER = 500  # level 1 repeats without end, and may have nothing on one side of the split
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,7 @@ class ListedSet:
     def select(
         self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
     ) -> list[Equation]:
-        chosen = [one for one in self.equations if len(one.inputs) in sizes and is_in(split, one)]
+        chosen = [one for one in listed_side(split, self.equations) if len(one.inputs) in sizes]
         return chosen if count is None else _first(count, shuffled(chosen, "draw", seed))
 
 
@@ -163,7 +162,6 @@ class LadderSet:
     def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Equation]:
         """One level's equations, in their fixed order."""
         grammar, inputs = self.grammar, inputs_at(level)
-        passed_over = 0
         for index, expression in enumerate(expressions(grammar, level, seed)):
             equation = Equation(
                 inputs,
@@ -175,11 +173,8 @@ class LadderSet:
                 digits=DIGITS,
                 enforce_ranges=True,
             )
-            if is_in(split, equation):
-                passed_over = 0
+            if ladder_keeps(split, equation):
                 yield equation
-            elif (passed_over := passed_over + 1) > _MOST_PASSED_OVER:
-                return
 
 
 EquationSet = FamilySet | ListedSet | LadderSet

@@ -54,6 +54,11 @@ def test_the_first_level_uses_all_its_members_before_it_repeats():
     assert len({one.name for one in listed}) == 30
 
 
+def test_a_repeated_equation_has_the_same_key_whatever_its_distractors():
+    keys = [problem.key for problem in problems(levels=[1], count=30, distractors=2)]
+    assert keys[:15] == keys[15:] and len(set(keys)) == 15
+
+
 def test_no_equation_comes_twice_in_another_form():
     a, b = sympy.symbols("A B")
     listed = equations(levels=[2], count=80)
