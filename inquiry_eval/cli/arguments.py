@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.yaml_files import parse_yaml
+from inquiry_eval.user_files import parse_yaml
 
 
 def _parse(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """The sets that ship with the benchmark."""
 
-from inquiry_eval.datasets.kinds import EquationSet, FamilySet, LadderSet, ListedSet
 from inquiry_eval.datasets.ladder.grammar import Grammar
 from inquiry_eval.datasets.science import science
+from inquiry_eval.datasets.sets import EquationSet, FamilySet, LadderSet, ListedSet
 from inquiry_eval.equations.families.members import Family
 
 SETS: dict[str, EquationSet] = {

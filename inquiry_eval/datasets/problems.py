@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
-from inquiry_eval.datasets.kinds import EquationSet, LadderSet, interleaved
+from inquiry_eval.datasets.sets import EquationSet, LadderSet, interleaved
 from inquiry_eval.datasets.split import SPLITS
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, unknown

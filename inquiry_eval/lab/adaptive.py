@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from inquiry_eval.analysis.horizon import LevelResult
 from inquiry_eval.analysis.staircase import Staircase
-from inquiry_eval.datasets.kinds import LadderSet
 from inquiry_eval.datasets.problems import Problem, problem_for
+from inquiry_eval.datasets.sets import LadderSet
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.lab import Lab

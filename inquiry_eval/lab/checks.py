@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
-from inquiry_eval.datasets.files import names_a_source
-from inquiry_eval.datasets.kinds import EquationSet
+from inquiry_eval.datasets.files.sources import names_a_source
+from inquiry_eval.datasets.sets import EquationSet
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.rehearsal import Rehearsal, rehearse
 from inquiry_eval.equations.equation import Equation

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from inquiry_eval.datasets.files import to_row
+from inquiry_eval.datasets.files.rows import to_row
 from inquiry_eval.lab.lab import Lab
 
 if TYPE_CHECKING:

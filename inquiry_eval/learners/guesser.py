@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from inquiry_eval.datasets.built_in import SETS
-from inquiry_eval.datasets.kinds import LadderSet
+from inquiry_eval.datasets.sets import LadderSet
 from inquiry_eval.equations.families.members import Family, members
 from inquiry_eval.equations.syntax.tree import Expression, plain, rename
 from inquiry_eval.learners.view import View

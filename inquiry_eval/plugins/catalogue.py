@@ -10,8 +10,9 @@ from typing import Any, Generic, TypeVar
 
 import pluggy
 
-from inquiry_eval.datasets.files import equation_from, load_equations, names_a_source
-from inquiry_eval.datasets.kinds import EquationSet, ListedSet
+from inquiry_eval.datasets.files.rows import equation_from
+from inquiry_eval.datasets.files.sources import load_equations, names_a_source
+from inquiry_eval.datasets.sets import EquationSet, ListedSet
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.guides.moves import Move

@@ -12,7 +12,7 @@ from inquiry_eval.datasets.files.tables import by_heading, delimited_rows
 from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.evidence.thoughts.rules import KINDS
 from inquiry_eval.spot_check.sample import FIELDS, KEY_FORMAT
-from inquiry_eval.yaml_files import read_text
+from inquiry_eval.user_files import read_text
 
 Pairs = list[tuple[str, str]]  # the sheet's label, then the key's
 

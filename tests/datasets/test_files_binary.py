@@ -9,7 +9,8 @@ import pyarrow.parquet
 import pytest
 
 from inquiry_eval import limits
-from inquiry_eval.datasets.files import load_equations, to_row
+from inquiry_eval.datasets.files.rows import to_row
+from inquiry_eval.datasets.files.sources import load_equations
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 

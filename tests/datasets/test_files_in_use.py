@@ -7,7 +7,8 @@ from inspect_ai.log import read_eval_log
 from installing import command
 
 from inquiry_eval.chat.writing.examples import read_prompt_file
-from inquiry_eval.datasets.files import equation_from, load_equations
+from inquiry_eval.datasets.files.rows import equation_from
+from inquiry_eval.datasets.files.sources import load_equations
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.spot_check.agreement import paired_labels
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from inquiry_eval.datasets.files import equation_from, to_row
+from inquiry_eval.datasets.files.rows import equation_from, to_row
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from inquiry_eval import limits
-from inquiry_eval.datasets.files import load_equations, names_a_source
+from inquiry_eval.datasets.files.sources import load_equations, names_a_source
 from inquiry_eval.equations.grading import Grade
 from inquiry_eval.errors import InquiryError
 

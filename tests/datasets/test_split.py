@@ -6,8 +6,8 @@ import pytest
 
 from inquiry_eval import Equation, InquiryError
 from inquiry_eval.datasets.built_in import SETS
-from inquiry_eval.datasets.kinds import ListedSet
 from inquiry_eval.datasets.problems import problems_from
+from inquiry_eval.datasets.sets import ListedSet
 from inquiry_eval.datasets.split import SPLITS, is_in, ladder_keeps, signature
 
 USUAL = {"variables": None, "count": None, "seed": 0, "abstract": False, "distractors": 0}

@@ -18,7 +18,7 @@ from inquiry_eval.equations.syntax.tree import rename, variables
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.prompts import check_prompt
 from inquiry_eval.steps import Finish, Hypothesis, Malformed, Observation, Set, Step, Thought, Verdict
-from inquiry_eval.yaml_files import line_of, read_yaml
+from inquiry_eval.user_files import line_of, read_yaml
 
 BUILT_IN_FILE = Path(__file__).with_name("examples.yaml")
 _MOST_INPUTS = 5

@@ -11,7 +11,7 @@ from inquiry_eval import limits
 from inquiry_eval.datasets.files.cells import Entry, check_unpacked_size, filled
 from inquiry_eval.datasets.files.columns import column, misspelt, names_the_equation
 from inquiry_eval.errors import InquiryError, excerpt, unknown
-from inquiry_eval.yaml_files import read_bytes
+from inquiry_eval.user_files import read_bytes
 
 # Few rows at a time, because one stored value can stand for a copy in every row.
 _BATCH_ROWS = 16

@@ -12,7 +12,7 @@ from typing import Any
 
 from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.yaml_files import DEEPEST
+from inquiry_eval.user_files import DEEPEST
 
 Row = tuple[str, Sequence[object]]
 """A place in a file, and the cells there."""

@@ -9,7 +9,7 @@ from inquiry_eval.datasets.files.cells import Entry, looks_like_equation, parse_
 from inquiry_eval.datasets.files.columns import column, field_of, folded, names_the_equation
 from inquiry_eval.datasets.files.tables import table_entries
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.yaml_files import line_of, parse_yaml
+from inquiry_eval.user_files import line_of, parse_yaml
 
 _WRAPPERS = ("data", "rows", "items", "records")
 _STRING_COMMENT_OR_LAST_COMMA = re.compile(r'(?m)("(?:[^"\\\n]|\\.)*+"?)|//.*|^ *#.*|,(?=\s*+[\]}])')

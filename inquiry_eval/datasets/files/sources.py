@@ -13,7 +13,7 @@ from inquiry_eval.datasets.files.columns import column
 from inquiry_eval.datasets.files.rows import equation_from
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.yaml_files import read_text
+from inquiry_eval.user_files import read_text
 
 _MOST_PROBLEMS = 20
 _DECIMAL_COMMA = re.compile(r"(?m)^[-−]?\d+,\d+$|\d,\d+ ?\.\.|\.\. ?[-−]?\d+,\d")

@@ -17,7 +17,7 @@ from inquiry_eval.datasets.files.cells import (
 )
 from inquiry_eval.datasets.files.columns import column
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.yaml_files import read_bytes
+from inquiry_eval.user_files import read_bytes
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_CELLS = 5_000_000

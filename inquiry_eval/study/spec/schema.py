@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.yaml_files import line_of
+from inquiry_eval.user_files import line_of
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)

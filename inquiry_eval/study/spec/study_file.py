@@ -15,7 +15,7 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.study.spec.models import GENERATION_KEYS, Dollars, Generation, ModelSpec, Price
 from inquiry_eval.study.spec.schema import Count, Name, Place, Section, Some, Source
-from inquiry_eval.yaml_files import read_yaml
+from inquiry_eval.user_files import read_yaml
 
 MOST_CELLS = 10_000
 MOST_EPOCHS = 1_000

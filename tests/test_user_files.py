@@ -5,7 +5,7 @@ import pytest
 
 from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.yaml_files import line_of, read_text, read_yaml
+from inquiry_eval.user_files import line_of, read_text, read_yaml
 
 
 @pytest.fixture
