@@ -6,7 +6,7 @@ from typing import NamedTuple
 from inquiry_eval import limits
 from inquiry_eval.chat.reading.arguments import read_set
 from inquiry_eval.chat.reading.blank_forms import is_blank_form
-from inquiry_eval.chat.reading.calls import KINDS, read_written_call
+from inquiry_eval.chat.reading.calls import KINDS, read_written_call, tool_name
 from inquiry_eval.chat.reading.labels import CALL, CALL_STARTING_A_LINE, INPUT_LABEL
 from inquiry_eval.chat.reading.literals import end_of_brackets
 from inquiry_eval.equations.answers.reading import unwrap
@@ -18,18 +18,21 @@ _LONGEST_CALL = 8 * limits.EXPRESSION_CHARACTERS
 _LONGEST_ANSWER = 2 * limits.EXPRESSION_CHARACTERS
 
 _NAME_THEN_INPUT = re.compile(
-    rf"[\s*`\"]{{0,20}}(set|finish|calculate)(?:\(\))?[\s*`\",]{{1,20}}(?:{INPUT_LABEL}|(?=\{{\s*\"))[\s`]*",
+    rf"[\s*`\"]{{0,20}}(set|finish|calculate|final[ _]answer)(?:\(\))?[\s*`\",]{{1,20}}"
+    rf"(?:{INPUT_LABEL}|(?=\{{\s*\"))[\s`]*",
     re.IGNORECASE,
 )
 _WITHOUT_BRACKETS = re.compile(r"[\s*`]{0,20}(set|finish)(?:: ?| )([^\n#]{1,2000})", re.IGNORECASE)
 _QUOTED_KEYWORD = re.compile(r"""^(?:equation|expression|answer) ?[=:] ?(?=["'])""")
+# What the brackets of `\left(...\right)` or `\text{finish(}...\text{)}` leave inside them.
+_TEX_OF_BRACKETS = re.compile(r"\A\}|\\(?:right|[Bb]igg?r?|(?:text|math)[a-z]{0,6}\{) ?\Z")
 _REMARK = re.compile(r"#|//| \((?=[a-z]{2}|I )")
 # After the bracket, any of these means that the bracket did not hold the whole answer.
 _CONTINUES = re.compile(
-    r"[ \t*`]{0,6}(?:"
+    r"[ \t*`}$]{0,6}(?:"
     r",? ?\(?or\b"  # another answer
     r"|(?:[+/^×÷·⋅]|\\cdot|\\times) ?[\w(]"  # an operator
-    r"|[^\n()]{0,200}\)[ \t]{0,9}$"  # a second closing bracket
+    r"|[^\n()]{0,200}(?<!\\)\)[ \t]{0,9}$"  # a second closing bracket
     # A dash or a star may also be punctuation, so what follows it must look like a formula.
     r"|[-−–*] ?(?!I[ '’][a-z])(?:[\d(]|\w\b|[A-Z]{2}|\w{1,64} ?(?:[-+*/^]|\.?$))"
     r")",
@@ -61,7 +64,7 @@ def read_actions(body: str, unfinished: bool) -> Actions:
     for later in CALL_STARTING_A_LINE.finditer(body, first.end()):
         if not offers:
             return _call(body, later)
-        if later[1].lower() != first[1].lower():
+        if tool_name(later[1]) != tool_name(first[1]):
             return Actions(offers + _call(body, later).offers, end)
     return Actions(offers, end)
 
@@ -74,7 +77,7 @@ def closing_of_call(text: str, bracket: int) -> int | None:
 
 def _with_input(name: re.Match[str], unfinished: bool) -> Actions:
     """From `set`, and then `Action Input: ...`."""
-    body, verb, start = name.string, name[1].lower(), name.end()
+    body, verb, start = name.string, tool_name(name[1]), name.end()
     if body.startswith("{", start) and (end := end_of_brackets(body, start)):
         if verb == "set":
             return Actions(_action(verb, body[start:end]), end)
@@ -96,13 +99,13 @@ def _without_brackets(body: str, unfinished: bool) -> Actions:
 
 
 def _call(body: str, call: re.Match[str]) -> Actions:
-    verb, bracket = call[1].lower(), call.end()
+    verb, bracket = tool_name(call[1]), call.end()
     closing = closing_of_call(body, bracket)
     if closing is None:
         if verb == "finish" and len(body) - bracket > _LONGEST_CALL:
             return Actions([Finish(body[bracket + 1 :][:_LONGEST_ANSWER])], len(body))
         return Actions([Malformed(KINDS[verb], f"the bracket after {verb} is never closed")], len(body))
-    offers = _action(verb, body[bracket + 1 : closing])
+    offers = _action(verb, _TEX_OF_BRACKETS.sub("", body[bracket + 1 : closing]))
     if offers and verb == "finish" and _answer_goes_on(body[closing + 1 :]):
         return Actions([Finish(body[bracket:].strip()[:_LONGEST_ANSWER])], len(body))
     return Actions(offers, closing + 1)

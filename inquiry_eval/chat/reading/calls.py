@@ -103,7 +103,9 @@ def read_written_call(name: str, arguments: object) -> Offer:
 
 
 def tool_name(written: str) -> str:
-    """`set` from `functions.set`, `Set` or `set<|channel|>commentary`."""
+    """`set` from `functions.set`, `Set` or `set<|channel|>commentary`, and `finish` from `Final Answer`."""
+    if re.fullmatch("final[ _]?answer", written, re.IGNORECASE):
+        return "finish"
     match = _NAME.match(without_special_tokens(written[:200]))
     return match[1].lower() if match else ""
 

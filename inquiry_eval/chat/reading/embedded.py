@@ -16,7 +16,9 @@ from inquiry_eval.chat.reading.plain_text import PlainText
 from inquiry_eval.steps import Malformed, Offer, ToolUse
 
 _NAME_KEYS = ("name", "tool", "tool_name", "function", "action")
-_STEP_KEYS = {"thought": "think", "thoughts": "think", "reasoning": "think"} | {name: name for name in KINDS}
+_STEP_KEYS = {"thought": "think", "thoughts": "think", "reasoning": "think", "final_answer": "finish"} | {
+    name: name for name in KINDS
+}
 _NESTING_KEYS = ("action", "function", "function_call", "tool_call", "tool_calls", "steps")
 _FIRST_KEYS = "|".join(
     [*_NAME_KEYS, *_STEP_KEYS, *_NESTING_KEYS, *ARGUMENTS_KEYS, "type", "id", "tool_call_id"]

@@ -1,4 +1,4 @@
-"""Finds the equation in what follows the label `Hypothesis:`."""
+"""Finds the equation in what follows the label `Hypothesis:` or `Final Answer:`."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,11 @@ _RETRACTION = re.compile(r"\b(?:wait|actually|wrong|mistake|should be|instead|ra
 _ANOTHER_FORMULA = re.compile(r"=[ (-]*[A-Za-z]")
 # A line that starts with an operator, and is not a bullet before words.
 _MORE_FORMULA = re.compile(r"\n[ \t]*([-+*/](?!.*\w \w)[\w +*/^().-]+)$", re.MULTILINE)
+# A line that makes the equation one case of several.
+_ANOTHER_CASE = re.compile(
+    r"^[\W_]{0,9}(?:otherwise|else|(?:if|when|for|unless) \w+ ?[<>≤≥])|\botherwise\W{0,9}$",
+    re.I | re.MULTILINE,
+)
 _MOST_LINES = 40
 
 
@@ -31,7 +36,7 @@ def read_hypothesis(body: str, inputs: Sequence[str], output: str, unfinished: b
     body = body.strip()
     if not body or is_blank_form(body):
         return None
-    if readable(body, inputs, output) is not None or RIVAL.search(body):
+    if readable(body, inputs, output) is not None or RIVAL.search(body) or _ANOTHER_CASE.search(body):
         return Hypothesis(body)
     line = _only_equation(body, inputs, output)
     if line is None or _is_taken_back(line, body):

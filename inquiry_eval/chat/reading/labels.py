@@ -1,13 +1,16 @@
-"""The patterns of a step's label and of a call, with the Markdown that models put round them."""
+"""The patterns of a step's label and of a call, with the Markdown or LaTeX that models put round them."""
 
 import re
 
-LINE_START = r"^[ \t>#*_`+•-]{0,20}(?:(?:step ?)?\d{1,3} ?[.):][ \t*_`]{0,6})?"
+TEX_OPENING = (
+    r"(?:(?:\$|\\[\[(]|\\displaystyle|\\(?:boxed|fbox|(?:text|math)[a-z]{0,6}|operatorname) ?\{) ?){0,6}"
+)
+LINE_START = rf"^[ \t>#*_`+•-]{{0,20}}(?:(?:step ?)?\d{{1,3}} ?[.):][ \t*_`]{{0,6}})?{TEX_OPENING}"
 LABELS = "thought|hypothesis|action|observation|verdict"
 _ADJECTIVES = "(?:(?:my|final|next|new|first|revised|updated|current) ){0,2}"
-_LABEL_END = r"(?: ?#?\d{1,3})?(?: \([\w ]{1,30}\))?[*_`]{0,3} ?[:：](?:[*_]{2,3}|[*_](?=\s))?"
+_LABEL_END = r"(?: ?#?\d{1,3})?(?: \([\w ]{1,30}\))?[*_`}]{0,3} ?[:：](?:[*_]{2,3}|[*_](?=\s)| ?\})?"
 _AFTER_A_WORD = r"(?<=[^\"'`“‘\s] )[*_]{0,2}"
-_HEADING_START = r"^#{1,6} [*_]{0,2}"
+_HEADING_START = rf"^#{{1,6}} [*_]{{0,2}}{_ADJECTIVES}"
 _HEADING_END = r"(?: \d{1,3})?[*_ ]{0,4}$"
 
 # The name of the group says where the label stands.
@@ -22,6 +25,12 @@ ACTION_LABEL = (
     rf"(?:(?:{LINE_START}{_ADJECTIVES}|{_AFTER_A_WORD})action{_LABEL_END}"
     rf"|{_HEADING_START}action{_HEADING_END})"
 )
+# Models that were trained on other tasks end with this in place of a call to finish.
+FINAL_ANSWER = re.compile(
+    rf"(?:{LINE_START}(?:(?:my |the )?final[ _](?:answer|equation|formula)|finish(?=[*_]*:))"
+    rf"|(?<=[.!:] )[*_]{{0,2}}(?-i:Final Answer))(?:(?: is)?{_LABEL_END}|{_HEADING_END}| is\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
 INPUT_LABEL = r"[*_`]{0,3}(?:(?:action|tool)[ _]?)?(?:input|arguments|args|parameters)[*_]{0,3} ?:[*_]{0,3}"
 
 # A small model goes on to write the next request: a line of instruction, then ours on the form of the reply.
@@ -30,7 +39,10 @@ INVENTED_REQUEST = re.compile(
     re.MULTILINE,
 )
 
-CALL = re.compile(r"(?<![A-Za-z])(set|finish|calculate)[*`}]{0,2} ?(?=[(\[])", re.IGNORECASE)
+_VERB = r"(set|finish|calculate|final_answer)"
+_BEFORE_BRACKET = r" ?(?:\\[,;! ] ?)?(?:\\(?:left|bigg?l?) ?)?"
+# Group 1 is the verb, and the match ends at the opening bracket.
+CALL = re.compile(rf"(?<![A-Za-z]){_VERB}[*`}}]{{0,2}}{_BEFORE_BRACKET}(?=[(\[])", re.IGNORECASE)
 CALL_STARTING_A_LINE = re.compile(
-    rf"{LINE_START}\$?(?:functions\.)?(set|finish|calculate) ?(?=\()", re.IGNORECASE | re.MULTILINE
+    rf"{LINE_START}(?:functions\.)?{_VERB}\}}{{0,2}}{_BEFORE_BRACKET}(?=\()", re.IGNORECASE | re.MULTILINE
 )

@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from inquiry_eval.chat.reading.actions import read_actions
 from inquiry_eval.chat.reading.blank_forms import is_blank_form
 from inquiry_eval.chat.reading.hypotheses import read_hypothesis
+from inquiry_eval.chat.reading.labels import CALL, FINAL_ANSWER
 from inquiry_eval.chat.reading.plain_text import PlainText
 from inquiry_eval.chat.reading.sections import Section, sections_of
 from inquiry_eval.equations.answers.reading import readable
+from inquiry_eval.equations.syntax.tree import variables
 from inquiry_eval.guides.moves import Ask
 from inquiry_eval.steps import ACTIONS, Finish, Hypothesis, Malformed, Offer, Set, Thought
 
 # What closes the emphasis, tag or box in which an action stands.
-_CLOSING_MARKS = re.compile(r"[*_`$]{0,6}(?:\s{0,9}(?:</[\w:]{1,40}>|<\|\w{0,20}end\w{0,20}\|>)){0,3}", re.I)
+_CLOSING_MARKS = re.compile(
+    r"(?:[*_`$}]|\\[\])]){0,6}(?:\s{0,9}(?:</[\w:]{1,40}>|<\|\w{0,20}end\w{0,20}\|>)){0,3}", re.I
+)
 _CLOSING_FENCE = re.compile(r"\s{0,9}```")
 
 
@@ -29,11 +33,23 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
     """
     plain = PlainText(text)
     cut_off = cut_off or plain.too_long
-    lead, *sections = sections_of(plain, cut_off)
-    offers: list[Offer] = []
-    for section in sections:
-        offers += _steps_in(section, inputs, output, unfinished=cut_off and section is sections[-1])
-    return _steps_in_lead(lead.body.strip(), offers, ask, inputs, output, cut_off and not sections) + offers
+
+    def read(with_final_answer: bool) -> list[Offer]:
+        lead, *sections = sections_of(plain, cut_off, with_final_answer)
+        offers: list[Offer] = []
+        for section in sections:
+            offers += _steps_in(section, inputs, output, unfinished=cut_off and section is sections[-1])
+        return (
+            _steps_in_lead(lead.body.strip(), offers, ask, inputs, output, cut_off and not sections) + offers
+        )
+
+    offers = read(with_final_answer=False)
+    # A `Final Answer:` stands for finish only in a reply that attempts no action.
+    if Finish in ask.kinds and not _attempts_action(offers) and FINAL_ANSWER.search(plain.text):
+        answered = read(with_final_answer=True)
+        if _attempts_action(answered):
+            return [offer for offer in answered if not isinstance(offer, Malformed) or offer.kind in ACTIONS]
+    return offers
 
 
 def up_to_first_action(text: str) -> str:
@@ -52,6 +68,8 @@ def up_to_first_action(text: str) -> str:
 def _steps_in(section: Section, inputs: Sequence[str], output: str, unfinished: bool) -> list[Offer]:
     if section.label == "action":
         return read_actions(section.body, unfinished).offers
+    if section.label == "answer":
+        return [] if unfinished else _final_answer(section.body, inputs, output)
     if section.label == "hypothesis":
         hypothesis = read_hypothesis(section.body, inputs, output, unfinished)
         return [hypothesis] if hypothesis else []
@@ -59,6 +77,18 @@ def _steps_in(section: Section, inputs: Sequence[str], output: str, unfinished: 
         thought = section.body.strip()
         return [Thought(thought)] if thought and not is_blank_form(thought) else []
     return list(section.offers)
+
+
+def _final_answer(body: str, inputs: Sequence[str], output: str) -> list[Offer]:
+    """The finish that follows `Final Answer:`. Words such as `not known yet`, or a bare value, are none."""
+    if CALL.search(body.strip().partition("\n")[0]):
+        return read_actions(body, unfinished=False).offers
+    answer = read_hypothesis(body, inputs, output, unfinished=False)
+    if answer is None:
+        return []
+    formula = readable(answer.equation, inputs, output)
+    is_attempt = variables(formula) if formula else re.search(rf"\b{output}\W{{0,3}}=", answer.equation)
+    return [Finish(answer.equation)] if is_attempt else []
 
 
 def _steps_in_lead(
@@ -82,8 +112,11 @@ def _end_of_action(section: Section) -> int | None:
     offers, length = section.offers, 0
     if section.label == "action":
         offers, length = read_actions(section.body, unfinished=False)
-    kinds = [offer.kind if isinstance(offer, Malformed) else type(offer) for offer in offers]
-    return section.body_start + length if any(kind in ACTIONS for kind in kinds) else None
+    return section.body_start + length if _attempts_action(offers) else None
+
+
+def _attempts_action(offers: Sequence[Offer]) -> bool:
+    return any((offer.kind if isinstance(offer, Malformed) else type(offer)) in ACTIONS for offer in offers)
 
 
 def _past_closing_marks(text: str, end: int, answer_so_far: str) -> int:

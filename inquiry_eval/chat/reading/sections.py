@@ -7,14 +7,28 @@ from typing import NamedTuple
 
 from inquiry_eval.chat.reading.actions import closing_of_call
 from inquiry_eval.chat.reading.embedded import Embedded, find_embedded
-from inquiry_eval.chat.reading.labels import CALL, CALL_STARTING_A_LINE, INVENTED_REQUEST, LABEL, LABELS
+from inquiry_eval.chat.reading.labels import (
+    CALL,
+    CALL_STARTING_A_LINE,
+    FINAL_ANSWER,
+    INVENTED_REQUEST,
+    LABEL,
+    LABELS,
+    TEX_OPENING,
+)
 from inquiry_eval.chat.reading.plain_text import PlainText
+from inquiry_eval.chat.reading.recaps import find_recaps
 from inquiry_eval.steps import Offer
 
-_ENDS_LINE = re.compile(rf"[ \t*_`$.;]{{0,20}}(?:$|#|//|(?:{LABELS}):|set\()", re.IGNORECASE | re.MULTILINE)
+_ENDS_LINE = re.compile(
+    rf"(?:[ \t*_`$.;}}]|\\[\])]){{0,20}}(?:$|#|//|(?:{LABELS}):|set\()", re.IGNORECASE | re.MULTILINE
+)
 _OPENING_MARK = re.compile(r"([*_`]{1,3})\w[^*_`]*$")
 _LISTED = re.compile(r"[ \t]*[-*+•] |.*\d")
-_ITS_RESULT = re.compile(r"[ *`]{0,4}(?:gave|yielded|returned|produced|resulted)\b")
+_ITS_RESULT = re.compile(
+    r"[ *`]{0,4}(?:gave|yielded|returned|produced|resulted|\((?:previous|already|earlier))"
+)
+_BEFORE_CALL = re.compile(rf" ?{TEX_OPENING}")
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```\w{0,20}[ \t]{0,8}$", re.MULTILINE)
 _MOST_SECTIONS = 200
 
@@ -24,6 +38,8 @@ class _Mark(NamedTuple):
     end: int
     label: str
     offers: Sequence[Offer] = ()
+    is_weak: bool = False
+    """Whether it gives way to a later action, as `Possible action:` does."""
 
 
 class Section(NamedTuple):
@@ -31,7 +47,7 @@ class Section(NamedTuple):
 
     label: str
     """One of `LABELS`, or "lead" for the text before any label, "embedded" for code, JSON or a list of calls,
-    or "request" for one that the model wrote to itself."""
+    "request" for one that the model wrote to itself, or "answer" for a `Final Answer:`."""
     start: int
     body_start: int
     """For an embedded section, where it ends."""
@@ -40,15 +56,26 @@ class Section(NamedTuple):
     """The steps of an embedded section."""
 
 
-def sections_of(plain: PlainText, cut_off: bool) -> list[Section]:
-    """The lead, which may be empty, and then each section in order."""
+def sections_of(plain: PlainText, cut_off: bool, with_final_answer: bool = False) -> list[Section]:
+    """The lead, which may be empty, and then each section in order.
+
+    Args:
+        plain: The reply.
+        cut_off: Whether the reply ran into the token limit.
+        with_final_answer: Whether the first `Final Answer:` is a label, and not just words.
+    """
     text = plain.text
     embedded = list(find_embedded(plain, cut_off))
-    prose = _blanked(text, embedded)
+    recaps = list(islice(find_recaps(text), _MOST_SECTIONS))
+    prose = _hidden(_hidden(text, [(one.start, one.end) for one in embedded]), recaps)
+    embedded = [one for one in embedded if not any(start <= one.start < end for start, end in recaps)]
     marks = _labels(prose)
+    if with_final_answer and (answer := FINAL_ANSWER.search(prose)):
+        marks.append(_Mark(answer.start(), answer.end(), "answer"))
     labelled = [one for one in embedded if one.labelled][:_MOST_SECTIONS]
     marks += [_Mark(one.start, one.end, "embedded", one.offers) for one in labelled]
     marks.sort(key=lambda mark: mark.start)
+    marks = [mark for mark in marks if not (mark.is_weak and _action_follows(mark.start, marks))]
     marks += list(_unlabelled_actions(prose, embedded, marks))
     marks += _invented_requests(prose, marks)
     marks.sort(key=lambda mark: mark.start)
@@ -61,12 +88,12 @@ def sections_of(plain: PlainText, cut_off: bool) -> list[Section]:
     return sections
 
 
-def _blanked(text: str, embedded: list[Embedded]) -> str:
-    """The text with each embedded stretch hidden, and everything else in its place."""
+def _hidden(text: str, spans: list[tuple[int, int]]) -> str:
+    """The text with each span overwritten, so that no label is found in it. Nothing else moves."""
     pieces, position = [], 0
-    for one in embedded:
-        pieces += [text[position : one.start], ")" * (one.end - one.start)]
-        position = one.end
+    for start, end in spans:
+        pieces += [text[position:start], ")" * (end - start)]
+        position = end
     return "".join(pieces) + text[position:]
 
 
@@ -74,17 +101,24 @@ def _labels(text: str) -> list[_Mark]:
     marks: list[_Mark] = []
     for match in islice(LABEL.finditer(text), 10 * _MOST_SECTIONS):
         label = match[match.lastgroup or 0].lower()
-        call = CALL.search(text, match.end(), match.end() + 16)
+        gap = _BEFORE_CALL.match(text, match.end()) or match
+        call = CALL.search(text, gap.end(), gap.end() + 20)
         if match["inline"] and not (call and _stands_alone(text, call.end())):
             continue
         if match["sentence"] and label == "action" and not call:
             continue
         if _is_recap(match, label, call, [mark.label for mark in marks]):
             continue
-        marks.append(_Mark(match.start(), match.end(), label))
+        marks.append(_Mark(match.start(), match.end(), label, is_weak=_is_qualified(match)))
         if len(marks) == _MOST_SECTIONS:
             break
     return marks
+
+
+def _is_qualified(label: re.Match[str]) -> bool:
+    """Whether the word before `action:` may belong to it. In `Thought: vary B Action:` it does not."""
+    line = label.string[label.string.rfind("\n", 0, label.start()) + 1 : label.start()]
+    return bool(label["inline"]) and (label["inline"].islower() or not LABEL.search(line))
 
 
 def _is_recap(match: re.Match[str], label: str, call: re.Match[str] | None, earlier: list[str]) -> bool:

@@ -111,7 +111,7 @@ def unwrap(text: str) -> str:
         wrapper = next((w for w in _WRAPPERS if text.startswith(w) and text.endswith(w)), None)
         if wrapper and len(text) > 2 * len(wrapper):
             text = text[len(wrapper) : -len(wrapper)]
-        elif text.endswith((".", ";", ",")) and not text.endswith(".."):
+        elif text.endswith((".", ";", ",", "?")) and not text.endswith(".."):
             text = text[:-1]
         elif "=" in text and text[0] in BRACKETS and closing_bracket(text, 0) == len(text) - 1:
             text = text[1:-1]

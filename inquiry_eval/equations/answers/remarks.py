@@ -20,14 +20,19 @@ _LIST = r"\w+(?:(?:, ?| and |, and )\w+)*"
 
 _MARK = re.compile(r"\**(?::(?!=)|[,.!](?=\s)| *(?=\r?\n))")
 _LEAD_IN_PART = re.compile(rf"[*_#> \t\r\n]*(?P<word>{_WORD.pattern}|\d+\b)(?P<mark>{_MARK.pattern})?")
+_OPENING_ASIDE = re.compile(r"[(\[]([A-Za-z ,]{1,60})[)\]]:?")
 _EMPHASIS_END = re.compile(r"[*_]+(?=\s)")
 
-_REMARK_START = re.compile(r"(?P<mark>[#,;!\n\t—(\[]|(?<=\s)//|\.(?=\s))|\s[-:]\s|\s(?=[A-Za-z])")
+_EMPHASISED_ASIDE = r"[*_]{1,2}\([a-z ]{3,60}\)[*_]"
+_REMARK_START = re.compile(
+    rf"(?P<mark>[#,;!\n\t—(\[]|(?<=\s)(?://|{_EMPHASISED_ASIDE})|\.(?=\s))|\s[-:]\s|\s(?=[A-Za-z])"
+)
 _NEXT_OPERAND = re.compile(r"(?:\s+(?P<operator>[-+*/])| )(?P<operand>.+?)(?:,|\band\b)")
 _SENTENCE_END = re.compile(r"[#;\n\t—]|//|[.!](?=\s|$)")
 _CLAUSE_JOINT = re.compile(r"\s*(?:[,:(\[]|\s-\s|\band\b|(?=\b(?:because|since|where|which|for|with)\b))\s*")
-_EMPHASIS = " \r*_`\"',:✅✔✓☑"
+_EMPHASIS = " \r*_`\"',:?✅✔✓☑"
 
+_INPUT_A = re.compile(r"\bA\b(?<!^A)")  # it would pass for the word "a"
 _REASON = re.compile(
     r"(?P<approval>.*?)\b(?:because|since|explains why|as(?= \w+ing\b))\b(?P<reason>.+)", re.I
 )
@@ -92,7 +97,8 @@ def with_condition_last(text: str) -> str:
 
 def without_lead_in(text: str, names: Names) -> str:
     """The text after words such as `I think the equation is:`."""
-    position = end = 0
+    aside = _OPENING_ASIDE.match(text)
+    position = end = aside.end() if aside and _doubts(aside[1]) else 0
     has_prose = lists_names = False
     while part := _LEAD_IN_PART.match(text, position, _LONGEST):
         word, position = part["word"], part.end()
@@ -197,8 +203,9 @@ class _Clauses:
         return self._judged[text]
 
     def _is_clause(self, text: str) -> bool:
-        kinds = (_approves, vocabulary.ASIDES.fullmatch, self._reasons, self._defines, self._names_unused)
-        return not text or any(kind(text) for kind in (*kinds, self._states_domain, self._restates))
+        by_words = (_approves, _doubts, vocabulary.ASIDES.fullmatch, self._defines)
+        by_formula = (self._reasons, self._names_unused, self._states_domain, self._restates)
+        return not text or any(kind(text) for kind in (*by_words, *by_formula))
 
     def _reasons(self, text: str) -> bool:
         """`because doubling C halves the output`"""
@@ -294,7 +301,14 @@ def _approves(text: str) -> bool:
     words = {word.lower() for word in _WORD.findall(text)}
     is_universal = bool(words & {"all", "every", "each"}) and len(words) > 2
     has_point = is_universal or bool(words & (vocabulary.APPROVAL | vocabulary.CLAIMS))
-    return has_point and _only(text, vocabulary.CLOSING_WORDS) and not re.search(r"\bA\b(?<!^A)", text)
+    return has_point and _only(text, vocabulary.CLOSING_WORDS) and not _INPUT_A.search(text)
+
+
+def _doubts(text: str) -> bool:
+    """Whether it says only how sure the writer is: `tentative`, `still to be tested`."""
+    rest, phrases = vocabulary.DOUBT_PHRASES.subn(" ", text)
+    has_point = phrases > 0 or not vocabulary.DOUBTS.isdisjoint(_WORD.findall(rest.lower()))
+    return has_point and _only(rest, vocabulary.DOUBTING_WORDS) and not _INPUT_A.search(text)
 
 
 def _only(text: str, words: frozenset[str]) -> bool:

@@ -45,19 +45,41 @@ CLAIMS = _words(
 )
 CLOSING_WORDS = FILLERS | APPROVAL | CLAIMS | _words("best checking high hope helps judging out please you")
 
+# How sure the writer is, as in "(tentative)" or "still to be tested". A doubt leaves the formula as it is.
+DOUBTS = _words(
+    """apparently believe conjecture guessing hopefully maybe perhaps plausible possible possibly preliminary
+    presumably probable probably provisional provisionally refined revised speculative suspect tentative
+    tentatively think uncertain unconfirmed unproven unsure untested unverified updated"""
+)
+DOUBT_PHRASES = re.compile(
+    r"\b(?:not (?:yet |fully |entirely |100% )*(?:been )?"
+    r"(?:verified|tested|confirmed|checked|proven|certain|sure)"
+    r"|(?:low|medium|moderate) confidence|confidence:? (?:is )?(?:low|medium|moderate)"
+    r"|(?:could|may|might) (?:be wrong|change)|for (?:now|the moment)|(?:same )?as before|^(?:new|unchanged)$"
+    r"|(?:just|only|first|initial|rough|new|current|working|educated)(?= (?:an? )?(?:guess|hypothesis|idea))"
+    r"|(?:needs?|requires?|pending|awaiting|subject to)(?: more| further)? "
+    r"(?:data|testing|tests|experiments|evidence|checking|verification|confirmation|validation|revision)"
+    r"|(?:to|will|i'll|let me|let's)(?: now)?(?: be)? (?:test|verif|confirm|check|validat)\w*"
+    r"|(?:with|on) (?:more|further|new) (?:data|experiments|tests)|still testing)\b",
+    re.I,
+)
+DOUBTING_WORDS = CLOSING_WORDS | DOUBTS | _words("but further idea need needs next still though yet")
+
 # What a lead-in ends with, unless it ends with a colon or a comma.
 INTRODUCERS = _words(
-    """as be believe by conclude equals find follows get guess have hence hypothesize hypothesise is obtain
-    propose return so submit suggest suggests suspect that therefore think thus"""
+    """as be believe by conclude equals find follows get guess have hence hypothesize hypothesise is maybe
+    obtain perhaps possibly probably propose return so submit suggest suggests suspect tentatively that
+    therefore think thus"""
 )
 OPENING_WORDS = (
     CLOSING_WORDS
     | INTRODUCERS
+    | DOUBTS
     | _words(
         """analysing analysis analyzing careful complete considering current deduce deduced describes
         determined discovered finally following form governing hidden identified indicate indicates inferred
-        it let let's like looking looks mathematical new ok okay probably proposed putting refined response
-        revised say short show shows simple simply summary testing together true underlying updated working"""
+        it let let's like looking looks mathematical new ok okay proposed putting response
+        say short show shows simple simply summary testing together true underlying working"""
     )
 )
 
