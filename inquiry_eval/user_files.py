@@ -1,24 +1,25 @@
-"""The one reader of users' text and YAML files: bounded, safe, and with line numbers for messages."""
+"""Reads users' files as bytes, text, YAML or JSON: within limits, safely, and with lines for messages."""
 
-import codecs
-import math
+import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import RoundTripConstructor, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError, excerpt
 
-DEEPEST = 40
+_DEEPEST = 40
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -35,21 +36,20 @@ def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
         raise InquiryError(f"{path}: cannot read the file: {problem.strerror}") from None
 
 
-def read_text(path: str | os.PathLike[str], limit: int) -> str:
-    """UTF-8, -16, -32 or Windows-1252 text of at most `limit` bytes, with plain line ends and no fence."""
-    from charset_normalizer import from_bytes
+def check_unpacked_size(size: int, source: str) -> None:
+    """Refuses a compressed file of equations that is larger, once unpacked, than a plain one may be."""
+    if size > limits.EQUATION_FILE_BYTES:
+        raise InquiryError(
+            f"{source}: it unpacks to more than the limit of {limits.EQUATION_FILE_BYTES:,} bytes"
+        )
 
-    data = read_bytes(path, limit)
-    # Wide text is full of zero bytes. With only a stray one, UTF-16 would give Chinese gibberish.
-    if data.count(0) > len(data) / 8 or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf_32", "utf_16", "utf_16_le", "utf_16_be"]
-    elif data.decode("utf-8", "ignore").isascii():
-        encodings = ["utf_8", "cp1252"]
-    else:
-        encodings = ["utf_8"]  # a stray byte among real UTF-8 is damage, not another encoding
-    # The library ranks readings as prose, and takes `y=a×b²` for Chinese. The right one has the most ASCII.
-    readings = [str(match) for match in from_bytes(data, cp_isolation=encodings, threshold=math.inf)]
-    text = max(readings, key=lambda reading: len(reading.encode("ascii", "ignore")), default=None)
+
+def read_text(path: str | os.PathLike[str], limit: int) -> str:
+    """The text of a file of at most `limit` bytes, with plain line ends and no code fence round it."""
+    from bs4 import UnicodeDammit
+
+    # Empty bytes would make the library log a warning.
+    text = UnicodeDammit(read_bytes(path, limit) or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InquiryError(f"{path}: this is not a text file, or it is damaged; save it as UTF-8")
     text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
@@ -59,14 +59,14 @@ def read_text(path: str | os.PathLike[str], limit: int) -> str:
 
 
 def read_yaml(path: str | os.PathLike[str]) -> object:
-    """A YAML file as plain data, of which `line_of` knows the lines. An empty file gives None."""
+    """A YAML file as dicts, lists and values, whose lines `line_of` knows. An empty file gives None."""
     return parse_yaml(read_text(path, limits.YAML_FILE_BYTES), str(path))
 
 
 def parse_yaml(text: str, source: str) -> object:
-    """YAML 1.2, where `no` and `1:5` are text and `1e3` is a number. Errors start with `source`."""
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor, yaml.max_depth = _Constructor, DEEPEST
+    """Reads YAML 1.2, where `no` and `1:5` are text and `1e3` is a number. Errors start with `source`."""
+    yaml = YAML()
+    yaml.Constructor, yaml.max_depth = _PlainScalars, _DEEPEST
     try:
         document = yaml.compose(text)
         if document is None:
@@ -90,14 +90,40 @@ def parse_yaml(text: str, source: str) -> object:
 
 def line_of(container: object, key: Any) -> int | None:
     """The line of a key or index, else of its mapping or list. None if that did not come from YAML."""
-    return container.lines.get(key, container.line) if isinstance(container, _Located) else None
+    if not isinstance(container, CommentedMap | CommentedSeq) or container.lc.line is None:
+        return None
+    return int((container.lc.data or {}).get(key, [container.lc.line])[0]) + 1
+
+
+def parse_json(text: str) -> Any:
+    """Reads JSON, with whole numbers as text. Refuses a repeated key, and nesting past the limit."""
+    too_deep = InquiryError(f"this is nested more than {_DEEPEST} deep")
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats, parse_int=str, strict=False)
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(_DEEPEST):
+        groups = (item for item in level if isinstance(item, list | dict))
+        level = [item for group in groups for item in (group.values() if isinstance(group, dict) else group)]
+    if level:
+        raise too_deep
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InquiryError(f"the key {excerpt(key)!r} is repeated")
+    return dict(pairs)
 
 
 def _cause(problem: MarkedYAMLError, text: str) -> str:
+    """The library's complaint, in words that say what to change."""
     if "'\\t'" in problem.problem:
         return "YAML does not allow a tab here; use spaces"
     if isinstance(problem, MaxDepthExceededError):
-        return f"this is nested more than {DEEPEST} deep"
+        return f"this is nested more than {_DEEPEST} deep"
     cause = str(problem.problem)
     if problem.context and problem.context_mark:
         cause += f" ({problem.context}, line {problem.context_mark.line + 1})"
@@ -108,66 +134,49 @@ def _cause(problem: MarkedYAMLError, text: str) -> str:
 
 
 def _expanded(node: Node, depth: int = 0) -> Iterator[Node]:
-    """Every node, once for each alias that leads to it, as a caller would meet them."""
-    if depth > DEEPEST:
+    """Yields every node, once for each alias that leads to it. Refuses a mapping with a bad key."""
+    if depth > _DEEPEST:
         raise MarkedYAMLError(problem="an alias holds itself, or lies too deep", problem_mark=node.start_mark)
+    if isinstance(node, MappingNode):
+        _check_keys(node)
     yield node
     if not isinstance(node, ScalarNode):
         for child in chain.from_iterable(node.value) if isinstance(node, MappingNode) else node.value:
             yield from _expanded(child, depth + 1)
 
 
-class _Located:
-    line: int
-    lines: dict[Any, int]
+def _check_keys(mapping: MappingNode) -> None:
+    lines: dict[str, int] = {}
+    for key, _ in mapping.value:
+        if not isinstance(key, ScalarNode):
+            cause = "a key must be plain text; quote any braces"
+        elif key.value in lines:
+            cause = f"the key {excerpt(key.value)!r} is already on line {lines[key.value]}"
+        else:
+            lines[key.value] = key.start_mark.line + 1
+            continue
+        raise MarkedYAMLError(problem=cause, problem_mark=key.start_mark)
 
 
-class _Mapping(dict[Any, Any], _Located):
-    pass
+class _PlainScalars(RoundTripConstructor):
+    """Keeps the round-trip loader's lists and mappings, which know their lines, but gives plain values."""
 
-
-class _List(list[Any], _Located):
-    pass
-
-
-class _Constructor(SafeConstructor):
-    """Notes lines. The round-trip loader does too, but its numbers and booleans are not plain ones."""
-
-    def mapping(self, node: Node) -> _Mapping:
-        lines: dict[Any, int] = {}
-        for key_node, _ in node.value:
-            mark = key_node.start_mark
-            if not isinstance(key_node, ScalarNode):
-                raise MarkedYAMLError(problem="a key must be plain text; quote any braces", problem_mark=mark)
-            key = "<<" if key_node.tag == _TAG + "merge" else self.construct_object(key_node)
-            if key in lines:
-                cause = f"the key {excerpt(str(key))!r} is already on line {lines[key]}"
-                raise MarkedYAMLError(problem=cause, problem_mark=mark)
-            lines[key] = mark.line + 1
-        mapping = _Mapping(self.construct_mapping(node, deep=True))
-        mapping.line, mapping.lines = node.start_mark.line + 1, lines
-        return mapping
-
-    def sequence(self, node: Node) -> _List:
-        items = _List(self.construct_sequence(node, deep=True))
-        items.line = node.start_mark.line + 1
-        items.lines = {index: item.start_mark.line + 1 for index, item in enumerate(node.value)}
-        return items
+    def text(self, node: Node) -> str:
+        if not isinstance(node, ScalarNode):
+            raise MarkedYAMLError(problem="this does not fit its tag", problem_mark=node.start_mark)
+        return str(node.value.replace("\a", "") if node.style == ">" else node.value)  # \a marks each fold
 
     def number(self, node: Node) -> object:
-        """Only decimal numbers: `007`, `0x1` and `.nan` stay text."""
-        if re.fullmatch(r"[-+]?(?:0|[1-9][\d_]{0,200})", node.value):
-            return int(node.value)
-        is_decimal = node.tag == _TAG + "float" and re.fullmatch(r"[-+\d.eE]+", node.value)
-        return float(node.value) if is_decimal else node.value
+        """Reads only decimal numbers: `007`, `0x1` and `.nan` stay text."""
+        text = self.text(node)
+        if re.fullmatch(r"[-+]?(?:0|[1-9][\d_]{0,200})", text):
+            return int(text)
+        return float(text) if node.tag == _TAG + "float" and re.fullmatch(r"[-+\d.eE]+", text) else text
 
 
-for _kind, _construct in {
-    "map": _Constructor.mapping,
-    "seq": _Constructor.sequence,
-    "int": _Constructor.number,
-    "float": _Constructor.number,
-    "timestamp": _Constructor.construct_scalar,
-    "value": _Constructor.construct_scalar,  # a lone `=`
-}.items():
-    _Constructor.add_constructor(_TAG + _kind, _construct)
+for _kind in ("str", "timestamp", "value"):  # a "value" is a lone =
+    _PlainScalars.add_constructor(_TAG + _kind, _PlainScalars.text)
+for _kind in ("int", "float"):
+    _PlainScalars.add_constructor(_TAG + _kind, _PlainScalars.number)
+_PlainScalars.add_constructor(_TAG + "bool", SafeConstructor.construct_yaml_bool)
+_PlainScalars.add_constructor(None, SafeConstructor.construct_undefined)  # refuses every unknown tag

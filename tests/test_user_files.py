@@ -49,12 +49,23 @@ def test_a_value_that_does_not_fit_its_tag(saved, text):
 
 
 def test_an_empty_file_is_none(saved):
-    assert read_yaml(saved("# nothing\n")) is None
+    assert read_yaml(saved("# nothing\n")) is read_yaml(saved("")) is None
 
 
 def test_aliases_and_merges(saved):
     data = read_yaml(saved("base: &b {x: 1, y: 2}\nmore:\n  <<: *b\n  y: 3\n"))
-    assert data["more"] == {"x": 1, "y": 3}
+    assert data["more"] == dict(data["more"]) == data["more"] | {} == {"x": 1, "y": 3}
+    assert [line_of(data["more"], key) for key in "xy"] == [3, 4]
+
+
+def test_blocks_of_text_and_empty_containers_are_plain(saved):
+    data = read_yaml(saved("a: | # a remark\n  one\nb: >\n  two\n  # three\nc: {}\nd: []\ne: &e x\n"))
+    assert [(type(data[key]), data[key]) for key in "abe"] == [
+        (str, "one\n"),
+        (str, "two # three\n"),
+        (str, "x"),
+    ]
+    assert [line_of(data[key], 0) for key in "cd"] == [6, 7]
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
@@ -82,12 +93,10 @@ def test_errors_name_file_line_and_cause(saved, monkeypatch, text, message):
         read_yaml(saved(text))
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_encodings_and_line_ends(saved, encoding):
     assert read_text(saved("a: é×\r\nb: 2\r".encode(encoding)), 100) == "a: é×\nb: 2\n"
-    for short in ("", "y=x", "y=a×b²", "E = ½·m·v²\n", "F = µ·N\n"):
+    for short in ("y=x", "y=a×b²", "E = ½·m·v²\n", "F = µ·N\n"):
         assert read_text(saved(short.encode(encoding)), 100) == short
 
 
@@ -95,7 +104,7 @@ def test_files_that_cannot_be_read(saved, tmp_path):
     for content, message in [
         (b"x" * 101, "larger than the limit of 100 bytes"),
         (b"ab\0cdefgh", "not a text file"),
-        ("é\n".encode() + b"\xff", "damaged; save it as UTF-8"),
+        ("y=x".encode("utf-16-le"), "damaged; save it as UTF-8"),
     ]:
         with pytest.raises(InquiryError, match=message):
             read_text(saved(content), 100)

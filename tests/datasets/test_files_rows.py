@@ -200,3 +200,98 @@ def test_a_system_split_by_bars_is_never_one_formula():
 
 def test_listed_inputs_split_a_word():
     assert equation_from({"equation": "mgh", "inputs": "m g h"}).text == "y = m*g*h"
+
+
+DRAG = {"expression": "rho*v**2/2", "symbols": ["F", "rho", "v"]}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"symbol_properties": ["O", "V", "V"], "symbol_descs": ["the drag", "air's density", "speed"]},
+        {
+            "symbols": "['F' 'rho' 'v']",
+            "symbol_properties": "['O' 'V' 'V']",
+            "symbol_descs": "['the drag' \"air's density\"\n 'speed']",
+        },
+        {
+            "symbols": "rho, v, F",
+            "Roles": "input; input; output",
+            "output": "F",
+            "descriptions": "F: the drag; rho: air's density; v: speed",
+        },
+    ],
+)
+def test_a_role_marks_the_output_among_the_symbols(columns):
+    equation = equation_from(DRAG | columns)
+    assert (equation.text, equation.inputs) == ("F = rho*v**2/2", ("rho", "v"))
+    assert equation.descriptions == {"F": "the drag", "rho": "air's density", "v": "speed"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({}, "F is listed but is not in the formula, so it may be the output"),
+        ({"kinds_of_symbol": ["out", "in", "in"]}, "may be the output"),
+        ({"symbol_properties": ["O", "C", "V"]}, "the roles O, C, V must mark"),
+        ({"symbol_properties": ["O", "V"]}, "must mark one"),
+        ({"symbol_properties": ["O", "V", "V"], "output": "G"}, "both G and F"),
+    ],
+)
+def test_symbols_that_may_hide_the_output_are_refused(columns, message):
+    with pytest.raises(InquiryError, match=message):
+        equation_from(DRAG | columns)
+
+
+@pytest.mark.parametrize("text", ["f(x, z) = x*z", r"f\left(x, z\right) := x*z", "x*z == f"])
+def test_a_list_of_variables_may_hold_an_output_that_the_equation_names(text):
+    assert equation_from({"equation": text, "variables": "f, z, x"}).inputs == ("z", "x")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"constants": {"a": 9.81}},
+        {"Constants (SI)": "a"},
+        {"const_values": [9.81]},
+        {"params": "a=9.81"},
+        {"tolerance": 0.01},
+        {"tolerence": "1%"},
+        {"relTol": "0,01"},
+        {"noise_level": 0.1},
+        {"a": 9.81},
+        {"a_value": 9.81},
+        {"given": "a = 9.81 m/s^2"},
+        {"fixed": '{"a": 9.81}'},
+        {"settings": {"tolerance": 0.1}},
+        {"condition": "0 < m <= 3"},
+        {"m_type": "int"},
+        {"M_TYPE": "whole"},
+        {"v1_type": "int"},
+        {"input_types": ["float", "int"]},
+        {"types": "m: int; a: float"},
+        {"choices": {"m": [1, 2, 3]}},
+        {"inputs": {"a": None, "m": {"type": "integer", "range": [1, 5]}}},
+        {"inputs": [{"name": "a"}, {"name": "m", "type": "constant"}]},
+        {"inputs": "m: int, a: float"},
+        {"inputs": {"m": None, "a": {"value": 9.81}}},
+    ],
+)
+def test_a_key_that_would_change_the_task_is_refused(columns):
+    with pytest.raises(InquiryError, match=r"would change the task|only real numbers|unknown key 'value'"):
+        newton(**columns)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"constants": "", "tolerance": None, "params": [], "noise": "0"},
+        {"n_constants": 2, "# parameters": 1, "has_constants": True, "const_description": "none fitted"},
+        {"type": "mechanics", "level": 3, "solution_steps": 4, "p_value": 0.03},
+        {"units": {"m": "kg"}, "m_unit": "kg", "example": "m = 2", "notes": "a = 9.81 on Earth"},
+        {"m": [1.0, 2.0], "rearranged": "m = 1*F/a", "glossary": {"m": "mass"}},
+        {"input_types": "m: float; a: real", "inputs": {"a": {"type": "float64"}, "m": None}},
+    ],
+)
+def test_a_key_that_leaves_the_task_as_it_is_does_no_harm(columns):
+    assert newton(**columns) == newton()

@@ -119,6 +119,13 @@ def test_a_name_that_is_also_a_column_loses_no_equation(load):
         ("f.yaml", "equations:\n  - y = x\n  - y = x +\n", "line 3: cannot read"),
         ("f.yaml", "equations: [y = x]\nmore: [y = 2*x]\n", "line 2: 'more' is outside 'equations'"),
         ("f.yaml", "equations: [y = x]\nranges: {x: [1, 2]}\n", "line 2: 'ranges' is outside"),
+        ("f.yaml", "equations: [y = x]\ndigits: 3\n", "line 2: 'digits' is outside"),
+        (
+            "f.yaml",
+            "constants: {g: 9.8}\nequations: [y = g*x]\n",
+            "line 1: 'constants' would change the task",
+        ),
+        ("f.csv", "tolerance,0.01\nname,equation\na,y = x\n", "line 1: 'tolerance' would change the task"),
     ],
 )
 def test_bad_rows_have_file_line_and_cause(load, name, text, message):
@@ -164,6 +171,25 @@ def test_the_kinds_of_file_that_are_published(name):
         assert (equation.name, list(equation.inputs)) == (row["name"], row["inputs"])
         assert equation.grade(row["equation"]) is Grade.CORRECT
         assert {name: list(ends) for name, ends in equation.ranges.items()} == row.get("ranges", {})
+
+
+@pytest.mark.parametrize(
+    ("cell", "text", "inputs"),
+    [
+        ("V = 4/3·πr³", "V = 4/3*pi*r**3", ("r",)),
+        ("x[1]/x[0]", "y = x1/x0", ("x0", "x1")),
+        ("h(u, t) = u*t - 5*t^2", "h = u*t - 5*t**2", ("u", "t")),
+    ],
+)
+def test_notations_that_a_table_may_hold(load, cell, text, inputs):
+    [equation] = load("f.csv", f'name,formula\nlaw,"{cell}"\n')
+    assert equation.inputs == inputs and equation.grade(text) is Grade.CORRECT
+
+
+@pytest.mark.parametrize("cell", ["P = U*I (W)", "v = s/t [m/s]", r"y = a \mp b", r"E = -\nabla V"])
+def test_a_unit_or_an_operator_never_becomes_an_input(load, cell):
+    with pytest.raises(InquiryError, match=r"line 2: .*(may be a unit|is not a letter)"):
+        load("f.csv", f"name,formula\nlaw,{cell}\n")
 
 
 def test_sources_that_are_refused(load, monkeypatch):

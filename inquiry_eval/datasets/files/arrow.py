@@ -1,4 +1,4 @@
-"""Parquet files and Hugging Face datasets, which both come as Arrow batches."""
+"""Reads Parquet files and Hugging Face datasets, which both come as Arrow batches."""
 
 import io
 import os
@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from inquiry_eval import limits
-from inquiry_eval.datasets.files.cells import Entry, check_unpacked_size, filled
+from inquiry_eval.datasets.files.cells import Entry, filled
 from inquiry_eval.datasets.files.columns import column, misspelt, names_the_equation
+from inquiry_eval.datasets.files.unsupported import may_change_the_task
 from inquiry_eval.errors import InquiryError, excerpt, unknown
-from inquiry_eval.user_files import read_bytes
+from inquiry_eval.user_files import check_unpacked_size, read_bytes
 
 # Few rows at a time, because one stored value can stand for a copy in every row.
 _BATCH_ROWS = 16
 
 
-def split_name(text: str) -> tuple[str, str | None, str | None]:
+def name_config_and_split(text: str) -> tuple[str, str | None, str | None]:
     """The three parts of `[hf:]NAME[:CONFIG][@SPLIT]`."""
     name, config, split = re.findall(r"(?s)\A(?:hf:)?(.*?)(?::([\w.-]+))?(?:@([\w.-]+))?\Z", text)[0]
     return os.path.expanduser(name), config or None, split or None
@@ -47,7 +48,7 @@ def parquet_entries(path: str) -> Iterator[Entry]:
 def dataset_entries(
     source: str, name: str, config: str | None = None, split: str | None = None
 ) -> Iterator[Entry]:
-    """The rows of every split, unless one is named."""
+    """Yields the rows of the named split, or else of every split."""
     import datasets
 
     try:
@@ -77,12 +78,13 @@ def dataset_entries(
 
 
 def _wanted(headings: list[str], source: str) -> list[str]:
+    """The columns to load. The others may hold a great deal of data."""
     if not any(map(names_the_equation, headings)):
         listed = excerpt(", ".join(headings), 120)
         raise InquiryError(
             f"{source}: there is no column called equation, formula or expression among: {listed}"
         )
-    return [heading for heading in headings if column(heading) or misspelt(heading)]
+    return [one for one in headings if column(one) or misspelt(one) or may_change_the_task(one)]
 
 
 def _entries(batches: Iterable[Any], source: str) -> Iterator[Entry]:

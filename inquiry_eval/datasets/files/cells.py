@@ -1,18 +1,14 @@
-"""Single values as people type them and as spreadsheets change them."""
+"""Reads single values as people type them and as spreadsheets change them."""
 
 import datetime
-import json
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
-from typing import Any
 
 from inquiry_eval import limits
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.user_files import DEEPEST
 
 Row = tuple[str, Sequence[object]]
 """A place in a file, and the cells there."""
@@ -44,11 +40,12 @@ def filled(cells: Iterable[object]) -> list[object]:
 
 
 def is_missing(value: object) -> bool:
-    """Blank, or a mark such as N/A that stands for blank."""
+    """Whether the value is blank, or a mark such as N/A that stands for blank."""
     return is_blank(value) or (isinstance(value, str) and text_of(value).casefold() in _PLACEHOLDERS)
 
 
 def text_of(value: object, what: str = "a value") -> str:
+    """A cell as clean text. If it is neither text nor a number, the error calls it `what`."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
@@ -59,13 +56,14 @@ def text_of(value: object, what: str = "a value") -> str:
 
 
 def kind_of(value: object) -> str:
+    """Describes a value for an error message."""
     if isinstance(value, Mapping | list | tuple):
         return "a mapping" if isinstance(value, Mapping) else "a list"
     return "nothing" if value is None else f"the {type(value).__name__} {excerpt(str(value))}"
 
 
 def number_text(value: object) -> str:
-    """One end of a range, for `Equation.parse` to read."""
+    """One end of a range, with a decimal point and no thousands separators. Refuses an ambiguous one."""
     text = without_sheet_marks(text_of(computed(value), "a range"))
     if re.fullmatch(r"\([\d.,\s]+\)", text):
         raise InquiryError(f"the brackets of {excerpt(text)} may mean a negative number; use a minus or none")
@@ -89,6 +87,8 @@ def refuse_thousands_point(text: str, ending: str = "") -> None:
 
 
 def with_decimal_points(text: str) -> str:
+    """Turns `0,5` into `0.5`. Refuses `1,000`, which has two readings."""
+
     def with_point(number: re.Match[str]) -> str:
         if number[0].count(",") > 1 or re.fullmatch(r"[1-9]\d{0,2},\d{3}", number[0]):
             raise InquiryError(
@@ -101,10 +101,12 @@ def with_decimal_points(text: str) -> str:
 
 
 def computed(value: object) -> object:
+    """The saved result of a spreadsheet's formula. Any other value is returned as it is."""
     return value.result if isinstance(value, SheetFormula) and value.result is not None else value
 
 
 def without_sheet_marks(text: str) -> str:
+    """Turns a spreadsheet's notation, such as a leading `=` or `'`, `PI()` or `POWER(`, into ours."""
     if text.startswith(("'=", "'-", "'+")) or re.fullmatch(r"'[^']+", text):
         text = text[1:]
     if quoted := re.fullmatch(r'="([^"]*)"', text):
@@ -116,40 +118,10 @@ def without_sheet_marks(text: str) -> str:
 
 
 def looks_like_equation(value: object) -> bool:
-    """For text that is about to be passed over, such as a title."""
+    """Whether a value may be an equation, and so must not be passed over as a title or a note."""
     if not isinstance(value, str):
         return False
     text = text_of(value)[: limits.EXPRESSION_CHARACTERS]
     if re.fullmatch(r"[\w\s]+=\s*[\d.,]*|sep=.", text):
         return False
     return bool(re.match(r"[^\W\d]\w*\s*=\s*[^=\s]|[\w()./+-]+ ?(?:\*\*?|[×·^]) ?[\w(]", text))
-
-
-def parse_json(text: str) -> Any:
-    """`json.loads`, but a repeated key is an error, and so is a depth that later code could not walk."""
-    too_deep = InquiryError(f"this is nested more than {DEEPEST} deep")
-    try:
-        value = json.loads(text, object_pairs_hook=_without_repeats, parse_int=str, strict=False)
-    except RecursionError:
-        raise too_deep from None
-    level = [value]
-    for _ in range(DEEPEST):
-        groups = (item for item in level if isinstance(item, list | dict))
-        level = [item for group in groups for item in (group.values() if isinstance(group, dict) else group)]
-    if level:
-        raise too_deep
-    return value
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    if len(dict(pairs)) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise InquiryError(f"the key {excerpt(key)!r} is repeated")
-    return dict(pairs)
-
-
-def check_unpacked_size(size: int, source: str) -> None:
-    if size > limits.EQUATION_FILE_BYTES:
-        raise InquiryError(
-            f"{source}: it unpacks to more than the limit of {limits.EQUATION_FILE_BYTES:,} bytes"
-        )

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 _SYNONYMS = {
     "equation": "equation equations formula formulas formulae expression expressions expr eqn eq",
+    # These hold the equation only in a row that has none of the above.
     "equation_fallback": "function rhs latex law text",
     "name": "name names equationname formulaname title label filename id equationid",
     "output": "output outputs outputname outputvariable outputsymbol target lhs dependentvariable",
     "inputs": "inputs input inputnames inputvariables independentvariables",
     "variables": "variables variable vars variablenames symbols",
-    "descriptions": "descriptions variabledescriptions inputdescriptions meanings",
+    "descriptions": "descriptions variabledescriptions inputdescriptions meanings symboldescs",
+    "roles": "roles symbolproperties symbolroles variableroles",
     "description": "description desc meaning",
     "output_description": "outputdescription outputdesc outputmeaning",
     "ranges": "ranges range inputranges inputrange variableranges bounds domain domains interval limits",
@@ -32,24 +34,26 @@ _LONGEST_HEADING = 80
 
 
 class Column(NamedTuple):
+    """The meaning of a heading."""
+
     field: str
     owner: str = ""  # the one variable that the column is about: `x` of `x_low`, or `v1` of `v1_low`
     number: int | None = None  # 1 of `v1_low`
 
 
 def folded(heading: object) -> str:
-    """`Input ranges (optional):` is `inputranges`."""
+    """A heading without case, punctuation or remark: `Input ranges (optional):` gives `inputranges`."""
     text = unicodedata.normalize("NFKC", str(heading)[:_LONGEST_HEADING]).casefold()
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*[(\[].*[)\]]", "", text))
 
 
 def column(heading: object) -> Column | None:
-    """None for a heading that means nothing here."""
+    """What a heading means, or None if it is not known."""
     return _column(heading.strip()) if isinstance(heading, str) and len(heading) < _LONGEST_HEADING else None
 
 
 def field_of(heading: object) -> str | None:
-    """The field of a column that is about the whole row."""
+    """The field that a heading names, unless it is unknown or is about a single variable."""
     found = column(heading)
     return found.field if found and not found.owner else None
 
@@ -68,6 +72,7 @@ def misspelt(heading: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _column(heading: str) -> Column | None:
+    # `# variables` is a count, and would otherwise be folded to `variables`.
     if "=" in heading or re.match(r"# ?(?:of )?(?:var|input)", heading, re.IGNORECASE):
         return None
     if field := _FIELDS.get(folded(heading)):

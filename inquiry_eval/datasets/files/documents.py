@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from inquiry_eval.datasets.files.cells import Entry, looks_like_equation, parse_json
+from inquiry_eval.datasets.files.cells import Entry, looks_like_equation
 from inquiry_eval.datasets.files.columns import column, field_of, folded, names_the_equation
 from inquiry_eval.datasets.files.tables import table_entries
+from inquiry_eval.datasets.files.unsupported import changes_the_task, refusal
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.user_files import line_of, parse_yaml
+from inquiry_eval.user_files import line_of, parse_json, parse_yaml
 
 _WRAPPERS = ("data", "rows", "items", "records")
 _STRING_COMMENT_OR_LAST_COMMA = re.compile(r'(?m)("(?:[^"\\\n]|\\.)*+"?)|//.*|^ *#.*|,(?=\s*+[\]}])')
@@ -22,7 +23,7 @@ def yaml_entries(text: str, source: str) -> Iterator[Entry]:
 
 
 def json_entries(text: str, source: str) -> Iterator[Entry]:
-    """One document, or one on each line: either is found under either suffix."""
+    """Reads one JSON document, or one on each line, whichever the text holds whatever its suffix."""
     for _ in range(2):  # a comment may hide a last comma
         text = _STRING_COMMENT_OR_LAST_COMMA.sub(lambda match: match[1] or " " * len(match[0]), text)
     if not text.strip():
@@ -71,11 +72,11 @@ def _entries(
     elif (wrapper := _wrapper(value)) is not None:
         # What stands beside the list, such as a title, must hold nothing that belongs in it.
         for key, other in value.items():
-            if key != wrapper and (
-                _holds_equation(other) or field_of(key) in ("ranges", "inputs", "descriptions")
-            ):
+            if key != wrapper and (_holds_equation(other) or _is_about_variables(key)):
                 cause = f"{key!r} is outside {wrapper!r}; move it into the equations that it is for"
                 raise InquiryError(f"{place_of(key)}: {cause}")
+            if key != wrapper and changes_the_task(key, other):
+                raise InquiryError(f"{place_of(key)}: {refusal(key)}")
         yield from _entries(value[wrapper], source, place_of(wrapper))
     elif _is_by_name(value) and not (in_list and len(value) > 1):
         for key, item in value.items():
@@ -84,12 +85,17 @@ def _entries(
         yield place, value  # a row without an equation, which is refused with its keys
 
 
+def _is_about_variables(key: object) -> bool:
+    found = column(key)
+    return found is not None and found.field not in ("name", "description", "equation", "equation_fallback")
+
+
 def _is_row(mapping: dict[Any, Any]) -> bool:
     return any(names_the_equation(key) and not isinstance(cell, list | dict) for key, cell in mapping.items())
 
 
 def _holds_more_equations(mapping: dict[Any, Any]) -> bool:
-    """Equations keyed by name may include one that is called `law` or `eq`."""
+    """Whether a seeming row is really equations by name, of which one is called `law` or `eq`."""
     return any(_holds_equation(value) for key, value in mapping.items() if not column(key))
 
 
@@ -100,6 +106,7 @@ def _holds_equation(value: object) -> bool:
 
 
 def _is_by_name(mapping: dict[Any, Any]) -> bool:
+    """Whether the keys are names of equations. Any key that could be a heading must then hold an equation."""
     return bool(mapping) and all(_holds_equation(value) for key, value in mapping.items() if column(key))
 
 

@@ -1,4 +1,4 @@
-"""The equation's cell: mends what a spreadsheet did to it, and refuses what is not one formula."""
+"""Mends what a spreadsheet did to an equation's cell, and refuses what is not one formula."""
 
 import re
 
@@ -12,6 +12,7 @@ _STARTS_AND_ENDS_LIKE_A_FORMULA = re.compile(r"\s*[-−\w(\\.].*(?<=[\w)}])(?<!\
 
 
 def formula_text(value: object) -> str:
+    """The cell as text for `Equation.parse`."""
     text = cells.text_of(value, "the equation")
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise InquiryError(f"the equation is longer than {limits.EXPRESSION_CHARACTERS:,} characters")
@@ -35,7 +36,7 @@ def formula_text(value: object) -> str:
 
 
 def is_prose(text: str) -> bool:
-    """A title would otherwise be read as a product of its words."""
+    """Whether the text is words, such as a title, which the parser would read as a product."""
     if re.search(r"[=＝≔≡\\*^×·]", text):
         return False
     words = re.sub(r"[A-Za-z]+", lambda word: "1" if word[0].lower() in BUILT_IN else word[0], text)
@@ -44,7 +45,7 @@ def is_prose(text: str) -> bool:
 
 
 def _may_be_a_system(text: str) -> bool:
-    """`a|b|c` could also be a*abs(b)*c. In `a*|b|` and `|a| + b`, some part cannot stand alone."""
+    """Whether bars may part several formulas, as in `a|b|c`. In `a*|b|`, the first part is no formula."""
     parts = text.split("|")
     all_stand_alone = len(parts) > 1 and all(map(_STARTS_AND_ENDS_LIKE_A_FORMULA.fullmatch, parts))
     has_spaced_bar = re.search(r"[\w)|]\s+\|\s+[\w(|]", text)

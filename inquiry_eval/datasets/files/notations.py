@@ -1,4 +1,4 @@
-"""Ranges and descriptions as people type them into one cell."""
+"""Reads ranges and descriptions as people type them into one cell."""
 
 import json
 import re
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from inquiry_eval.datasets.files.cells import parse_json, text_of
+from inquiry_eval.datasets.files.cells import text_of
 from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.user_files import parse_json
 
 _LONGEST_CELL = 20_000
 _LONGEST_RANGE = 2_500
@@ -15,6 +16,7 @@ _NAME = r"\\?[^\W\d]\w{0,63}"
 _IS = r"\s*(?:[=:∈]|\bin\b|\bfrom\b)\s*"
 _BELOW = r"\s*(?:<=?|≤)\s*"
 _NUMBER = r"[-+−]?[\d.,]+(?:[eE][-+]?\d+)?"
+_QUOTED = r"'[^']*'|\"[^\"]*\""
 _NEXT_RANGE = (
     rf"[;\n|]|,\s*(?={_NAME}(?:{_IS}|\s*\[)|[-\d.]{{1,30}}{_BELOW})|(?<=[\d\])])\s+(?={_NAME}\s*[=:])"
 )
@@ -25,7 +27,7 @@ BARE_RANGE = re.compile(r"[-+−\d.\[(][^<≤=]*\Z")
 
 
 def decoded(cell: object) -> Any:
-    """A cell may hold JSON, or a list or dict as Python prints it."""
+    """The list or mapping that a cell holds as JSON, or as Python or NumPy prints it; or else its text."""
     if not isinstance(cell, str):
         return cell
     text = text_of(cell)
@@ -38,13 +40,15 @@ def decoded(cell: object) -> Any:
         for attempt in (text, requoted, from_python):
             with suppress(json.JSONDecodeError):
                 return parse_json(attempt)
+    if re.fullmatch(rf"\[(?:(?:{_QUOTED}),?\s*)+\]", text):
+        return [item[1:-1] for item in re.findall(_QUOTED, text)]
     if text.startswith("{") and text.endswith("}"):
         text = text[1:-1]
     return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text)
 
 
 def typed_descriptions(text: str) -> Iterator[tuple[str, str]]:
-    """`m: mass; a: acceleration`, or `m (mass), a (acceleration)`."""
+    """Yields each name and description in `m: mass; a: acceleration` or `m (mass), a (acceleration)`."""
     text = text.strip(" ;\n")
     if re.match(rf"{_NAME}\s*\(", text):
         between, shape = rf"(?<=\))\s*[;,\n]\s*(?={_NAME}\s*\()", rf"({_NAME})\s*\((.*)\)"
@@ -57,7 +61,7 @@ def typed_descriptions(text: str) -> Iterator[tuple[str, str]]:
 
 
 def typed_ranges(text: str) -> Iterator[tuple[str, str]]:
-    """`m=1..5; a in [0, 2]`, or `1 < m < 5`."""
+    """Yields each name and the text of its range in `m=1..5; a in [0, 2]` or `1 < m < 5`."""
     # A semicolon inside brackets parts the ends of a range, where the comma marks decimals.
     text = re.sub(r"([\[(][^\[\]();]*);(?=[^\[\]();]*[\])])", r"\1..", text)
     for piece in filter(None, map(str.strip, re.split(_NEXT_RANGE, text))):

@@ -1,4 +1,4 @@
-"""One row to one equation, and back."""
+"""Makes an equation of one row, and a row of an equation."""
 
 import datetime
 import json
@@ -14,12 +14,17 @@ from pydantic import BaseModel, Field, ValidationError
 from inquiry_eval.datasets.files.cells import computed, is_blank, is_missing, kind_of, text_of
 from inquiry_eval.datasets.files.columns import NAME_WORDS, Column, column, field_of, folded, misspelt
 from inquiry_eval.datasets.files.formulas import formula_text, is_prose
+from inquiry_eval.datasets.files.unsupported import changes_the_task, refusal
 from inquiry_eval.datasets.files.variables import Variables
 from inquiry_eval.equations.equation import Equation, variable_name
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise
 from inquiry_eval.equations.syntax.numbers import show_exactly
+from inquiry_eval.equations.syntax.tree import variables as variables_in
 from inquiry_eval.errors import InquiryError, excerpt
+
+_OUTPUT_ROLES = ("o", "output", "target", "dependent")
+_INPUT_ROLES = ("v", "i", "variable", "input", "independent")
 
 
 class _Options(BaseModel):
@@ -30,7 +35,7 @@ class _Options(BaseModel):
 
 
 def equation_from(item: object) -> Equation:
-    """An `Equation` as it is, its text, or a mapping with the columns of an equation file."""
+    """Makes an equation of its text, or of a mapping with the columns of a file. An `Equation` is kept."""
     if isinstance(item, Equation):
         return item
     row = {"equation": item} if isinstance(item, str) else item
@@ -49,6 +54,11 @@ def equation_from(item: object) -> Equation:
             dict.fromkeys(variables.inputs or parse(ranges=ranges).inputs, variables.shared_range) | ranges
         )
     equation = parse(ranges=ranges, descriptions=variables.descriptions)
+    if output is None and "=" not in text and "inputs" not in fields:
+        _refuse_unmarked_output(equation)
+    for heading, value in row.items():
+        if not column(heading) and changes_the_task(heading, value, equation.inputs):
+            raise refusal(heading)
     descriptions = dict(equation.descriptions)
     if "output_description" in fields:
         descriptions[equation.output] = _one_line(fields["output_description"], "the output's description")
@@ -61,7 +71,7 @@ def equation_from(item: object) -> Equation:
 
 
 def to_row(equation: Equation) -> dict[str, Any]:
-    """What `equation_from` reads back. The mappings are JSON text, so every row has the same Arrow schema."""
+    """A row that `equation_from` reads back. Mappings are JSON text, so that all rows have one schema."""
     ranges = {
         name: [int(end) if end.denominator == 1 else show_exactly(end) for end in ends]
         for name, ends in equation.ranges.items()
@@ -78,7 +88,18 @@ def to_row(equation: Equation) -> dict[str, Any]:
     }
 
 
+def _refuse_unmarked_output(equation: Equation) -> None:
+    """Refuses a listed variable that the formula does not use, since it may be the output."""
+    used = variables_in(equation.expression)
+    if unused := [name for name in equation.inputs if name not in used]:
+        raise InquiryError(
+            f"{unused[0]} is listed but is not in the formula, so it may be the output; write "
+            f"{unused[0]} = before the formula if it is, and otherwise call the list 'inputs'"
+        )
+
+
 def _formula(row: Mapping[Any, object]) -> object:
+    """The cell that holds the equation."""
     for field in ("equation", "equation_fallback"):
         if headings := [heading for heading in row if field_of(heading) == field]:
             filled = [heading for heading in headings if not is_missing(row[heading])]
@@ -139,6 +160,11 @@ def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> t
     listing = fields.get("inputs", fields.get("variables"))
     if listing is not None and not _is_number(listing):
         variables.inputs = variables.read(listing, "inputs")
+    if "roles" in fields:
+        marked = _marked_output(fields["roles"], variables.inputs or [])
+        if output and output != marked:
+            raise InquiryError(f"both {output} and {marked} are marked as the output")
+        output = marked
     known_output = output or _output_in(text)
     _read_own_columns(cells, variables, f"{text} {known_output or 'y'}")
     if "inputs" in fields and isinstance(fields.get("variables"), Mapping):
@@ -153,11 +179,23 @@ def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> t
         variables.read({"low": low, "high": high}, "ranges")
     if _describes_variables(fields.get("description"), text):
         variables.read(fields["description"], "descriptions")
-    if "inputs" not in fields and variables.inputs:
+    if variables.inputs and ("roles" in fields or "inputs" not in fields):
         # A list of the variables may well include the output.
         variables.inputs = [name for name in variables.inputs if name != known_output]
         variables.ranges.pop(known_output, None)
     return output, variables
+
+
+def _marked_output(cell: object, names: list[str]) -> str:
+    """The one name that a list of roles, such as `O, V, V`, marks as the output."""
+    roles = re.findall(r"\w+", str(cell).casefold())
+    outputs = [name for name, role in zip(names, roles, strict=False) if role not in _INPUT_ROLES]
+    if len(roles) != len(names) or len(outputs) != 1 or roles[names.index(outputs[0])] not in _OUTPUT_ROLES:
+        raise InquiryError(
+            f"the roles {excerpt(', '.join(roles).upper())} must mark one listed variable O, for the output, "
+            "and each other one V; write any constant into the formula as a number"
+        )
+    return outputs[0]
 
 
 def _read_own_columns(cells: dict[Column, Any], variables: Variables, text: str) -> None:
@@ -178,13 +216,13 @@ def _read_own_columns(cells: dict[Column, Any], variables: Variables, text: str)
             continue
         names = Names({*re.findall(r"[A-Za-z]\w*", normalise(text)), *(variables.inputs or ())})
         variable = names.variable(normalise(owner).strip())  # in any letter case
-        # `eq_description` is a note. But a range for no variable may be a slip, so it goes on to be refused.
+        # If the owner is no variable, a description is a note, but a range is a slip that `parse` refuses.
         if variable or any(re.search(r"\d", str(details.get(part))) for part in ("low", "high", "ranges")):
             variables.note(variable or owner, details)
 
 
 def _describes_variables(description: object, text: str) -> bool:
-    """A column called `description` more often holds a note on the whole equation."""
+    """Whether a `description` is of the variables. More often it is a note on the whole equation."""
     if not isinstance(description, str):
         return description is not None
     first = re.match(r"\s*\{?[\"']?(\w+)[\"']?\s*[:=]", description)
@@ -192,7 +230,9 @@ def _describes_variables(description: object, text: str) -> bool:
 
 
 def _output_in(text: str) -> str:
-    for side in text.split("=") if "=" in text else ():
+    """The name that stands alone on one side, as in `F = m*a`, `m*a = F` or `F(m, a) = m*a`; else nothing."""
+    left, equals, right = text.partition("=")
+    for side in (re.sub(r"(?:\\left)?\([^()]*\)\s*:?$|:$", "", left), right.lstrip("=")) if equals else ():
         with suppress(InquiryError):
-            return variable_name(side.removesuffix(":"))
+            return variable_name(side)
     return ""

@@ -33,7 +33,7 @@ def names_a_source(text: str) -> bool:
         bool(re.search(r"^hf:|[/\\]", text))
         or text.lower().endswith(_READABLE + _UNREADABLE)
         or os.path.exists(text)
-        or os.path.isdir(arrow.split_name(text)[0])
+        or os.path.isdir(arrow.name_config_and_split(text)[0])
     )
 
 
@@ -48,6 +48,7 @@ def load_equations(source: str | os.PathLike[str], skipped: list[str] | None = N
     entries = list(islice(_entries(os.fspath(source)), limits.EQUATIONS + 1))
     if len(entries) > limits.EQUATIONS:
         raise InquiryError(f"{source}: it has more than the limit of {limits.EQUATIONS:,} equations")
+    # In a file with decimal commas, 1.234 may be over a thousand.
     decimal_commas = any(_DECIMAL_COMMA.search(_range_text(item)) for _, item in entries)
     equations: list[Equation] = []
     problems: list[str] = []
@@ -86,14 +87,14 @@ def _entries(source: str) -> Iterator[Entry]:
         return _file_entries(path)
     if "://" in source:
         raise InquiryError(f"{source}: download the file first, or name a dataset as hf:org/name")
-    name, config, split = arrow.split_name(source)
+    name, config, split = arrow.name_config_and_split(source)
     if os.path.isdir(name) or source.startswith("hf:") or _could_be_on_hub(name):
         return arrow.dataset_entries(source, name, config, split)
     raise InquiryError(f"{source}: there is no such file or folder")
 
 
 def _could_be_on_hub(name: str) -> bool:
-    """A mistyped path should not be sent to the network."""
+    """Whether the name is `org/name` and no mistyped path, which should not be sent to the network."""
     is_path = name.lower().endswith(_READABLE + _UNREADABLE) or os.path.isdir(name.split("/")[0])
     return not is_path and bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name))
 

@@ -16,6 +16,7 @@ from inquiry_eval.datasets.files.cells import (
     looks_like_equation,
 )
 from inquiry_eval.datasets.files.columns import column, field_of, names_the_equation
+from inquiry_eval.datasets.files.unsupported import changes_the_task, refusal
 from inquiry_eval.datasets.files.workbooks import sheet_rows
 from inquiry_eval.errors import InquiryError, excerpt
 
@@ -34,7 +35,7 @@ _LINE = re.compile(
 
 
 def line_entries(text: str, source: str) -> Iterator[Entry]:
-    """`name: equation; ranges` on each line, of which only the equation is required."""
+    """Reads `name: equation; ranges` from each line, of which only the equation is required."""
     if _header_separator(re.sub(r"(?m)^[ \t]*#.*", "", text), _header_score):
         yield from delimited_entries(text, source)  # Excel saves tab-separated tables as .txt
         return
@@ -64,6 +65,7 @@ def delimited_rows(text: str, source: str, header_score: HeaderScore) -> Iterato
 
 
 def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
+    """Finds the header, and yields each row under it as a mapping. A later header starts a new table."""
     rest = ((place, cells) for place, cells in rows if filled(cells))
     top = list(islice(rest, _HEADER_WITHIN))
     # The first good header wins: a title may be the word "Equations", and a later table may be wider.
@@ -82,6 +84,8 @@ def table_entries(rows: Iterable[Row]) -> Iterator[Entry]:
         elif index < start:
             if any(map(looks_like_equation, cells)):
                 yield place, InquiryError("this equation is above the header; move it, or start it with #")
+            elif len(pair := filled(cells)) == 2 and changes_the_task(pair[0], pair[1]):
+                raise InquiryError(f"{place}: {refusal(pair[0])}")
         elif index == start or cells == header or _header_score(cells) > 2:
             header = cells
             known = [str(cell).strip() for cell in cells if column(cell)]
@@ -107,6 +111,7 @@ def by_heading(header: Sequence[object], cells: Sequence[object]) -> dict[str, o
 
 
 def _header_score(cells: Sequence[object]) -> int:
+    """The number of known headings, if one names the equation; a plain word for it counts twice."""
     if not any(map(names_the_equation, cells)) or any(map(looks_like_equation, cells)):
         return 0
     return sum(column(cell) is not None for cell in cells) + ("equation" in map(field_of, cells))
@@ -118,7 +123,7 @@ def _holds_equations(rows: list[Row]) -> bool:
 
 
 def _is_comment(cells: Sequence[object]) -> bool:
-    """Beside other cells, `#1` is a name."""
+    """Whether a row starts with #. But `#1` beside other cells is a name, and `#NAME?` an error."""
     first, *others = (str(cell).strip() for cell in filled(cells))
     return not SPREADSHEET_ERROR.fullmatch(first) and bool(
         re.match(r"#+\s+[^\s\d]" if others else "#", first)
@@ -126,7 +131,7 @@ def _is_comment(cells: Sequence[object]) -> bool:
 
 
 def _without_header(place: str, values: list[object]) -> dict[str, object]:
-    """Only an equation alone, or with a name beside it, can be told without headings."""
+    """Reads a row of a table with no header: an equation, alone or with a name beside it."""
     match ["=" in str(value) for value in values]:
         case [_]:
             return {"equation": values[0]}
@@ -141,6 +146,7 @@ def _without_header(place: str, values: list[object]) -> dict[str, object]:
 
 
 def _header_separator(text: str, header_score: HeaderScore) -> str | None:
+    """The separator that gives the best header of several cells, if any gives one."""
     rows = [(cells, separator) for separator in "\t;,|" for cells in _first_rows(text, separator)]
     headers = [(header_score(cells), len(filled(cells)), separator) for cells, separator in rows if cells[1:]]
     score, _, best = max(headers, default=(0, 0, None))
@@ -148,7 +154,7 @@ def _header_separator(text: str, header_score: HeaderScore) -> str | None:
 
 
 def _common_separator(text: str) -> str:
-    """Without a header, a separator is in every row, and is not a comma inside a formula."""
+    """The separator of a table with no header: one that is in every row, and cuts no formula."""
     for separator in "\t;,":
         rows = [cells for cells in _first_rows(text, separator) if not cells[0].startswith("#")]
         if rows and all(
@@ -159,6 +165,7 @@ def _common_separator(text: str) -> str:
 
 
 def _cuts_formula(first: str, separator: str, second: str) -> bool:
+    """Whether the separator between two cells is really a decimal comma, or stands inside a bracket."""
     in_number = separator == "," and first[-1:].isdigit() and second[:1].isdigit() and "=" not in second
     return (in_number and bool(re.search(r"[-=+*/^]", first + second))) or first.count("(") > first.count(")")
 

@@ -8,10 +8,11 @@ from typing import Any
 from inquiry_eval.datasets.files import notations
 from inquiry_eval.datasets.files.cells import is_blank, is_missing, kind_of, number_text, text_of
 from inquiry_eval.datasets.files.columns import field_of, folded
+from inquiry_eval.datasets.files.unsupported import NOT_REAL, says_real
 from inquiry_eval.equations.equation import variable_name
 from inquiry_eval.errors import InquiryError, excerpt
 
-_PASSED_OVER = ("name", "symbol", "variables", "unit", "units", "type")
+_PASSED_OVER = ("name", "symbol", "variables", "unit", "units")
 
 
 @dataclass
@@ -49,7 +50,12 @@ class Variables:
         variable = variable_name(text_of(name, "a variable's name"))
         for key, value in details.items():
             meaning = field_of(key) or folded(key)
-            if meaning in ("description", "descriptions") and not is_blank(value):
+            if meaning in ("type", "dtype") or (meaning == "description" and NOT_REAL.fullmatch(str(value))):
+                if not (is_missing(value) or says_real(value)):
+                    raise InquiryError(
+                        f"{variable} has the type {excerpt(str(value))!r}, but only real numbers are allowed"
+                    )
+            elif meaning in ("description", "descriptions") and not is_blank(value):
                 text = text_of(value, f"the description of {variable}")
                 if self.descriptions.setdefault(variable, text) != text:
                     raise InquiryError(f"{variable} has two different descriptions")
@@ -66,7 +72,7 @@ class Variables:
 
 
 def _named(value: object, kind: str) -> Iterator[tuple[object, object]]:
-    """Each variable in a cell, with whatever is said about it."""
+    """Yields each variable in a cell, with whatever is said about it."""
     if isinstance(value, str):
         if kind == "ranges" or (kind == "inputs" and notations.NAMED_RANGE.match(value)):
             yield from notations.typed_ranges(value)
@@ -92,6 +98,7 @@ def _named(value: object, kind: str) -> Iterator[tuple[object, object]]:
 
 
 def _own_name(item: object) -> object:
+    """The `m` of `{name: m, range: 1..5}`, or None."""
     keys = {folded(key): value for key, value in item.items()} if isinstance(item, Mapping) else {}
     return keys.get("symbol") or keys.get("name") or keys.get("variable")
 
@@ -104,6 +111,7 @@ def _lacks_name(item: object, kind: str) -> bool:
 
 
 def _is_one_range(value: object) -> bool:
+    """Whether the value is a range that names no variable."""
     if isinstance(value, Mapping):
         return {field_of(key) for key, end in value.items() if _is_end(end)} == {"low", "high"}
     if isinstance(value, list | tuple):

@@ -1,4 +1,4 @@
-"""The cells of .xlsx, .xls and .ods workbooks."""
+"""Reads the cells of .xlsx, .xls and .ods workbooks."""
 
 import io
 import warnings
@@ -8,16 +8,10 @@ from contextlib import closing
 from typing import Any
 
 from inquiry_eval import limits
-from inquiry_eval.datasets.files.cells import (
-    SPREADSHEET_ERROR,
-    Row,
-    SheetFormula,
-    check_unpacked_size,
-    filled,
-)
+from inquiry_eval.datasets.files.cells import SPREADSHEET_ERROR, Row, SheetFormula, filled
 from inquiry_eval.datasets.files.columns import column
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.user_files import read_bytes
+from inquiry_eval.user_files import check_unpacked_size, read_bytes
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_CELLS = 5_000_000
