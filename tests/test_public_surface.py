@@ -77,8 +77,10 @@ PARAMETERS = {
 SCORE_KEYS = {
     "behaviour": """strategic repeated_point random controlled repeated_hypothesis numerical_modification
     term_modification quantitative qualitative statement cause_effect verification calculation
-    calculation_correct experiments thoughts hypotheses verdicts unusable_replies tool_calls claims_true""",
+    calculation_correct experiments thoughts hypotheses verdicts unusable_replies tool_calls claims_true
+    confounded empty_advice""",
     "diagnosis": """solved no_answer abandoned contradicts_data underdetermined outside_family fits_data
+    guessed
     knowable_after candidates_left bits_gained bits_available bits_ratio hypotheses_fit kept_refuted
     solved_cycle solved_early prediction terms_found""",
 }
@@ -139,7 +141,14 @@ def test_score_keys_are_pinned_and_in_the_manual(tmp_path, request):
     scores = log.samples[0].scores
     manual = (request.config.rootpath / "docs/scores.md").read_text(encoding="utf-8")
     assert list(scores) == ["exact_match", *SCORE_KEYS, "overview"]
-    assert set(metrics(log)) == {"accuracy", "stderr", "accuracy_3_inputs", "unreadable", "missing"}
+    assert set(metrics(log)) == {
+        "accuracy",
+        "stderr",
+        "accuracy_3_inputs",
+        "limited",
+        "unreadable",
+        "missing",
+    }
     assert set(scores["exact_match"].metadata) == {
         *("outcome", "end", "closed_by", "calls", "cut_off"),
         *("limit", "decoding", "answered_by"),

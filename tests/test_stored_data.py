@@ -32,17 +32,39 @@ def test_a_later_format_says_what_to_do():
         Record.from_json({"format": FORMAT + 1})
 
 
+def mended_keys(record):
+    """The keys whose meaning, for this record, has been mended since the stored logs were scored."""
+    keys = set()
+    if len(record.equation.inputs) == 1:  # one change at a time is no choice
+        keys |= {"strategic", "random", "controlled"}
+    elif any(low > 0 for low, _ in record.equation.ranges.values()):  # the first experiment is not judged
+        keys |= {"strategic", "random", "controlled", "repeated_point"}
+    if not record.observations and record.outcome == "incorrect":  # that is `guessed`
+        keys |= {"underdetermined", "fits_data", "outcome"}
+    return keys
+
+
+# The keys that rest on the rules for Thoughts, with the logs in which the mended rules read some differently.
+THOUGHT_KEYS = {"quantitative", "qualitative", "statement", "cause_effect", "claims_true"}
+THOUGHT_KEYS |= {"verification", "calculation", "calculation_correct"}
+READ_DIFFERENTLY = ("smollm3-gil.eval", "smollm3-il.eval")
+
+
 @every_log
 def test_it_scores_again_as_it_did(path):
     log = read_eval_log(path)
     again = inspect_ai.score(log, all_scorers(), model="inquiry/ideal", action="overwrite")
     assert log.samples
     for before, after in zip(log.samples, again.samples, strict=True):
+        mended = mended_keys(episode_record(before)) | (
+            THOUGHT_KEYS if path.name in READ_DIFFERENTLY else set()
+        )
         for name, score in before.scores.items():
-            now = after.scores[name].value
+            then, now = score.value, after.scores[name].value
             if isinstance(now, dict):  # later releases add keys
-                now = {key: now[key] for key in score.value}
-            assert now == pytest.approx(score.value, nan_ok=True)
+                then = {key: value for key, value in then.items() if key not in mended}
+                now = {key: now[key] for key in then}
+            assert now == pytest.approx(then, nan_ok=True)
 
 
 @every_log

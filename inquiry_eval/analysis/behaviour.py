@@ -1,86 +1,107 @@
-"""The paper's behaviour labels for one episode. docs/scores.md defines every key."""
+"""Sums up the labels of an episode's steps as the behaviour score. docs/scores.md defines its keys."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from math import nan
 
 from inquiry_eval.environment.record import Record
-from inquiry_eval.evidence.experiments import label_experiments
-from inquiry_eval.evidence.hypotheses import label_hypotheses
-from inquiry_eval.evidence.thoughts.rules import Setting, ThoughtLabel, label_thought
-from inquiry_eval.steps import Hypothesis, Observation, Thought, ToolUse, Unusable, Verdict, is_learners
+from inquiry_eval.evidence.labelling import StepLabels, is_labelled_thought, label_steps
+from inquiry_eval.evidence.thoughts.rules import ThoughtLabel
+from inquiry_eval.steps import (
+    Advice,
+    Hypothesis,
+    Observation,
+    ToolUse,
+    Unusable,
+    Verdict,
+    is_learners,
+)
+
+_MODIFICATIONS = ("repeated_hypothesis", "numerical_modification", "term_modification")
 
 
 @dataclass(frozen=True)
 class Behaviour:
+    """An episode's behaviour score."""
+
     values: dict[str, float]
     labels: list[str]
-    """One for each step: its labels, joined by spaces, or none."""
+    """For each step, its labels joined by spaces."""
+    faults: dict[str, str]
+    """What was false or confounded in a Thought, by the step's position as text, since JSON needs that."""
 
 
-def thoughts_of(record: Record) -> Iterator[tuple[int, str, Setting]]:
-    """The position and text of each Thought that gets a label, with what had been seen by then."""
+def labels_of(record: Record) -> list[StepLabels]:
+    """Each step's labels, by the rules. Of the equation it passes on only what the learner may be told."""
     equation = record.equation
-    start = Setting(
-        equation.inputs, equation.output, (), None, equation.descriptions, record.noise, equation.digits
+    return label_steps(
+        record.steps,
+        equation.inputs,
+        equation.output,
+        record.noise,
+        equation.digits,
+        ranges=equation.ranges,
+        descriptions=equation.descriptions,
     )
-    seen: tuple[Observation, ...] = ()
-    hypothesis = None
-    for position, step in enumerate(record.steps):
-        if isinstance(step, Observation):
-            seen += (step,)
-        elif isinstance(step, Hypothesis):
-            hypothesis = step.equation
-        elif isinstance(step, Thought) and step.text and not step.tag:
-            yield position, step.text, replace(start, seen=seen, hypothesis=hypothesis)
 
 
 def behaviour_of(record: Record, judged: Mapping[int, ThoughtLabel] | None = None) -> Behaviour:
-    """`judged` replaces the rules; a Thought that is not in it has no label."""
-    steps, said = record.steps, list(thoughts_of(record))
-    experiments = dict(label_experiments(steps, record.equation.inputs))
-    hypotheses = dict(label_hypotheses(steps, record.equation))
-    thoughts = (
-        judged if judged is not None else {at: label_thought(text, setting) for at, text, setting in said}
-    )
-    checks = [label for label in thoughts.values() if label.verification]
+    """The behaviour score. If `judged` is given, it holds the labels of the Thoughts, by their positions."""
+    steps, labels = record.steps, labels_of(record)
+    if judged is not None:
+        labels = [StepLabels() if label.thought else label for label in labels]
+        for position, thought in judged.items():
+            labels[position] = StepLabels(thought.words, thought)
 
+    def words_of(kind: type) -> list[tuple[str, ...]]:
+        pairs = zip(steps, labels, strict=True)
+        return [label.words for step, label in pairs if label.words and isinstance(step, kind)]
+
+    experiments, hypotheses = words_of(Observation), words_of(Hypothesis)
     values = {
-        kind: share(one.kind == kind for one in experiments.values())
-        for kind in ("strategic", "repeated_point", "random")
+        key: share(key in words for words in experiments)
+        for key in ("strategic", "repeated_point", "random", "controlled")
     }
-    values["controlled"] = share(label.controlled for label in experiments.values())
-    for kind in ("repeated_hypothesis", "numerical_modification", "term_modification"):
-        values[kind] = int(kind in hypotheses.values()) if len(hypotheses) > 1 else nan
-    for kind in ("quantitative", "qualitative", "statement"):
-        values[kind] = share(label.kind == kind for label in thoughts.values())
-    values |= {
-        "cause_effect": share(label.kind in ("quantitative", "qualitative") for label in thoughts.values()),
-        "verification": share(label.verification for label in thoughts.values()),
-        "calculation": share(label.calculation for label in checks),
-        "calculation_correct": share(
-            label.correct for label in checks if label.calculation and label.correct is not None
-        ),
-        "experiments": len(record.observations),
-        "thoughts": len(said),
+    if len(record.equation.inputs) == 1:
+        values |= dict.fromkeys(("strategic", "random", "controlled"), nan)
+    values |= {key: int((key,) in hypotheses) if len(hypotheses) > 1 else nan for key in _MODIFICATIONS}
+    values |= _thought_shares([label.thought for label in labels if label.thought]) | _counts(record)
+    faults = {
+        str(at): one.thought.fault for at, one in enumerate(labels) if one.thought and one.thought.fault
+    }
+    return Behaviour(values, [" ".join(label.words) for label in labels], faults)
+
+
+def _thought_shares(thoughts: list[ThoughtLabel]) -> dict[str, float]:
+    kinds = ("quantitative", "qualitative", "statement")
+    return {kind: share(one.kind == kind for one in thoughts) for kind in kinds} | {
+        "cause_effect": share(one.kind in ("quantitative", "qualitative") for one in thoughts),
+        "verification": share(one.verification for one in thoughts),
+        "calculation": share(one.calculation for one in thoughts if one.verification),
+        "calculation_correct": share(one.correct for one in thoughts),
+        "claims_true": share(one.claim_true for one in thoughts),
+        "confounded": share(one.confounded for one in thoughts),
+    }
+
+
+def _counts(record: Record) -> dict[str, float]:
+    steps, kinds = record.steps, Counter(map(type, record.steps))
+    return {
+        "experiments": kinds[Observation],
+        "thoughts": sum(map(is_labelled_thought, steps)),
         "hypotheses": sum(
             isinstance(step, Hypothesis) and bool(step.equation) and not step.tag and is_learners(step)
             for step in steps
         ),
-        "verdicts": sum(isinstance(step, Verdict) for step in steps),
-        "unusable_replies": sum(isinstance(step, Unusable) for step in steps),
-        "tool_calls": sum(isinstance(step, ToolUse) for step in steps),
-        "claims_true": share(one.claim_true for one in thoughts.values() if one.claim_true is not None),
+        "verdicts": kinds[Verdict],
+        "unusable_replies": kinds[Unusable],
+        "tool_calls": kinds[ToolUse],
+        "empty_advice": sum(isinstance(step, Advice) and not step.text.strip() for step in steps),
     }
-    labels: dict[int, str] = {at: " ".join(label.words) for at, label in thoughts.items()}
-    labels |= {
-        at: f"{one.kind} controlled" if one.controlled else one.kind for at, one in experiments.items()
-    }
-    labels |= hypotheses
-    return Behaviour(values, [labels.get(position, "") for position in range(len(steps))])
 
 
-def share(flags: Iterable[bool]) -> float:
-    """Missing, not zero, where there is nothing to count."""
-    counted = list(flags)
+def share(flags: Iterable[bool | None]) -> float:
+    """The share of the flags that are true, leaving out None. It is NaN if there is nothing to count."""
+    counted = [flag for flag in flags if flag is not None]
     return sum(counted) / len(counted) if counted else nan

@@ -1,30 +1,27 @@
 """Why an episode came out as it did. docs/scores.md defines every key."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import nan
 from statistics import fmean
 from typing import NamedTuple
 
 from inquiry_eval.analysis.behaviour import share
 from inquiry_eval.analysis.narrowing import Narrowing, narrowing_of
-from inquiry_eval.analysis.prediction import prediction
-from inquiry_eval.analysis.terms import Terms, compare_terms, terms_of
+from inquiry_eval.analysis.partial_credit import Terms, compare_terms, prediction, terms_of
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.numeric.evaluation import measure
-from inquiry_eval.equations.numeric.fitting import fits
-from inquiry_eval.equations.syntax.numbers import rounded, show, show_observed
 from inquiry_eval.equations.syntax.tree import Expression, plain
 from inquiry_eval.errors import excerpt
-from inquiry_eval.evidence.hypotheses import same_claim
+from inquiry_eval.evidence.hypotheses import first_misfit, refutation, same_formula
 from inquiry_eval.steps import Finish, Hypothesis, Observation, Unusable, Verdict, is_learners
 
 OUTCOMES = (
     "solved",
     "no_answer",
     "abandoned",
+    "guessed",
     "contradicts_data",
     "underdetermined",
     "outside_family",
@@ -46,6 +43,8 @@ _WITHOUT_ANSWER = {
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """An episode's diagnosis score, and what the timeline shows of it."""
+
     outcome: str
     reason: str
     """For no_answer: format, cut_off, limit, stopped or error."""
@@ -77,6 +76,8 @@ class _Claim:
 
 
 class _Cause(NamedTuple):
+    """The fields of `Diagnosis` that depend on the outcome."""
+
     outcome: str
     account: str
     turning_point: int | None = None
@@ -84,6 +85,7 @@ class _Cause(NamedTuple):
 
 
 def diagnose(record: Record) -> Diagnosis:
+    """Finds the episode's outcome, the step where it went wrong, and how it used its evidence."""
     claims, narrowing = _claims(record), narrowing_of(record)
     final = claims[-1] if claims and claims[-1].is_final else None
     hypotheses = [claim for claim in claims if not claim.is_final]
@@ -135,6 +137,7 @@ def why_no_answer(record: Record) -> str:
 
 
 def _claims(record: Record) -> list[_Claim]:
+    """Each readable hypothesis and final answer, graded and checked against all the observations."""
     equation = record.equation
     known: dict[Expression, tuple[Grade, int | None]] = {}
     claims = []
@@ -146,7 +149,7 @@ def _claims(record: Record) -> list[_Claim]:
             continue
         if expression not in known:
             grade = record.grade(step.equation)
-            known[expression] = grade, _first_misfit(record, expression) if grade is Grade.INCORRECT else None
+            known[expression] = grade, _refuted_at(record, expression) if grade is Grade.INCORRECT else None
         grade, refuted_at = known[expression]
         if grade is not Grade.UNREADABLE:
             is_true, is_final = grade is Grade.CORRECT, isinstance(step, Finish)
@@ -154,13 +157,13 @@ def _claims(record: Record) -> list[_Claim]:
     return claims
 
 
-def _first_misfit(record: Record, expression: Expression) -> int | None:
-    for position, step in enumerate(record.steps):
-        if isinstance(step, Observation) and not fits(
-            expression, step.values, step.result, record.noise, record.equation.digits
-        ):
-            return position
-    return None
+def _refuted_at(record: Record, expression: Expression) -> int | None:
+    """The position of the first observation that refutes the expression."""
+    equation = record.equation
+    seen = first_misfit(
+        expression, record.steps, equation.inputs, equation.output, record.noise, equation.digits
+    )
+    return next((position for position, step in enumerate(record.steps) if step is seen), None)
 
 
 def _no_answer(record: Record) -> _Cause:
@@ -181,15 +184,18 @@ def _wrong_answer(record: Record, claims: list[_Claim], narrowing: Narrowing | N
     if final.refuted_at is not None:
         seen = record.steps[final.refuted_at]
         assert isinstance(seen, Observation)
-        predicted = excerpt(show(rounded(measure(final.expression, seen.values), equation.digits)))
-        quoted = excerpt(show_observed(seen.values, equation.output, seen.result), 300)
-        account = f"The answer gives {predicted} where it had observed `{quoted}`."
-        stated = next(claim.position for claim in claims if same_claim(claim.expression, final.expression))
-        return _Cause("contradicts_data", account, max(stated, final.refuted_at))
+        account = f"The answer {refutation(final.expression, seen, equation.output, equation.digits)}."
+        # It went wrong where it took up this answer for good, with the refuting observation before it.
+        held = takewhile(
+            lambda claim: (
+                claim.refuted_before(claim.position) and same_formula(claim.expression, final.expression)
+            ),
+            reversed(claims),
+        )
+        return _Cause("contradicts_data", account, min(claim.position for claim in (final, *held)))
 
     if not record.observations:
-        outcome = "underdetermined" if narrowing else "fits_data"
-        return _Cause(outcome, "The answer is a guess: no experiment was run.", final.position)
+        return _Cause("guessed", "The answer is a guess: no experiment was run.", final.position)
     if narrowing is None:
         account = "The answer fits every observation, but is not the true equation."
         return _Cause("fits_data", account, final.position)
@@ -198,7 +204,7 @@ def _wrong_answer(record: Record, claims: list[_Claim], narrowing: Narrowing | N
             "The answer fits, but lies outside the family, within which the data had singled out the truth."
         )
         return _Cause("outside_family", account, final.position)
-    others = [member for member in narrowing.rivals if not same_claim(member, final.expression)]
+    others = [member for member in narrowing.rivals if not same_formula(member, final.expression)]
     rival = next((member for member in others if member != equation.expression), equation.expression)
     account = (
         f"The answer fits, but the data left {narrowing.counts[-1]:,} members of the family, "
@@ -208,6 +214,7 @@ def _wrong_answer(record: Record, claims: list[_Claim], narrowing: Narrowing | N
 
 
 def _information(narrowing: Narrowing | None) -> dict[str, float]:
+    """The keys on how fast the candidates fell."""
     values = dict.fromkeys(
         ("knowable_after", "candidates_left", "bits_gained", "bits_available", "bits_ratio"), nan
     )
@@ -233,5 +240,5 @@ def _kept_when_refuted(record: Record, claims: list[_Claim]) -> list[bool]:
         verdict = next((step for step in between if isinstance(step, Verdict | Hypothesis)), None)
         rejected = isinstance(verdict, Verdict) and not verdict.correct
         if later.is_learners and (rejected or earlier.refuted_before(later.position)):
-            kept.append(same_claim(later.expression, earlier.expression))
+            kept.append(same_formula(later.expression, earlier.expression))
     return kept

@@ -1,4 +1,4 @@
-"""How far each observation narrowed the family down."""
+"""Counts the candidates: the members of the equation's family that still fit, after each observation."""
 
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -13,6 +13,8 @@ from inquiry_eval.equations.syntax.tree import Expression
 
 @dataclass(frozen=True)
 class Narrowing:
+    """How the candidates fell in one episode."""
+
     counts: list[int]
     """The candidates before any observation, then after each."""
     best_counts: list[int]
@@ -30,7 +32,7 @@ class Narrowing:
 
 
 def narrowing_of(record: Record) -> Narrowing | None:
-    """None where no family is known, or where it cannot be gone through."""
+    """Counts the episode's candidates. It gives None if no family is known, or the family is too large."""
     equation = record.equation
     # Candidates are sifted at the usual precision, which would rule out too many at fewer digits.
     if equation.family is None or equation.digits:
@@ -55,6 +57,7 @@ def narrowing_of(record: Record) -> Narrowing | None:
 
 
 def _fewest_left(left: Candidates, record: Record) -> int:
+    """The fewest candidates that one of the fixed probe experiments would leave."""
     fewest = len(left)
     for point in probes(record.equation.inputs):
         fewest = min(fewest, len(left.after(point, rounded(evaluate(record.equation.expression, point)))))

@@ -1,4 +1,4 @@
-"""`inquiry labels`."""
+"""The commands `inquiry labels export` and `inquiry labels agree`."""
 
 from pathlib import Path
 

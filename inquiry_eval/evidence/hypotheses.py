@@ -1,6 +1,6 @@
-"""How each hypothesis relates to the earlier ones, decided on the algebra."""
+"""Compares a hypothesis with the observations, and with the hypotheses before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
@@ -9,64 +9,98 @@ from typing import Literal
 import numpy as np
 
 from inquiry_eval.equations.answers.reading import readable
-from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.equivalence.algebra import Terms, lowest_terms
 from inquiry_eval.equations.equivalence.deciding import equivalent
-from inquiry_eval.equations.numeric.evaluation import is_rational, whole_exponent
-from inquiry_eval.equations.numeric.floats import Floats, fixed_points, values_at
+from inquiry_eval.equations.numeric.evaluation import is_rational, measure, whole_exponent
+from inquiry_eval.equations.numeric.fitting import fits
+from inquiry_eval.equations.numeric.floats import POINTS, Floats, values_at
+from inquiry_eval.equations.syntax.numbers import rounded, show, show_observed
 from inquiry_eval.equations.syntax.tree import Call, Expression, Power, Product, Sum, Variable, add, multiply
-from inquiry_eval.errors import Unreadable
-from inquiry_eval.steps import Hypothesis, Step, is_learners
+from inquiry_eval.errors import Unreadable, excerpt
+from inquiry_eval.steps import Observation, Step
 
 HypothesisLabel = Literal["repeated_hypothesis", "numerical_modification", "term_modification", "new"]
-_BY_PRECEDENCE: tuple[HypothesisLabel, ...] = (
-    "repeated_hypothesis",
-    "numerical_modification",
-    "term_modification",
-    "new",
-)
 _COMPARED = 30  # earlier hypotheses searched for a modification; repeats are sought among all
 
 
-def label_hypotheses(steps: Sequence[Step], equation: Equation) -> Iterator[tuple[int, HypothesisLabel]]:
-    """The position and label of each readable, untagged hypothesis of the learner's."""
-    earlier: list[_Form] = []
-    atoms: dict[Expression, Variable] = {}
-    for position, step in enumerate(steps):
-        if isinstance(step, Hypothesis) and not step.tag and is_learners(step):
-            expression = readable(step.equation, equation.inputs, equation.output)
-            if expression is not None:
-                form = _Form(expression, equation, atoms)
-                if any(form.equals(old) for old in earlier):
-                    yield position, "repeated_hypothesis"
-                    continue
-                yield (
-                    position,
-                    min([*map(form.change_from, earlier[-_COMPARED:]), "new"], key=_BY_PRECEDENCE.index),
-                )
-                earlier.append(form)
+def first_misfit(
+    hypothesis: str | Expression,
+    steps: Iterable[Step],
+    inputs: Sequence[str],
+    output: str,
+    noise: float = 0.0,
+    digits: int | None = None,
+) -> Observation | None:
+    """The first observation among the steps that refutes the hypothesis, within noise and rounding.
+
+    It is None if the hypothesis fits them all, or is text that cannot be read as an equation.
+    """
+    formula = readable(hypothesis, inputs, output) if isinstance(hypothesis, str) else hypothesis
+    if formula is None:
+        return None
+    observations = (step for step in steps if isinstance(step, Observation))
+    return next(
+        (one for one in observations if not fits(formula, one.values, one.result, noise, digits)), None
+    )
 
 
-def same_claim(left: Expression, right: Expression) -> bool:
+def refutation(formula: Expression, seen: Observation, output: str, digits: int | None) -> str:
+    """Words that set a formula's value beside an observation: "gives 13 where it had observed ..."."""
+    predicted = excerpt(show(rounded(measure(formula, seen.values), digits)))
+    observed = excerpt(show_observed(seen.values, output, seen.result), 300)
+    return f"gives {predicted} where it had observed `{observed}`"
+
+
+def same_formula(left: Expression, right: Expression) -> bool:
+    """Whether the two are algebraically equal. Those too large to compare count as different."""
     try:
         return left == right or equivalent(left, right)
     except Unreadable:
         return False
 
 
-Monomial = frozenset[tuple[str, int]]
-Sparse = dict[Monomial, Fraction]
-Quotient = tuple[Sparse, Sparse]
+class HypothesisHistory:
+    """The distinct hypotheses so far, against which the next is labelled, on its algebra and not its text."""
+
+    def __init__(self, inputs: tuple[str, ...], output: str) -> None:
+        self._inputs, self._output = inputs, output
+        self._earlier: list[_Form] = []
+        self._stated: set[Expression] = set()
+        self._atoms: dict[Expression, Variable] = {}
+
+    def label_next(self, hypothesis: str) -> HypothesisLabel | None:
+        """None if the hypothesis cannot be read."""
+        formula = readable(hypothesis, self._inputs, self._output)
+        if formula is None:
+            return None
+        if formula in self._stated:
+            return "repeated_hypothesis"
+        self._stated.add(formula)
+        form = _Form(formula, self._inputs, self._atoms)
+        if any(map(form.equals, self._earlier)):
+            return "repeated_hypothesis"
+        changes = set(map(form.change_from, self._earlier[-_COMPARED:]))
+        self._earlier.append(form)
+        if "numerical_modification" in changes:
+            return "numerical_modification"
+        return "term_modification" if "term_modification" in changes else "new"
+
+
+Monomial = frozenset[tuple[str, int]]  # each input with its power
+Polynomial = dict[Monomial, Fraction]  # each monomial with its coefficient
+Quotient = tuple[Polynomial, Polynomial]
 _CONSTANT: Monomial = frozenset()
 
 
 class _Form:
-    """A hypothesis in lowest terms. Each function call in it counts as one more input."""
+    """A hypothesis in lowest terms. Each function call in it is an *atom*, which counts as one more input."""
 
-    def __init__(self, expression: Expression, equation: Equation, atoms: dict[Expression, Variable]) -> None:
-        self._written, self._equation = expression, equation
+    def __init__(
+        self, expression: Expression, inputs: tuple[str, ...], atoms: dict[Expression, Variable]
+    ) -> None:
+        self._written, self._inputs = expression, inputs
         self._rational = _with_atoms(expression, atoms)
-        self._names = (*equation.inputs, *(atom.name for atom in atoms.values()))
+        self._names = (*inputs, *(atom.name for atom in atoms.values()))
         self._fraction = _reduced(self._rational, self._names)
         self._terms = _as_terms(self._fraction)
 
@@ -76,18 +110,20 @@ class _Form:
         # Most hypotheses differ at most points, which is far quicker to see than to prove.
         comparable = np.isfinite(self._values) & np.isfinite(other._values)
         differing = comparable & ~np.isclose(self._values, other._values, rtol=1e-6, atol=1e-9)
-        return differing.mean() <= 0.5 and same_claim(self._written, other._written)
+        return differing.mean() <= 0.5 and same_formula(self._written, other._written)
 
     @cached_property
     def _values(self) -> Floats:
-        return values_at(self._written, fixed_points(self._equation))
+        draws = np.random.default_rng(0).uniform(0.5, 3, (len(self._inputs), POINTS))
+        return values_at(self._written, dict(zip(self._inputs, draws, strict=True)))
 
     def change_from(self, old: "_Form") -> HypothesisLabel:
+        """How this modifies an unequal hypothesis. Sums of terms are quicker to compare than quotients."""
         if self._terms is not None and old._terms is not None:
             if _numbers_differ(self._terms, old._terms):
                 return "numerical_modification"
             fewer, more = sorted((len(self._terms), len(old._terms)))
-            # Only then can one be the other times a bracket, which is slower to find out.
+            # One can be the other times a bracket only if this holds, and the full test is slow.
             is_multiple = 0 < fewer < more and more % fewer == 0
             by_term = _one_term_apart(self._terms, old._terms) or (
                 is_multiple and self._differs_by_factor(old)
@@ -110,6 +146,7 @@ class _Form:
         return "term_modification" if by_term else "new"
 
     def _differs_by_factor(self, old: "_Form") -> bool:
+        """Whether one is the other times a bracket of several terms."""
         ratio = _reduced(multiply([(1, self._rational), (-1, old._rational)]), self._names)
         return bool(ratio) and any(
             len(one) > 1 and _is_number(other) for one, other in permutations(ratio or ())
@@ -117,6 +154,7 @@ class _Form:
 
 
 def _with_atoms(expression: Expression, atoms: dict[Expression, Variable]) -> Expression:
+    """The expression with a variable in place of each function call. New calls are added to `atoms`."""
     if is_rational(expression):
         return expression
     match expression:
@@ -129,16 +167,16 @@ def _with_atoms(expression: Expression, atoms: dict[Expression, Variable]) -> Ex
 
 
 def _reduced(expression: Expression, names: tuple[str, ...]) -> Quotient | None:
-    def sparse(terms: Terms) -> Sparse:
+    def polynomial(terms: Terms) -> Polynomial:
         named = (frozenset(pair for pair in zip(names, powers, strict=False) if pair[1]) for powers in terms)
         return dict(zip(named, terms.values(), strict=True))
 
     parts = lowest_terms(expression, names)
-    return parts and (sparse(parts[0]), sparse(parts[1]))
+    return parts and (polynomial(parts[0]), polynomial(parts[1]))
 
 
-def _as_terms(fraction: Quotient | None) -> Sparse | None:
-    """A denominator of one term moves up, as negative powers."""
+def _as_terms(fraction: Quotient | None) -> Polynomial | None:
+    """The quotient as a sum of terms with negative powers, or None if its denominator has several terms."""
     if not fraction or len(fraction[1]) > 1:
         return None
     ((bottom, scale),) = fraction[1].items()
@@ -153,15 +191,15 @@ def _scaled_like(new: Quotient, old: Quotient) -> Quotient:
     return top, bottom
 
 
-def _numbers_differ(new: Sparse, old: Sparse) -> bool | None:
-    """None unless they have the same terms of inputs. A change of sign alone is no change of a number."""
+def _numbers_differ(new: Polynomial, old: Polynomial) -> bool | None:
+    """Whether their numbers differ, or None if they differ in a term of inputs or in such a term's sign."""
     if new.keys() - {_CONSTANT} != old.keys() - {_CONSTANT} or any(new[m] == -old[m] for m in new if m):
         return None
     return new != old
 
 
-def _one_term_apart(new: Sparse, old: Sparse) -> bool:
-    """One term added or removed, or a factor put on one term or on all."""
+def _one_term_apart(new: Polynomial, old: Polynomial) -> bool:
+    """Whether one term was added or removed, or a factor was put on one term or on all."""
     added, removed = (dict(left.items() - right.items()) for left, right in ((new, old), (old, new)))
     if len(added) + len(removed) == 1:
         return _CONSTANT not in added | removed
@@ -186,5 +224,5 @@ def _over(top: Monomial, bottom: Monomial) -> Monomial:
     return frozenset(item for item in powers.items() if item[1])
 
 
-def _is_number(terms: Sparse) -> bool:
+def _is_number(terms: Polynomial) -> bool:
     return terms.keys() == {_CONSTANT}

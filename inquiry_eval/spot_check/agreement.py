@@ -50,6 +50,7 @@ def paired_labels(sheet: Path, key_file: Path) -> tuple[dict[str, Pairs], int]:
 
 
 def confusion_table(pairs: Pairs) -> str:
+    """A table of counts, with a row for each label of the sheet and a column for each of the key."""
     counts = Counter(pairs)
     labels = [label for label in (*KINDS, "yes", "no") if any(label in pair for pair in counts)]
     rows = [["sheet \\ stored", *labels], *([a, *(str(counts[a, b]) for b in labels)] for a in labels)]
@@ -57,6 +58,7 @@ def confusion_table(pairs: Pairs) -> str:
 
 
 def _stored(words: list[str]) -> dict[str, str]:
+    """A Thought's stored labels, as the columns of the sheet would give them."""
     flags = {field: "yes" if field in words else "no" for field in ("verification", "calculation")}
     verdicts = {"calculation_correct": "yes", "calculation_wrong": "no"}
     correct = next((verdicts[word] for word in words if word in verdicts), "")

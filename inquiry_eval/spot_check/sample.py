@@ -8,11 +8,13 @@ from typing import Any
 
 from inspect_ai.log import list_eval_logs, read_eval_log, read_eval_log_samples
 
-from inquiry_eval.analysis.behaviour import behaviour_of, thoughts_of
+from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.equations.syntax.numbers import show_observed
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.evidence.labelling import is_labelled_thought
 from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record, one_log
 from inquiry_eval.seeding import seeded_below
+from inquiry_eval.steps import Hypothesis, Observation
 
 KEY_FORMAT = 1
 FIELDS = ("label", "verification", "calculation", "correct")
@@ -24,7 +26,7 @@ def key_path(sheet: Path) -> Path:
 
 
 def export_sample(locations: Sequence[str], sheet: Path, count: int, seed: int) -> int:
-    """Returns how many Thoughts were written."""
+    """Writes up to `count` Thoughts to the sheet, and their labels to its key. Returns how many."""
     if sheet.suffix.lower() != ".csv":
         raise InquiryError(f"The sheet is written as CSV, so {sheet} must end in .csv.")
     if taken := [path for path in (sheet, key_path(sheet)) if path.exists()]:
@@ -56,6 +58,7 @@ def _logs(locations: Sequence[str]) -> Iterator[str]:
 
 
 def _thoughts(location: str, seed: int) -> Iterator[dict[str, Any]]:
+    """For each labelled Thought in a log: its id, its cells in the sheet, and its entry in the key."""
     for sample in read_eval_log_samples(
         location, all_samples_required=False, exclude_fields={"events", "messages"}
     ):
@@ -63,11 +66,14 @@ def _thoughts(location: str, seed: int) -> Iterator[dict[str, Any]]:
             continue
         record, score = episode_record(sample), (sample.scores or {}).get("behaviour")
         labels = score.metadata["labels"] if score and score.metadata else behaviour_of(record).labels
-        for position, text, setting in thoughts_of(record):
-            if labels[position]:
-                seen = "\n".join(
-                    show_observed(one.values, setting.output, one.result) for one in setting.seen
-                )
+        seen: list[str] = []
+        hypothesis = ""
+        for position, step in enumerate(record.steps):
+            if isinstance(step, Observation):
+                seen.append(show_observed(step.values, record.equation.output, step.result))
+            elif isinstance(step, Hypothesis):
+                hypothesis = step.equation
+            elif is_labelled_thought(step) and labels[position]:
                 origin = {
                     "log": Path(location).name,
                     "sample": sample.id,
@@ -77,11 +83,11 @@ def _thoughts(location: str, seed: int) -> Iterator[dict[str, Any]]:
                 yield {
                     # Sorting by this id draws the sample, and hides which model or episode a row is from.
                     "id": f"t{seeded_below(16**12, seed, sample.uuid, position):012x}",
-                    "shown": [seen[-_LONGEST_CELL:], setting.hypothesis or "", text],
+                    "shown": ["\n".join(seen)[-_LONGEST_CELL:], hypothesis, step.text],
                     "key": origin | {"labels": labels[position].split()},
                 }
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """The cell, with an apostrophe first if a spreadsheet would otherwise run it as a formula."""
     return ("'" if cell.lstrip().startswith(("=", "+", "-", "@")) else "") + cell[:_LONGEST_CELL]

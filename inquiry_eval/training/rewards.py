@@ -4,7 +4,7 @@ from contextlib import suppress
 from math import log2
 from typing import Any
 
-from inquiry_eval.analysis.prediction import prediction
+from inquiry_eval.analysis.partial_credit import prediction
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates

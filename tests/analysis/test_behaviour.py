@@ -41,6 +41,19 @@ def test_labels_of_experiments():
     ]
 
 
+def test_with_one_input_no_experiment_is_strategic_or_random():
+    found = behaviour_of(record_of(Equation.parse("B = 2*A"), *(Set({"A": value}) for value in (1, 2, 1))))
+    assert all(isnan(found.values[key]) for key in ("strategic", "random", "controlled"))
+    assert found.values["repeated_point"] == 1 / 3
+
+
+def test_where_the_ranges_exclude_zero_the_first_experiment_is_not_judged():
+    truth = Equation.parse(TRUTH, ranges=dict.fromkeys("ABC", (2, 9)))
+    assert isnan(behaviour_of(record_of(truth, point(2, 3, 4))).values["random"])
+    values = behaviour_of(record_of(truth, point(2, 3, 4), point(3, 3, 4))).values
+    assert (values["strategic"], values["random"]) == (1, 0)
+
+
 def test_what_does_not_apply_is_missing_and_not_zero():
     values = behaviour_of(record_of(TRUTH, Hypothesis("D = A"), Finish("D = A"))).values
     counts = {
@@ -50,6 +63,7 @@ def test_what_does_not_apply_is_missing_and_not_zero():
         "verdicts": 0,
         "unusable_replies": 0,
         "tool_calls": 0,
+        "empty_advice": 0,
     }
     assert {key: value for key, value in values.items() if not isnan(value)} == counts
 

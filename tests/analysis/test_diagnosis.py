@@ -5,11 +5,12 @@ from typing import get_args
 
 import pytest
 from playing import member, record_of
+from timelines import marked_step, timeline_of
 
 from inquiry_eval import Equation, Finish, Hypothesis, Lab, Observation, Set, Thought, Unusable, il_ver
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import OUTCOMES, diagnose
-from inquiry_eval.analysis.explanations import grade_explanation, timeline
+from inquiry_eval.analysis.explanations import grade_explanation
 from inquiry_eval.analysis.narrowing import narrowing_of
 from inquiry_eval.environment.record import End
 from inquiry_eval.steps import Advice, Polled, ToolUse
@@ -28,7 +29,7 @@ ONES, TELLING = Set({"A": 1, "B": 1, "C": 1}), Set({"A": 2, "B": 3, "C": 5})
         ([ONES, TELLING, Finish("D = A*C + B")], "contradicts_data"),
         ([Set({"A": 1}), Finish("D = C/B")], "contradicts_data"),
         ([ONES, Finish("D = A*C + B")], "underdetermined"),
-        ([Finish("D = 7")], "underdetermined"),
+        ([Finish("D = 7")], "guessed"),
         ([TELLING, Finish("D = 11")], "outside_family"),
     ],
 )
@@ -46,20 +47,24 @@ def test_why_there_is_no_answer(end, reason):
     assert diagnose(replace(record_of(TRUTH, ONES), end=end)).reason == reason
 
 
+REFUTED = Hypothesis("B + C*A")
+
+
 @pytest.mark.parametrize(
     ("early", "late", "step"),
     [
         ([], [], "finish("),
-        ([Hypothesis("B + C*A")], [], "D: 11"),
-        ([], [Hypothesis("B + C*A")], "Hypothesis"),
+        ([REFUTED], [], "finish("),
+        ([REFUTED], [Hypothesis("C*A + B"), REFUTED], "Hypothesis: C*A + B"),
+        ([REFUTED], [Hypothesis("A*B + 5")], "finish("),
+        ([], [REFUTED, Hypothesis("A*B + 5"), Hypothesis("C*A + B")], "Hypothesis: C*A + B"),
     ],
+    ids=["never stated", "refuted later", "kept", "gone back to at the end", "gone back to"],
 )
-def test_the_refuting_observation_is_quoted_and_the_first_clash_is_marked(early, late, step):
+def test_the_mark_is_where_it_took_up_a_refuted_answer_for_good(early, late, step):
     record = record_of(TRUTH, ONES, *early, TELLING, *late, Set({"A": 9}), Finish("D = A*C + B"))
-    text = timeline(record, diagnose(record), behaviour_of(record).labels)
-    assert "gives 13 where it had observed `{A: 2, B: 3, C: 5, D: 11}`" in text
-    (marked,) = (line for line in text.splitlines() if "WENT WRONG" in line)
-    assert step in marked
+    assert "gives 13 where it had observed `{A: 2, B: 3, C: 5, D: 11}`" in timeline_of(record)
+    assert step in marked_step(record, "WENT WRONG")
 
 
 def test_information():
@@ -108,7 +113,7 @@ def test_with_no_family_the_data_are_still_checked_and_the_rest_is_missing():
     assert diagnose(record_of(truth, TELLING, Finish("D = A"))).outcome == "contradicts_data"
     values = diagnose(record_of(truth, TELLING, Hypothesis("11"), Finish("D = 11"))).values
     known = {"solved": 0, "no_answer": 0, "abandoned": 0, "contradicts_data": 0, "fits_data": 1}
-    known |= {"hypotheses_fit": 1, "terms_found": 0}
+    known |= {"guessed": 0, "hypotheses_fit": 1, "terms_found": 0}
     assert {key: value for key, value in values.items() if not isnan(value)} == known
 
 
@@ -129,7 +134,7 @@ def test_model_text_stays_text_in_explanations():
     record = record_of(TRUTH, Thought(hostile), TELLING, *[Finish(hostile)] * 3)
     for text in (
         grade_explanation(record, record.outcome),
-        timeline(record, diagnose(record), behaviour_of(record).labels),
+        timeline_of(record),
     ):
         unindented = "".join(line for line in text.splitlines() if not line.startswith("    "))
         assert "<script>" in text and not any(mark in unindented for mark in ("<script>", "![", "# big"))
@@ -138,10 +143,6 @@ def test_model_text_stays_text_in_explanations():
 def with_steps(truth, *steps, end="finished"):
     """A record with steps that no plain guide would give."""
     return replace(record_of(truth), steps=steps, end=end)
-
-
-def timeline_of(record):
-    return timeline(record, diagnose(record), behaviour_of(record).labels)
 
 
 @pytest.mark.parametrize(
@@ -175,8 +176,9 @@ def test_the_rival_is_never_the_answer():
 
 @pytest.mark.parametrize("truth", [TRUTH, Equation.parse(TRUTH)], ids=["family", "no family"])
 def test_with_no_experiment_nothing_is_said_to_fit(truth):
-    account = diagnose(record_of(truth, Finish("D = A"))).account
-    assert "fit" not in account and "no experiment" in account
+    found = diagnose(record_of(truth, Finish("D = A")))
+    assert [key for key in OUTCOMES if found.values[key] == 1] == ["guessed"]
+    assert "fit" not in found.account and "no experiment" in found.account
 
 
 def test_the_first_of_the_failed_tries_is_marked():
@@ -187,8 +189,7 @@ def test_the_first_of_the_failed_tries_is_marked():
         Unusable("next"),
         Finish("D = ?"),
     ]
-    (marked,) = (line for line in timeline_of(with_steps(TRUTH, *steps)).splitlines() if "WENT WRONG" in line)
-    assert "(first): Done!" in marked
+    assert "(first): Done!" in marked_step(with_steps(TRUTH, *steps), "WENT WRONG")
     assert diagnose(with_steps(TRUTH, end="limit")).turning_point is None
 
 
@@ -234,6 +235,20 @@ def test_what_the_guide_chose_is_marked_and_is_not_the_learners():
     text = timeline_of(record)
     assert text.count("chosen by the guide") == 2
     assert all(part in text for part in ("tutor: What about C?", "A*B | A*C", "print(6*7)", "→ 42"))
+
+
+def test_a_tutor_that_returns_nothing_is_counted_and_shown():
+    record = with_steps(TRUTH, *(Advice("tutor", "Help.", text) for text in ("", "Vary C.", " ")))
+    assert behaviour_of(record).values["empty_advice"] == 2
+    assert timeline_of(record).count("NO ADVICE: the tutor returned nothing") == 2
+
+
+def test_each_cycle_has_a_heading_and_every_line_fits_a_small_window():
+    steps = [ONES, Thought("Raising A " * 30), Hypothesis("A"), TELLING, Hypothesis(TRUTH), Finish(TRUTH)]
+    lines = timeline_of(record_of(TRUTH, *steps, guide=il_ver)).splitlines()[1:]
+    assert [line for line in lines if line[:1].strip()] == ["Cycle 1", "Cycle 2", "End"]
+    assert lines[lines.index("Cycle 2") + 2].strip().startswith("2. {A: 2") and max(map(len, lines)) <= 90
+    assert "Cycle" not in timeline_of(record_of(TRUTH, *steps))
 
 
 def test_a_long_thought_is_shown_whole():

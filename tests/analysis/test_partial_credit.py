@@ -4,13 +4,11 @@ from math import isnan
 import pytest
 from expanding import expansions
 from playing import record_of
+from timelines import timeline_of
 
 from inquiry_eval import Equation, Finish
-from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.diagnosis import diagnose
-from inquiry_eval.analysis.explanations import timeline
-from inquiry_eval.analysis.prediction import prediction
-from inquiry_eval.analysis.terms import compare_terms
+from inquiry_eval.analysis.partial_credit import compare_terms, prediction
 from inquiry_eval.datasets.built_in import SETS
 from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.numeric.evaluation import evaluate
@@ -102,9 +100,7 @@ def test_the_diagnosis_gives_both_and_lists_the_terms():
     record = record_of(truth, Finish("D = 1000*A*B"))
     found = diagnose(record)
     assert (found.values["prediction"], found.values["terms_found"]) == (1, 1 / 2)
-    lines = [
-        " ".join(line.split()) for line in timeline(record, found, behaviour_of(record).labels).splitlines()
-    ]
+    lines = [" ".join(line.split()) for line in timeline_of(record).splitlines()]
     assert {"Terms found 1000*A*B", "Terms missed C"} <= set(lines)
     silent = diagnose(record_of(truth)).values
     assert (silent["prediction"], silent["terms_found"]) == (0, 0)

@@ -1,4 +1,4 @@
-"""Whether a Thought's claims of change are borne out. None means that it does not count."""
+"""Whether a Thought's claims of change and of fit are borne out. None means that it does not count."""
 
 import json
 import random
@@ -7,13 +7,12 @@ from math import isnan
 
 import pytest
 from playing import record_of
+from timelines import marked_step
 
-from inquiry_eval import Observation, Set, Thought
+from inquiry_eval import Hypothesis, Observation, Set, Thought
 from inquiry_eval.analysis.behaviour import behaviour_of
-from inquiry_eval.analysis.diagnosis import diagnose
-from inquiry_eval.analysis.explanations import timeline
 from inquiry_eval.analysis.judging import judge_prompt, read_judgement
-from inquiry_eval.evidence.thoughts.rules import Setting, label_thought
+from inquiry_eval.evidence.labelling import label_steps
 
 ONE = [(1, 1, 2)]
 A_UP = [(1, 1, 2), (2, 1, 3)]
@@ -22,10 +21,15 @@ BOTH = [(1, 1, 2), (2, 5, 1)]
 TWO_SLOPES = [(1, 1, 1), (2, 1, 2), (2, -5, -10), (3, -5, -15)]
 
 
-def verdict(text, rows, **precision):
+def label(text, rows, hypothesis=None, **precision):
     exact = [[None if value is None else Fraction(str(value)) for value in row] for row in rows]
-    seen = [Observation({"A": a, "B": b}, d) for a, b, d in exact]
-    return label_thought(text, Setting(("A", "B"), "D", seen, **precision)).claim_true
+    steps = [Observation({"A": a, "B": b}, d) for a, b, d in exact]
+    steps += [Hypothesis(hypothesis)] if hypothesis else []
+    return label_steps([*steps, Thought(text)], "AB", "D", **precision)[-1].thought
+
+
+def verdict(*arguments, **precision):
+    return label(*arguments, **precision).claim_true
 
 
 @pytest.mark.parametrize(
@@ -58,6 +62,20 @@ def verdict(text, rows, **precision):
         ("Increasing A increased D by 0.33.", [(1, 3, 0.333333), (2, 3, 0.666667)], True),
         ("Increasing A increased D by 1/3.", [(1, 3, 0.333333), (2, 3, 0.666667)], True),
         ("Increasing A increased D by 1.", [(1, 1, 2), (2, 1, 3.4)], None),
+        ("Lowering A lowered D by a factor of approximately 0.98.", [(9, 1, 27), (8, 1, 24)], False),
+        ("Lowering A lowered D by a factor of approximately 0.89.", [(9, 1, 27), (8, 1, 24)], True),
+        ("Lowering A lowered D by a factor of about 0.9.", [(9, 1, 27), (8, 1, 24)], True),
+        ("Increasing A increased D by about 100.", [(1, 1, 2), (2, 1, 109)], True),
+        ("Increasing A increased D by about 153.", [(1, 1, 2), (2, 1, 142)], False),
+        # Brackets, and words between the cause and the effect
+        ("A rose, and D increased by a factor of (3/2), resulting in 3.", A_UP, True),
+        ("A rose, and D increased by a factor of (6/5).", A_UP, False),
+        (r"A rose, and D increased by a factor of $\frac{3}{2}$.", A_UP, True),
+        ("Increasing A increased D by (2).", A_UP, False),
+        ("Increasing A changed D from 2 (a prime) to 4.", A_UP, False),
+        ("A rose. That grew a divisor, leading to D decreasing slightly (from 2 to 3).", A_UP, False),
+        ("A rose. That grew a factor, leading to D increasing sharply (from 2 to 3).", A_UP, True),
+        ("A rose past B, so D fell from 2 to 3.", A_UP, False),
         # Experiments that never ran
         ("Increasing A from 1 to 2 increased D by 1.", ONE, False),
         ("Increasing B increased D.", A_UP, False),
@@ -111,6 +129,86 @@ def test_noise_and_the_digits_shown_are_allowed_for(text, rows, precision, expec
     assert (verdict(text, rows), verdict(text, rows, **precision)) == (False, expected)
 
 
+@pytest.mark.parametrize(
+    ("text", "rows", "confounded", "claim_true"),
+    [
+        ("Increasing A by 1 decreased D by 1.", BOTH, True, None),
+        ("Increasing A decreases D.", BOTH, True, None),
+        ("Increasing A lowered D by 1. Increasing B lowered D by 1.", BOTH, True, None),
+        ("Increasing B lowered D by 2.", [*A_UP, (3, 3, 1)], True, None),
+        ("Increasing A by 1 increased D by 1.", A_UP, False, True),
+        ("Increasing A by 1 increased D by 7.", A_UP, False, False),
+        ("Increasing A by 1 increased D by 1.", [*A_UP, (3, 5, 4)], False, True),
+        ("I increased A and increased B, and D fell by 1.", BOTH, False, True),
+        ("Increasing A lowered D by 1, but B changed too.", BOTH, False, True),
+        ("Increasing A lowered D by 1. Next I will increase B.", BOTH, True, None),
+        ("D fell by 1.", BOTH, None, True),
+    ],
+)
+def test_a_change_credited_to_one_of_several_inputs_is_confounded(text, rows, confounded, claim_true):
+    found = label(text, rows)
+    assert (found.confounded, found.claim_true) == (confounded, claim_true)
+
+
+# A + B fits the first and the last of these, and A*B + 1 fits them all.
+THREE = [(1, 1, 2), (2, 3, 7), (4, 1, 5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "expected"),
+    [
+        ("This aligns with the hypothesis D = A ** 2 - B.", None, False),
+        ("This aligns with the hypothesis D = A **2 - 11 * B.", None, True),
+        ("**D = A*B + 1** fits all the data.", None, True),
+        ("D = A + B fits all the data.", None, False),
+        ("The output is 5, which matches A + B.", None, True),
+        ("For A=2 and B=3 I got 7. This matches A + B.", None, False),
+        ("For A=2, B=3: A + B = 2 + 3 = 5 (which matches D)", None, False),
+        ("The hypothesis that D is the sum of A and B holds across all experiments.", None, False),
+        ("My hypothesis is consistent with the observations.", "D = A + B", False),
+        ("My hypothesis is consistent with the observations.", "D = A*B + 1", True),
+        ("Let me try D = A*B + 1. This formula matches every row.", "D = A + B", True),
+        ("The previous hypothesis didn't fit the data.", "D = A + B", True),
+        ("The data contradict my hypothesis.", "D = A*B + 1", False),
+        # No claim, or not a clear one
+        ("My hypothesis didn't work.", "D = A*B + 1", None),
+        ("My hypothesis matches the first and third rows.", "D = A + B", None),
+        ("My hypothesis fits some rows but not others.", "D = A + B", None),
+        ("My hypothesis almost fits the data.", "D = A + B", None),
+        ("Does my hypothesis fit the data?", "D = A + B", None),
+        ("Let me check whether D = A + B fits the data.", None, None),
+        ("I need the formula that fits all the data.", "D = A + B", None),
+        ("D rises with A, which is consistent with my hypothesis.", "D = A", None),
+        ("The data are consistent with 2*A.", "D = A", None),
+        ("The data match D = A*B plus a constant.", None, None),
+        ("The data match D = A*B + something.", "D = A", None),
+        ("The formula does not match the hidden equation.", "D = A*B + 1", None),
+        ("My hypothesis matches the data.", None, None),
+    ],
+)
+def test_claims_that_a_formula_matches_the_data(text, hypothesis, expected):
+    assert verdict(text, THREE, hypothesis) is expected
+
+
+def test_a_formula_matches_within_the_noise():
+    case = "D = A*B matches the data.", [(10, 10, 103)]
+    assert (verdict(*case), verdict(*case, noise=0.02)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "fault"),
+    [
+        ("Doubling A doubled D.", A_UP, 'it says "doubled D", but D rose from 2 to 3, a factor of 1.5'),
+        ("Increasing B increased D.", A_UP, "but no two observations differ in the way that it says"),
+        ("Increasing A lowered D by 1.", BOTH, 'it says "lowered D by 1", but B changed too'),
+        ("D = A*B fits the data.", A_UP, "A*B gives 1 where it had observed `{A: 1, B: 1, D: 2}`"),
+        ("Check: 2*1 + 2 = 3, as observed.", A_UP, "2*1 + 2 = 3 is wrong"),
+    ],
+)
+def test_a_fault_says_what_was_false(text, rows, fault):
+    assert label(text, rows).fault.endswith(fault)
+
+
 def test_a_true_report_of_the_last_experiment_is_true_and_one_with_the_wrong_size_is_false():
     draw = random.Random(0)
     for _ in range(100):
@@ -132,11 +230,22 @@ def test_the_share_counts_only_what_can_be_checked_and_a_false_claim_is_marked()
     record = episode("Raising A raised D by 1.", "Raising A raised D by 0.5.", "Hmm.")
     found = behaviour_of(record)
     assert found.values["claims_true"] == 1 / 2
-    (marked,) = (
-        line for line in timeline(record, diagnose(record), found.labels).splitlines() if "FALSE" in line
+    assert 'FALSE CLAIM: it says "raised D by 0.5", but D rose from 2 to 3, by 1' in marked_step(
+        record, "FALSE"
     )
-    assert "by 0.5" in marked
     assert isnan(behaviour_of(episode("Hmm.")).values["claims_true"])
+
+
+def test_the_share_of_confounded_thoughts_holds_under_a_judge_too():
+    first, claim = Set({"A": 1, "B": 1}), Thought("Raising A raised D.")
+    record = record_of(
+        "D = A + B", first, Set({"A": 2, "B": 2}), claim, Set({"A": 3}), claim, Thought("Hmm.")
+    )
+    reply = [{"thought": n, "label": "other", "verification": False, "claim_true": True} for n in (1, 2, 3)]
+    for judged in (None, read_judgement(json.dumps(reply), record)):
+        found = behaviour_of(record, judged)
+        assert found.values["confounded"] == 1 / 2 and found.labels[4].split()[1:] == ["confounded"]
+    assert "B changed too" in marked_step(record, "CONFOUNDED")
 
 
 def test_a_judge_settles_only_the_claims_that_the_rules_cannot():

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, strategies as st
 from playing import cases
 
-from inquiry_eval import Observation
-from inquiry_eval.evidence.thoughts.rules import KINDS, Setting, label_thought
+from inquiry_eval import Hypothesis, Observation, Thought
+from inquiry_eval.evidence.labelling import label_steps
+from inquiry_eval.evidence.thoughts.rules import KINDS
 from inquiry_eval.spot_check.agreement import kappa
 
 
@@ -19,8 +20,8 @@ def labelled(case):
         )
         for *values, result in case["observations"]
     ]
-    names = tuple(case["inputs"]), case["output"]
-    return label_thought(case["text"], Setting(*names, seen, case["hypothesis"], digits=case.get("digits")))
+    steps = [*seen, *([Hypothesis(case["hypothesis"])] if case["hypothesis"] else []), Thought(case["text"])]
+    return label_steps(steps, case["inputs"], case["output"], digits=case.get("digits"))[-1].thought
 
 
 def agreement(*names):
@@ -45,7 +46,8 @@ def agreement(*names):
 @pytest.mark.parametrize("half", ["tuning", "unseen"])
 def test_kappa_on_thoughts_from_played_episodes(half):
     found = agreement(f"real_{half}")
-    assert found["label"][0] == 129 and found["label"][1] >= 0.8
+    assert found["label"][0] >= 98 and found["claim_true"][0] >= 40
+    assert min(found[key][1] for key in ("label", "verification", "calculation", "claim_true")) >= 0.8
 
 
 @pytest.mark.parametrize("half", ["tuning", "unseen"])
@@ -77,6 +79,7 @@ def about_two_observations(text):
     ("text", "kind"),
     [
         ("Increasing A from 1 to 2 caused D to increase by a factor of approximately 2.", "quantitative"),
+        ("A rose, and D increased by a factor of (13/10).", "quantitative"),
         ("Increasing A made D grow by around 3.", "quantitative"),
         ("Increasing A made D grow by ~3.", "quantitative"),
         ("Increasing A from 1 to 2 caused D to increase.", "qualitative"),
@@ -115,38 +118,15 @@ def test_a_number_too_long_to_read_is_not_held_against_a_thought():
 
 
 WORDS = [
-    "A",
-    "B",
-    "D",
-    " ",
-    " ",
-    "=",
-    "*",
-    "/",
-    "^",
-    "(",
-    ")",
-    "0",
-    "9",
-    "1.5",
-    "gives ",
-    " doubled ",
-    " rose by ",
-    "%",
-    "formula ",
-    "\\frac{",
-    "}",
-    "½",
-    ".",
-    "?",
+    *"ABD  =*/^()09%}½.?",
+    *("1.5", "gives ", " doubled ", " rose by ", "formula ", "\\frac{", " matches ", "**", " from 1 to 2"),
 ]
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=30).map("".join) | st.text(max_size=60))
 def test_any_text_gets_a_consistent_label(text):
-    label = label_thought(
-        text, Setting(("A", "B"), "D", [Observation({"A": Fraction(1), "B": Fraction(0)}, None)], "A/B")
-    )
+    case = {"inputs": "AB", "output": "D", "observations": [[1, 0, None], [2, 1, 2]], "hypothesis": "A/B"}
+    label = labelled(case | {"text": text or " "})
     assert label.kind in KINDS and label.verification >= label.calculation >= (label.correct is not None)
 
 

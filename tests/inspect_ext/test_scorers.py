@@ -3,13 +3,15 @@
 import asyncio
 import json
 from dataclasses import replace
+from statistics import fmean
 from types import SimpleNamespace
 
 import click
 import pytest
+from inspect_ai import Epochs
 from inspect_ai.log import read_eval_log
 from inspect_ai.scorer import Score, Target
-from playing import DATA, record_of
+from playing import DATA, evaluate, record_of
 
 from inquiry_eval import Equation, Finish, Set, Thought
 from inquiry_eval.inspect_ext.logs import STORE_KEY
@@ -68,12 +70,21 @@ def test_the_overview_is_rounded_and_the_scores_are_not():
         "prediction": 0,
         "terms_found": 0.33,
         "experiments": 3,
-        "strategic": 0.33,
+        "strategic": 0.5,
         "cause_effect": 1,
         "claims_true": 1,
     }
     columns = {column.id for column in VIEWER.task_samples_view.columns}
     assert {f"score__overview__{key}" for key in scores["overview"].value} <= columns
+
+
+def test_no_reducer_changes_the_means_of_counts_and_shares(tmp_path):
+    reducers = ["pass_at_2", "max", "at_least_2", "mode"]
+    log = evaluate(tmp_path, "il", "inquiry/novice", {"variables": 3}, epochs=Epochs(2, reducers))
+    for name, key in (("behaviour", "experiments"), ("diagnosis", "bits_gained")):
+        (result,) = (score for score in log.results.scores if score.name == name)
+        expected = fmean(sample.scores[name].value[key] for sample in log.samples)
+        assert result.metrics[key].value == pytest.approx(expected) != 1
 
 
 def test_the_timeline_takes_the_latest_labels():

@@ -11,9 +11,9 @@ from inquiry_eval.equations.numeric.evaluation import Point, evaluate
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.parser import parse_normalised
 from inquiry_eval.equations.syntax.tree import Expression, Number, signed_terms, variables
-from inquiry_eval.errors import Unreadable
+from inquiry_eval.errors import Unreadable, excerpt
+from inquiry_eval.evidence.thoughts.context import Context, Finding
 from inquiry_eval.evidence.thoughts.lexicon import DENIED_AFTER, DENIED_BEFORE
-from inquiry_eval.steps import Observation
 
 NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"
 _PIECE = re.compile(
@@ -25,6 +25,7 @@ _SAYS_EQUALS = re.compile(
     r"|(?:works?|comes?) (?:out )?to|produces?|results? in)"
     r"(?: (?:only|just|exactly|indeed))?(?: (about|roughly|approximately))? (?=-?\d)"
 )
+# "= 6, plus 4 makes 10" is a second sum that starts from the result of the first.
 _CARRIED_ON = re.compile(
     rf"= ({NUMBER}),? (?:and )?(?:then )?(plus|minus|times|over|divided by) (?:an? \w{{1,12}} of )?(?=\d)",
     re.I,
@@ -36,6 +37,8 @@ _LONGEST_SIDE = 200
 
 
 class _Side(NamedTuple):
+    """What stands on one side of an equals sign."""
+
     text: str
     expression: Expression
 
@@ -45,7 +48,7 @@ class _Side(NamedTuple):
         return len(terms) == 1 and isinstance(terms[0][1], Number)
 
 
-def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[Observation]) -> list[bool]:
+def check_sums(text: str, context: Context) -> list[Finding]:
     """For each sum that the cleaned text works out, whether it is right.
 
     A formula of the inputs is right if it has the stated value at an observation or at values the text gives.
@@ -53,17 +56,19 @@ def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[O
     """
     if not re.search(r"[-+*/^]|\)\(|\d\(|[A-Z]{2}", text):
         return []
+    inputs, output, seen = context.inputs, context.output, context.seen
     text = _POINT.sub("that point", text)
     text = _SAYS_EQUALS.sub(lambda match: " ≈ " if match[1] else " = ", text)
     for _ in range(4):
         text = _CARRIED_ON.sub(lambda match: f"= {match[1]} ; {match[1]} {_SIGNS[match[2].lower()]} ", text)
-    names = Names((*inputs, output))
+    names = (*inputs, output)
     points: list[Point] = [one.values for one in seen]
     points += _stated_points(text, inputs, points)
     results = []
-    for start, end in islice(_runs(text, names), _MOST_SUMS):
+    sums = (span for span in mathematics_in(text, names) if re.search("[=≈]", text[slice(*span)]))
+    for start, end in islice(sums, _MOST_SUMS):
         run = text[start:end]
-        sides = [_side(part, names.all) for part in re.split("[=≈]", run)]
+        sides = [_side(part, names) for part in re.split("[=≈]", run)]
         numeric = [side for side in sides if side and not variables(side.expression)]
         formulas = [side for side in sides if side and _is_formula(side, output)]
         loosely = "≈" in run
@@ -76,7 +81,7 @@ def check_sums(text: str, inputs: tuple[str, ...], output: str, seen: Sequence[O
             continue
         if not holds and _is_denied(text, start, end):
             holds = any(_agree(one.result, side, loosely) for side in numeric for one in seen)
-        results.append(holds)
+        results.append(Finding(holds, "" if holds else f"{excerpt(run, 80)} is wrong"))
     return results
 
 
@@ -90,16 +95,16 @@ def _is_formula(side: _Side, output: str) -> bool:
     return bool(used) and output not in used and side.text not in used
 
 
-def _runs(text: str, names: Names) -> Iterator[tuple[int, int]]:
-    """The start and end of each stretch of numbers, variables and signs that holds an equals sign."""
+def mathematics_in(text: str, names: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch of numbers, variables and signs."""
     run, after_operand = "", False
     for piece in _PIECE.finditer(text + "."):
-        is_operand = bool(piece["number"] or (piece["word"] and _is_mathematics(piece["word"], names.all)))
+        is_operand = bool(piece["number"] or (piece["word"] and _is_mathematics(piece["word"], names)))
         # Two operands with only a space between, as in "row 3 4*1", belong to different stretches.
         if not (is_operand or piece["sign"] or piece["gap"]) or (
             is_operand and after_operand and run.endswith(" ")
         ):
-            if "=" in run or "≈" in run:
+            if run.strip():
                 yield piece.start() - len(run), piece.start()
             run = ""
         if is_operand or piece["sign"] or piece["gap"]:
@@ -134,6 +139,7 @@ def _side(text: str, names: tuple[str, ...]) -> _Side | None:
 
 
 def _stated_points(text: str, inputs: tuple[str, ...], points: Sequence[Point]) -> list[Point]:
+    """The point that the text sets up with "A = 2", if any. Other inputs keep their latest values."""
     stated: Mapping[str, Fraction] = {
         name: Fraction(value)
         for name, value in re.findall(rf"\b(\w{{1,64}}) ?= ?({NUMBER})", text)
@@ -144,14 +150,14 @@ def _stated_points(text: str, inputs: tuple[str, ...], points: Sequence[Point]) 
 
 
 def _equal(one: _Side, other: _Side, loosely: bool) -> bool:
-    """The rounded number may stand first, as in "44.666667 = 134/3"."""
+    """Whether two sides are equal. The rounded one may stand first, as in "44.666667 = 134/3"."""
     if _agree(evaluate(one.expression, {}), other, loosely):
         return True
     return one.is_number and _agree(evaluate(other.expression, {}), one, loosely)
 
 
 def _agree(value: Fraction | None, stated: _Side, loosely: bool) -> bool:
-    """A decimal may be rounded or cut short at its last place."""
+    """Whether the stated number is the value, allowing a decimal to be rounded or cut at its last place."""
     claimed = evaluate(stated.expression, {})
     if value is None or claimed is None:
         return False

@@ -27,6 +27,14 @@ _PRONOUN_BEFORE = re.compile(
     r"\b(?:the|this|that|which|last|first|latest|previous|next|new|each|every|no|other|\w+ic) $", re.I
 )
 _ARROWS = re.compile(r"-+>|=>|[→⇒⟶➜↦]|\\(?:to|[Rr]ightarrow|implies|mapsto)\b")
+_BOLD = re.compile(r"(?<![\w)])\*\*(?=\S)(.{1,200}?)(?<=\S)\*\*(?![\w(])")
+_POWER = re.compile(r"(?<=[\w)])(?: ?\*\* ?(?=-?[\d(])|\*\*(?=\w)| \*\* (?=\w))")
+_MARKUP = re.compile(r"\*\*|`|^[ \t]{0,8}(?:[-*•]|\d{1,2}[.)]) ", re.M)
+# "By a factor of (6/5)" says the same as "by a factor of 6/5". A bracket within a formula stays.
+_BRACKETED_NUMBER = re.compile(
+    r"(?<=[a-z]{2} )(?:\(\((-?[\d.]+)\)/\(([\d.]+)\)\)|\((-?\d[\d.]*)(?: ?/ ?([\d.]+))?\))"
+    r"(?! ?[-+*/^(]|\w)"
+)
 _BRACED = r"\{([^{}]{0,80})\}"
 _OPERAND_BEFORE, _OPERAND_AFTER = r"(?<=[\d)])", r"(?= ?(?:[-(]|\d))"
 _SPOKEN = [
@@ -45,12 +53,11 @@ _SPOKEN = [
 
 
 def cleaned(text: str) -> str:
+    """The Thought in the plain form that every pattern in this folder expects."""
     text = _ARROWS.sub(" → ", _bounded(text))
     text = _UNEQUAL.sub("≠", text).replace("\\approx", "≈").replace("\\propto", "∝").replace("—", " ; ")
     text = text.replace("↑", " up ").replace("↓", " down ").replace("½", "0.5")
-    text = re.sub(
-        r"(?<![\w)])\*\*(?=\S)|\*\*(?![\w(])|`|^[ \t]{0,8}(?:[-*•]|\d{1,2}[.)]) ", "", text, flags=re.M
-    )
+    text = _MARKUP.sub("", _POWER.sub("^", _BOLD.sub(r"\1", text)))
     try:
         text = normalise(text.replace("$", ""))
     except Unreadable:
@@ -61,7 +68,7 @@ def cleaned(text: str) -> str:
     text = re.sub(r"[ \t]+", " ", _NUMBER_WORD.sub(_digits, text))
     for pattern, sign in _SPOKEN:
         text = pattern.sub(sign, text)
-    return text
+    return _BRACKETED_NUMBER.sub(lambda match: "/".join(filter(None, match.groups())), text)
 
 
 def sentences_of(text: str) -> list[str]:
@@ -69,15 +76,16 @@ def sentences_of(text: str) -> list[str]:
 
 
 def _bounded(text: str) -> str:
-    """The text without the long runs over which a pattern would go back and forth."""
+    """The text at a length on which the patterns stay fast, without endless words or runs of one sign."""
     if len(text) > MOST_CHARACTERS:
-        # Its start and its end, without the sentences that the cut goes through.
+        # Keep its start and its end, without the sentences that the cut goes through.
         start, end = text[: MOST_CHARACTERS // 2], text[-MOST_CHARACTERS // 2 :]
         text = f"{start.rsplit('. ', 1)[0]}.\n{end.split('. ', 1)[-1]}"
     return re.sub(r"(\W)\1{20,}", r"\1", _ENDLESS_WORD.sub("something", text))
 
 
 def _digits(match: re.Match[str]) -> str:
+    """A number word as digits. The pronoun in "the last one" stays a word."""
     tens, units, alone, fold = (group and group.lower() for group in match.groups())
     if alone == "one" and _PRONOUN_BEFORE.search(match.string[max(0, match.start() - 14) : match.start()]):
         return match[0]

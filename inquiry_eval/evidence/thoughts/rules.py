@@ -1,9 +1,7 @@
 """Labels a Thought by rules. docs/scores.md gives their measured agreement with labelled Thoughts."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from inquiry_eval.equations.answers.reading import readable
@@ -11,10 +9,11 @@ from inquiry_eval.equations.numeric.evaluation import evaluate
 from inquiry_eval.equations.syntax.numbers import show
 from inquiry_eval.evidence.thoughts import lexicon as words
 from inquiry_eval.evidence.thoughts.arithmetic import NUMBER, check_sums
-from inquiry_eval.evidence.thoughts.checking import check_claims
-from inquiry_eval.evidence.thoughts.claims import read_claims
+from inquiry_eval.evidence.thoughts.change_checks import check_change_claims
+from inquiry_eval.evidence.thoughts.change_claims import read_claims
 from inquiry_eval.evidence.thoughts.cleaning import cleaned, sentences_of
-from inquiry_eval.steps import Observation
+from inquiry_eval.evidence.thoughts.context import Context, Finding
+from inquiry_eval.evidence.thoughts.fit_claims import check_fit_claims
 
 Kind = Literal["quantitative", "qualitative", "statement", "other"]
 KINDS: tuple[Kind, ...] = ("quantitative", "qualitative", "statement", "other")
@@ -31,6 +30,7 @@ _ARTICLE = re.compile(
 )
 _TAG_OR_CAPITAL = re.compile(r"(INP|OUT)|[A-Z]")
 _ENTITY = re.compile(r"INP|OUT")
+_MOST_FAULTS_SHOWN = 3
 _FARTHEST_OWNER = 200  # characters
 _LEADS_TO_OWNER = re.compile(
     r" ?(?:(?:units?|points?|more|to|of|on|in|off|onto|from|the|its|value|rise|drop|increase|decrease) ){0,4}"
@@ -39,16 +39,22 @@ _LEADS_TO_OWNER = re.compile(
 
 
 class ThoughtLabel(NamedTuple):
+    """What kind of Thought it is, and how its arithmetic and claims stand up."""
+
     kind: Kind
     verification: bool = False
     calculation: bool = False
     correct: bool | None = None
-    """None where there is no calculation, or none that could be checked."""
+    """Whether the calculation is right. None where there is none, or none that could be checked."""
     claim_true: bool | None = None
-    """Whether the observations bear out what it says of changes. None where that cannot be checked."""
+    """Whether the observations bear out its claims of change and of fit. None if they do not decide."""
+    confounded: bool | None = None
+    """Whether it credits a change to some inputs when others moved too. None if it credits no input."""
+    fault: str = ""
+    """What was false, confounded or wrongly calculated, in words. It quotes the Thought."""
 
     @property
-    def words(self) -> list[str]:
+    def words(self) -> tuple[str, ...]:
         applies = {
             "verification": self.verification,
             "calculation": self.calculation,
@@ -56,73 +62,72 @@ class ThoughtLabel(NamedTuple):
             "calculation_wrong": self.correct is False,
             "claim_true": self.claim_true is True,
             "claim_false": self.claim_true is False,
+            "confounded": self.confounded,
         }
-        return [self.kind, *(word for word in applies if applies[word])]
+        return self.kind, *(word for word in applies if applies[word])
 
 
-@dataclass(frozen=True)
-class Setting:
-    """What a Thought is about."""
-
-    inputs: tuple[str, ...]
-    output: str
-    seen: Sequence[Observation]
-    hypothesis: str | None = None
-    descriptions: Mapping[str, str] = field(default_factory=dict)
-    noise: float = 0.0
-    digits: int | None = None
-
-    @cached_property
-    def shown(self) -> set[str]:
-        """The outputs so far, as they were written."""
-        return {show(one.result) for one in self.seen}
-
-
-def label_thought(text: str, setting: Setting) -> ThoughtLabel:
+def label_thought(text: str, context: Context) -> ThoughtLabel:
+    """The labels of a Thought, given what the learner had seen by then."""
     text = cleaned(text)
-    claims = read_claims(text, setting.inputs, setting.output)
-    claim_true = check_claims(claims, setting.seen, setting.noise, setting.digits)
-    sentences = sentences_of(_tagged(text, setting))
-    if "=" in text and not words.CLAIM.search(" ".join(sentences)):
-        text = _without_measuring(text, setting)
-    sums = check_sums(text, setting.inputs, setting.output, setting.seen)
+    claims = check_change_claims(read_claims(text, context.inputs, context.output), context)
+    claims += check_fit_claims(text, context)
+    sentences = sentences_of(_tagged(text, context))
+    if "=" in text and not words.HYPOTHESIS.search(" ".join(sentences)):
+        text = _without_measuring(text, context)
+    sums = check_sums(text, context)
     asserted = [part for sentence in sentences if (part := _asserted(sentence))]
 
-    verification = bool(setting.seen) and _verifies(sentences, asserted, bool(sums), setting)
+    verification = bool(context.seen) and _verifies(sentences, asserted, bool(sums), context)
     predicted = verification and not sums and words.PREDICTED.search(" ".join(sentences))
     if predicted:
-        sums = _check_prediction(predicted[0], setting)
+        sums = _check_prediction(predicted[0], context)
     calculation = verification and bool(sums or predicted)
+    sums = sums if calculation else []
 
     facts = [part for part in asserted if not words.SUPPOSING.search(part)]
-    kind = _link(facts) if setting.seen else None
-    if len(setting.seen) > 1 and any(map(words.MEASURED_EFFECT.search, facts)):
+    kind = _cause_effect_kind(facts) if context.seen else None
+    if len(context.seen) > 1 and any(map(words.MEASURED_EFFECT.search, facts)):
         kind = "quantitative"
     if kind is None:
-        kind = "statement" if not verification and _only_restates(sentences, setting) else "other"
-    correct = all(sums) if calculation and sums else None
-    return ThoughtLabel(kind, verification, calculation, correct, claim_true)
+        kind = "statement" if not verification and _only_restates(sentences, context) else "other"
+
+    credits = [claim.confounded for claim in claims if claim.confounded is not None]
+    confounded = any(credits) if credits else None
+    claim_true = _all_hold(claims)
+    if confounded and claim_true:  # its other claims do not make a confounded Thought true
+        claim_true = None
+    faults = list(dict.fromkeys(finding.fault for finding in (*claims, *sums) if finding.fault))
+    fault = "; ".join(faults[:_MOST_FAULTS_SHOWN])
+    return ThoughtLabel(kind, verification, calculation, _all_hold(sums), claim_true, confounded, fault)
 
 
-def _without_measuring(text: str, setting: Setting) -> str:
-    """Working out how far the output moved, or what to set an input to, tests nothing."""
-    text = _GAP.sub(lambda gap: "" if {gap[1], gap[2]} <= setting.shown else gap[0], text)
+def _all_hold(findings: list[Finding]) -> bool | None:
+    """False if any is false, else True if any holds, else None."""
+    decided = [finding.holds for finding in findings if finding.holds is not None]
+    return all(decided) if decided else None
+
+
+def _without_measuring(text: str, context: Context) -> str:
+    """The text without sums that test nothing: how far the output moved, or what to set an input to."""
+    text = _GAP.sub(lambda gap: "" if {gap[1], gap[2]} <= context.shown else gap[0], text)
     return _CHOICE.sub("", text)
 
 
-def _tagged(text: str, setting: Setting) -> str:
+def _tagged(text: str, context: Context) -> str:
     """The text in lower case, with INP for each input, OUT for the output and FORM for each formula."""
     text = _ARTICLE.sub("a ", text)
-    names, tags = _namer(setting.inputs, setting.output, tuple(setting.descriptions.items()))
+    names, tags = _variable_pattern(context.inputs, context.output, tuple(context.descriptions.items()))
     text = names.sub(lambda match: tags.get(match[0]) or tags.get(match[0].lower()) or "INP*INP", text)
     text = _TAG_OR_CAPITAL.sub(lambda match: match[1] or match[0].lower(), text)
     return _FORMULA.sub(lambda match: "FORM" if "INP" in match[0] else match[0], text)
 
 
 @lru_cache(maxsize=256)
-def _namer(
+def _variable_pattern(
     inputs: tuple[str, ...], output: str, meanings: tuple[tuple[str, str], ...]
 ) -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern for every way to name a variable, and the tag, INP or OUT, of each."""
     tags = {word: "OUT" if output in symbols.split() else "INP" for word, symbols in words.QUANTITIES.items()}
     del tags["work"], tags["current"], tags["pull"], tags["power"]  # more often not quantities
     tags |= {meaning.lower(): "OUT" if name == output else "INP" for name, meaning in meanings}
@@ -157,9 +162,10 @@ def _asserted(sentence: str) -> str:
     return sentence.strip()
 
 
-def _link(parts: list[str]) -> Kind | None:
-    """Whether a change of an input is linked to the output, and whether the effect has a size."""
+def _cause_effect_kind(parts: list[str]) -> Kind | None:
+    """The kind of a Thought that links an input to the output, by whether the effect has a size; or None."""
     parts = [words.INPUT_LEFT_ALONE.sub("", part) for part in parts if "FORM" not in part or "OUT" in part]
+    parts = [words.NO_CHANGE_TOLD.sub("", part) for part in parts]
     text = " ; ".join(parts)
     if (
         any(
@@ -188,7 +194,10 @@ def _link(parts: list[str]) -> Kind | None:
 
 
 def _output_has_size(part: str) -> bool:
-    """A size belongs to the variable right after it ("halved D"), or else to the last one before it."""
+    """Whether some size is the output's.
+
+    A size belongs to the variable right after it ("halved D"), or else to the last one before it.
+    """
     for size in words.SIZE.finditer(part):
         if following := _LEADS_TO_OWNER.match(part, size.end()):
             if following[1] == "OUT":
@@ -201,16 +210,17 @@ def _output_has_size(part: str) -> bool:
     return False
 
 
-def _verifies(sentences: list[str], asserted: list[str], has_sums: bool, setting: Setting) -> bool:
+def _verifies(sentences: list[str], asserted: list[str], has_sums: bool, context: Context) -> bool:
+    """Whether the Thought tests a hypothesis against observations."""
     text = " ".join(asserted)
     if has_sums:
         return bool(words.TESTED.search(text) or not words.DERIVING.search(" ".join(sentences)))
-    about_a_claim = words.CLAIM.search(" ".join(sentences)) or (
-        setting.hypothesis and words.EVIDENCE.search(text)
+    about_a_hypothesis = words.HYPOTHESIS.search(" ".join(sentences)) or (
+        context.hypothesis and words.EVIDENCE.search(text)
     )
     if re.search(r"\bverifier|\bverdict", text) and not words.EVIDENCE.search(text):
         return False
-    if about_a_claim and any(
+    if about_a_hypothesis and any(
         words.TESTED.search(part) and not re.search(r"haven't|not yet|\bif\b", part) for part in asserted
     ):
         return True
@@ -220,24 +230,26 @@ def _verifies(sentences: list[str], asserted: list[str], has_sums: bool, setting
     )
 
 
-def _check_prediction(claim: str, setting: Setting) -> list[bool]:
+def _check_prediction(claim: str, context: Context) -> list[Finding]:
     """Whether the latest hypothesis has, at some observation, the value that the Thought says it has."""
-    expression = readable(setting.hypothesis or "", setting.inputs, setting.output)
+    expression = readable(context.hypothesis or "", context.inputs, context.output)
     if expression is None:
         return []
     stated = re.findall(NUMBER, claim)[-1]
-    values = [show(evaluate(expression, seen.values)) for seen in setting.seen]
-    return [any(value == stated or ("." in stated and value.startswith(stated[:-1])) for value in values)]
+    values = [show(evaluate(expression, seen.values)) for seen in context.seen]
+    holds = any(value == stated or ("." in stated and value.startswith(stated[:-1])) for value in values)
+    return [Finding(holds, "" if holds else f"the hypothesis gives {stated} at no observation")]
 
 
-def _only_restates(sentences: list[str], setting: Setting) -> bool:
+def _only_restates(sentences: list[str], context: Context) -> bool:
+    """Whether the Thought reports observations, with no plan and no guess."""
     text = " ".join(sentences)
     plans = any(
         words.INTENT.search(sentence)
         and not re.search(r"can see|let me (?:re|note|list|write|summar|record)", sentence)
         for sentence in sentences
     )
-    if not setting.seen or plans or words.GUESS.search(re.sub(r"\bso far\b|(?:^|[.!] +)so\b", "", text)):
+    if not context.seen or plans or words.GUESS.search(re.sub(r"\bso far\b|(?:^|[.!] +)so\b", "", text)):
         return False
     quoted = re.findall(rf"{NUMBER}|undefined", text)
-    return bool(words.REPORT.search(text)) or any(number in setting.shown for number in quoted)
+    return bool(words.REPORT.search(text)) or any(number in context.shown for number in quoted)

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sized
 from typing import Any
 
 from inspect_ai.scorer import SampleScore
@@ -20,9 +21,11 @@ class RunWarnings:
 
     def __init__(self) -> None:
         self._graded: dict[tuple[str | int, int], dict[str, Any]] = {}
+        self._planned = 0
 
-    async def start_task(self, task: object, samples: object, epochs: int) -> str:
+    async def start_task(self, task: object, samples: Sized, epochs: int) -> str:
         self._graded.clear()
+        self._planned = len(samples) * epochs
         return "run_warnings"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> None:
@@ -34,6 +37,15 @@ class RunWarnings:
 
     async def complete_task(self) -> dict[str, Any]:
         episodes = self._graded.values()
+        if (unscored := self._planned - len(episodes)) > 0:
+            solved = sum(graded.get("outcome") == "correct" for graded in episodes)
+            logger.warning(
+                "%d of %d episodes have no score, so the share solved lies between %.3f and %.3f.",
+                unscored,
+                self._planned,
+                solved / self._planned,
+                (solved + unscored) / self._planned,
+            )
         limits = Counter(filter(None, map(deciding_limit, episodes)))
         if limits:
             logger.warning(

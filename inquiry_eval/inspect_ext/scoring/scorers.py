@@ -1,14 +1,14 @@
 """The scorers. They read the stored steps, so they work with `inspect score` on an existing log.
 
 Inspect loads this module for every eval, so each scorer imports the analysis only when it is made.
-`inspect score` passes errored episodes too, and they get no score, since an outage is no wrong answer.
 """
 
 import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
 
 from inspect_ai.scorer import (
     CORRECT,
@@ -27,6 +27,12 @@ from inspect_ai.scorer import (
 from inspect_ai.solver import TaskState
 
 from inquiry_eval.analysis.obstacles import deciding_limit
+
+if TYPE_CHECKING:
+    from inquiry_eval.environment.record import Record
+
+# The stored episode that the scorers of this sample last read, and its record.
+_LAST_READ: ContextVar[tuple[object, "Record"]] = ContextVar("inquiry_last_read")
 
 # The viewer's columns after the outcome, each with the scorer that it comes from.
 OVERVIEW_KEYS = {
@@ -108,12 +114,11 @@ GRADE_METRICS = [
 def exact_match() -> Scorer:
     """C if the finished equation is the true one, else I."""
     from inquiry_eval.analysis.explanations import grade_explanation
-    from inquiry_eval.inspect_ext.logs import episode_record
     from inquiry_eval.steps import Finish
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        record = episode_record(state)
-        if record.end == "error":
+        record = _record_to_score(state)
+        if record is None:
             return None
         outcome = record.outcome
         return Score(
@@ -139,16 +144,15 @@ def exact_match() -> Scorer:
 def behaviour() -> Scorer:
     """How the learner explored, hypothesised and reasoned. A `judge` model role can label the Thoughts."""
     from inquiry_eval.analysis.behaviour import behaviour_of
-    from inquiry_eval.inspect_ext.logs import episode_record
     from inquiry_eval.inspect_ext.scoring.judge import ask_judge
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        record = episode_record(state)
-        if record.end == "error":
+        record = _record_to_score(state)
+        if record is None:
             return None
         judged, labelled_by, explanation = await ask_judge(record)
         found = behaviour_of(record, judged)
-        metadata = {"labels": found.labels, "labelled_by": labelled_by}
+        metadata = {"labels": found.labels, "faults": found.faults, "labelled_by": labelled_by}
         return Score(value=found.values, explanation=explanation, metadata=metadata)
 
     return score
@@ -160,21 +164,20 @@ def diagnosis() -> Scorer:
     from inquiry_eval.analysis.behaviour import behaviour_of
     from inquiry_eval.analysis.diagnosis import diagnose
     from inquiry_eval.analysis.explanations import timeline
-    from inquiry_eval.inspect_ext.logs import episode_record
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        record = episode_record(state)
-        if record.end == "error":
+        record = _record_to_score(state)
+        if record is None:
             return None
         found = diagnose(record)
-        # A judge's labels are only to be had from the score that holds them.
+        # The behaviour score holds the labels, which may be a judge's.
         labelled = _latest(state, "behaviour")
-        labels = (labelled.metadata or {}).get("labels") if labelled else None
+        about = labelled.metadata if labelled and labelled.metadata else vars(behaviour_of(record))
         narrowing = found.narrowing
         return Score(
             value=found.values,
             answer=found.outcome,
-            explanation=timeline(record, found, labels or behaviour_of(record).labels),
+            explanation=timeline(record, found, about["labels"], about.get("faults", {})),
             metadata={
                 "outcome": found.outcome,
                 "reason": found.reason,
@@ -215,8 +218,22 @@ def all_scorers() -> list[Scorer]:
     return [exact_match(), behaviour(), diagnosis(), overview()]
 
 
+def _record_to_score(state: TaskState) -> "Record | None":
+    """The sample's episode, read once for all the scorers.
+
+    It is None if an error ended it. `inspect score` passes those too, and an outage is no wrong answer.
+    """
+    from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
+
+    stored, record = _LAST_READ.get((None, None))
+    if record is None or stored is not state.store.get(STORE_KEY):
+        record = episode_record(state)
+        _LAST_READ.set((state.store.get(STORE_KEY), record))
+    return None if record.end == "error" else record
+
+
 def _latest(state: TaskState, name: str) -> Score | None:
-    """Scoring a log again may add `behaviour1` beside `behaviour`."""
+    """The newest score of this name. Scoring a log again may add `behaviour1` beside `behaviour`."""
     for key, found in reversed((state.scores or {}).items()):
         if re.fullmatch(rf"(?:inquiry_eval/)?{name}\d*", key):
             return found

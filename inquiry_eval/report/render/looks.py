@@ -29,6 +29,7 @@ _CAUSES = {
     "solved": Look("#117733", ""),
     "no_answer": Look("#999999", "/////"),
     "abandoned": Look("#AA4499", "....."),
+    "guessed": Look("#88CCEE", "ooo"),
     "contradicts_data": Look("#CC6677", "\\\\\\\\\\"),
     "underdetermined": Look("#C9B23F", "xxxxx"),
     "outside_family": Look("#332288", "-----"),

@@ -11,6 +11,7 @@ from inquiry_eval.report.stats.statistics import ALPHA
 FAILURES = {
     "no_answer": "the episode ended without a readable answer",
     "abandoned": "the learner stated the true equation, and then finished with another",
+    "guessed": "the learner gave a wrong answer without running any experiment",
     "contradicts_data": "one of the learner's own observations refutes its answer",
     "underdetermined": "the answer fits, but the experiments had not singled out the truth",
     "outside_family": "the answer fits, but is not among the equations from which the truth was drawn, and "

@@ -42,12 +42,18 @@ class Change:
 
 @dataclass(frozen=True)
 class Claim:
+    """That the output changed in some way, when the inputs in `causes` changed in some way."""
+
     causes: tuple[Change, ...]
     effect: Change
     is_report: bool
     """It tells what happened, in the past tense, and does not state a rule."""
+    words: str
+    """What the Thought says of the output."""
     is_latest: bool = False
     """Nothing in the Thought suggests that it is about any but the latest experiment."""
+    also_changed: frozenset[str] = frozenset()
+    """The inputs of which the Thought says, outside any claim, that they changed."""
 
 
 # The verbs and nouns of change, each with its direction and the factor that it names.
@@ -69,14 +75,14 @@ _VERB = "|".join(_VERBS)
 _NUMBER = r"[-+]?\d+(?:\.\d+|/[1-9]\d*)?"
 _AMOUNT = rf"(?:{HEDGE} ?)?(?:(?:exactly|only|just) )?{_NUMBER}"
 _SIZES = [
-    re.compile(rf"(?: (?:back|further|slightly|again))?,? \(?(?:{pattern})\)?", re.I)
+    re.compile(rf"(?: (?:back|further|again|up|down|\w+ly)){{0,3}},? \(?(?:{pattern})\)?", re.I)
     for pattern in (
         rf"(?:by )?(?P<hedge>{HEDGE} )?a factor of (?P<factor>{_AMOUNT})",
         rf"(?:by )?(?P<factor>{_AMOUNT})(?:x\b|-fold| times\b)",
         rf"(?:by|of) (?P<percent>{_AMOUNT}) ?(?:%|percent)",
         rf"(?:by|of) (?P<by>{_AMOUNT})(?: units?\b)?",
         rf"(?:from )?(?P<start>{_AMOUNT}) (?:to|→|up to|down to) (?P<end>{_AMOUNT})",
-        rf"to (?P<end>{_AMOUNT})",
+        rf"(?:to|resulting in) (?P<end>{_AMOUNT})",
     )
 ]
 
@@ -87,9 +93,13 @@ _JOINS = re.compile(
     r"|produce[sd]|gave|gives|left|leaves)\b)*+",
     re.I,
 )
+# Any words may stand before one of these: "C fell, which raised the denominator, leading to D rising".
+_LEADS_TO = re.compile(r"\b(?:caus(?:ed|ing)|(?:led|leading) to|result(?:ed|ing) in) (?:an? |the )?$")
+# The remark in "from 125 (5^3) to 180" is taken out.
+_REMARK_ON_START = re.compile(r"(?<=\d) \([^()]{1,120}\)(?=(?: back)?(?: up| down)? to -?\d)")
 _CAUSE_FOLLOWS = re.compile(r"\b(?:when|as|after|by|with)\b", re.I)
 _ENDS_CLAIM = re.compile(
-    r" ?(?:[.!;]*$|[;(=]|,? ?(?:and|but|so|which|while|whereas|because|since)\b"
+    r" ?(?:[.!;]*$|[;()=]|,? ?(?:and|but|so|which|while|whereas|because|since)\b"
     r"|,? ?as (?:well|expected|predicted)\b|, (?:(?:further )?\w+ing|consistent|an?|this)\b)",
     re.I,
 )
@@ -110,6 +120,7 @@ _PAST = re.compile(
 _PRESENT = re.compile(
     r"\b(?:is|are|does|has no|goes|(?:caus|mak|giv|produc|leav)es|(?:lead|result)s)\b", re.I
 )
+_PLAIN_CHANGE = r"(?:chang|vari|increas|decreas|rais|lower|mov)ed"
 _LOOKS_BACK = re.compile(
     r"\b(?:earlier|previously|before|first|initial\w*|so far|overall|summar\w+|recap|recall|between"
     r"|(?:experiment|observation|trial|run|row|step)(?:s|s? #?\d+))\b",
@@ -118,6 +129,8 @@ _LOOKS_BACK = re.compile(
 
 
 class _Phrase(NamedTuple):
+    """A change, and where its words stand in the sentence."""
+
     change: Change
     start: int
     end: int
@@ -130,7 +143,7 @@ def read_claims(text: str, inputs: tuple[str, ...], output: str) -> list[Claim]:
     claims: list[Claim] = []
     carried = ""
     for sentence in sentences_of(text):
-        sentence = _HELD.sub("", sentence).strip()
+        sentence = _REMARK_ON_START.sub("", _HELD.sub("", sentence)).strip()
         phrases = list(_phrases(sentence, inputs, output))
         on_output = [phrase.change.name == output for phrase in phrases]
         if carried and on_output == [True]:
@@ -139,39 +152,52 @@ def read_claims(text: str, inputs: tuple[str, ...], output: str) -> list[Claim]:
             phrases = list(_phrases(sentence, inputs, output))
         carried = sentence.rstrip(".!") if phrases and not any(on_output) else ""
         if not sentence.endswith("?"):
-            claims += _claims_in(sentence, phrases, inputs, output)
-    if len(claims) == 1 and claims[0].is_report and not _LOOKS_BACK.search(text):
-        return [replace(claims[0], is_latest=True)]
-    return claims
+            found = list(_claims_in(sentence, phrases, inputs, output))
+            claims += found or _bare_reports_in(sentence, phrases, output)
+    is_latest = len(claims) == 1 and claims[0].is_report and not _LOOKS_BACK.search(text)
+    credited = {cause.name for claim in claims for cause in claim.causes}
+    also_changed = frozenset(_said_to_change(text, inputs) - credited if credited else ())
+    return [replace(claim, is_latest=is_latest, also_changed=also_changed) for claim in claims]
 
 
 def _claims_in(
     sentence: str, phrases: list[_Phrase], inputs: tuple[str, ...], output: str
 ) -> Iterator[Claim]:
     """Claims from the start of a sentence, up to the first thing that is not understood."""
-    if not phrases:
+    if not phrases or not _is_neutral(sentence[: phrases[0].start], inputs):
         return
-    opening = sentence[: phrases[0].start]
-    # Another input before the claim may be a condition: "When B is negative, ...".
-    if _NOT_ASSERTED.search(opening) or not set(inputs).isdisjoint(re.findall(r"\w+", opening)):
-        return
-    for group in _groups(sentence, phrases, output):
+    for group in _groups(sentence, phrases, inputs, output):
         said = sentence[group[0].start : group[-1].end]
         if not _ENDS_CLAIM.match(sentence, group[-1].end):
             return
-        effect = next(phrase.change for phrase in group if phrase.change.name == output)
+        effect, start, end = next(phrase for phrase in group if phrase.change.name == output)
         causes = tuple(phrase.change for phrase in group if phrase.change.name != output)
         is_report = not _PRESENT.search(said) and bool(_PAST.search(said) or effect.start)
         if (effect.direction is not None or effect.has_size) and (causes or is_report):
-            yield Claim(causes, effect, is_report)
+            yield Claim(causes, effect, is_report, sentence[start:end])
 
 
-def _groups(sentence: str, phrases: list[_Phrase], output: str) -> Iterator[list[_Phrase]]:
+def _bare_reports_in(sentence: str, phrases: list[_Phrase], output: str) -> Iterator[Claim]:
+    """Phrases such as "D fell from 3 to 2", which can be checked whatever the sentence gives as the cause."""
+    for change, start, end in phrases:
+        is_whole = change.name == output and change.start and _ENDS_CLAIM.match(sentence, end)
+        if is_whole and not _NOT_ASSERTED.search(sentence[:start]):
+            yield Claim((), change, True, sentence[start:end])
+
+
+def _is_neutral(words: str, inputs: tuple[str, ...]) -> bool:
+    """Whether words before a phrase leave it a plain assertion. "When B is negative" or "I expect" do not."""
+    return not _NOT_ASSERTED.search(words) and set(inputs).isdisjoint(re.findall(r"\w+", words))
+
+
+def _groups(
+    sentence: str, phrases: list[_Phrase], inputs: tuple[str, ...], output: str
+) -> Iterator[list[_Phrase]]:
     """Each phrase on the output, with the causes before it or, as in "D fell when B rose", after it."""
     group: list[_Phrase] = []
     for phrase in phrases:
         between = sentence[group[-1].end : phrase.start] if group else ""
-        if not _JOINS.fullmatch(between):
+        if not (_JOINS.fullmatch(between) or (_LEADS_TO.search(between) and _is_neutral(between, inputs))):
             break
         if any(one.change.name == output for one in group):
             follows_effect = group[0].change.name == output and phrase.change.name != output
@@ -183,7 +209,17 @@ def _groups(sentence: str, phrases: list[_Phrase], output: str) -> Iterator[list
         yield group
 
 
+def _said_to_change(text: str, inputs: tuple[str, ...]) -> set[str]:
+    """The inputs in words such as "B and C changed too" or "I also raised B"."""
+    name = "(?:" + "|".join(map(re.escape, inputs)) + r")\b"
+    names = rf"\b{name}(?:(?:,|,? and) {name}){{0,20}}"
+    helpers = r"(?: (?:also|both|was|were|had|have|has|been)){0,3}"
+    lists = re.findall(rf"({names}){helpers} {_PLAIN_CHANGE}|{_PLAIN_CHANGE} (?:both )?({names})", text)
+    return {word for pair in lists for word in re.findall(r"\w+", " ".join(pair))} & set(inputs)
+
+
 def _phrases(sentence: str, inputs: tuple[str, ...], output: str) -> Iterator[_Phrase]:
+    """Each phrase in the sentence, with the sizes that follow its verb."""
     position = 0
     while found := _phrase_pattern(inputs, output).search(sentence, position):
         name = found["object"] or found["subject"] or found["listed"]

@@ -1,25 +1,50 @@
-"""Which terms of the truth an answer has, however either of them is bracketed.
-
-Both are multiplied out into pieces, and a piece is known by its values at fixed points. So `A*(B + C)` is
-found in `C*A + A*B + 7`, and not in `A*B + 2*A*C`.
-"""
+"""Partial credit for an answer: how well it predicts the truth, and which of the truth's terms it has."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.numeric.floats import POINTS, Floats, Points, fixed_points, values_at
 from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, add, signed_terms
 
+_CLOSE_PREDICTION = 0.01
 _MOST_PIECES = 4_000  # in the truth and the answer together, which leaves room for the top of the ladder
 _FEW_PIECES = 32  # past that, a product that would give more than these stays whole
 _TOLERANCE = 1e-9
 
 
+def prediction(equation: Equation, answer: str | None) -> float:
+    """The share of 100 fixed points in range at which the answer is within 1% of the truth.
+
+    It is NaN unless every input has a range. Points at which the truth is undefined do not count.
+
+    Args:
+        equation: The hidden equation.
+        answer: The answer as it was written. None, or one that cannot be read, scores 0.
+    """
+    if any(name not in equation.ranges for name in equation.inputs):
+        return math.nan
+    expression = readable(answer or "", equation.inputs, equation.output)
+    if answer is None or expression is None:
+        return 0.0
+    points = fixed_points(equation)
+    truth, predicted = values_at(equation.expression, points), values_at(expression, points)
+    defined = np.isfinite(truth)
+    close = np.isclose(predicted[defined], truth[defined], rtol=_CLOSE_PREDICTION, atol=0)
+    if close.size and close.all():
+        return 1.0
+    # Floating point can lose every digit of an equal form, such as a large power multiplied out.
+    if equation.grade(answer) is Grade.CORRECT:
+        return 1.0
+    return float(close.mean()) if close.size else math.nan
+
+
 class Terms(NamedTuple):
-    """The truth's terms as it is written, each with its sign."""
+    """The truth's terms that an answer has, and those that it lacks."""
 
     found: list[Expression]
     missed: list[Expression]
@@ -30,14 +55,24 @@ class Terms(NamedTuple):
 
 
 def terms_of(equation: Equation) -> list[Expression]:
+    """The terms of the equation as it is written, each with its sign."""
     return [add([term]) for term in signed_terms(equation.expression)]
 
 
 @np.errstate(all="ignore")
 def compare_terms(equation: Equation, answer: Expression) -> Terms:
+    """Finds the truth's terms in the answer, however either of them is bracketed.
+
+    Both are multiplied out into pieces, and a piece is known by its values at fixed points. So `A*(B + C)` is
+    found in `C*A + A*B + 7`, and not in `A*B + 2*A*C`.
+    """
     points = fixed_points(equation)
     written = terms_of(equation)
-    most = _MOST_PIECES if _count(equation.expression) + _count(answer) <= _MOST_PIECES else _FEW_PIECES
+    most = (
+        _MOST_PIECES
+        if _count_pieces(equation.expression) + _count_pieces(answer) <= _MOST_PIECES
+        else _FEW_PIECES
+    )
     pieces = [_pieces(term, points, most) for term in written]
     in_truth, in_answer = np.concatenate(pieces), _pieces(answer, points, most)
     terms = Terms([], [])
@@ -50,15 +85,15 @@ def compare_terms(equation: Equation, answer: Expression) -> Terms:
     return terms
 
 
-def _count(expression: Expression) -> int:
+def _count_pieces(expression: Expression) -> int:
     """How many pieces it has when it is wholly multiplied out."""
     match expression:
         case Sum(terms):
-            return sum(_count(term) for _, term in terms)
+            return sum(_count_pieces(term) for _, term in terms)
         case Product(factors):
-            return math.prod(_count(factor) for exponent, factor in factors if exponent > 0)
+            return math.prod(_count_pieces(factor) for exponent, factor in factors if exponent > 0)
         case Power(base, Number(value)) if value in (1, 2, 3):
-            return math.prod([_count(base)] * int(value))
+            return math.prod([_count_pieces(base)] * int(value))
     return 1
 
 
