@@ -1,4 +1,4 @@
-"""From an equation set to the problems of one run: chosen, varied and ordered."""
+"""Makes the problems of one run: chooses equations from a set, orders them and varies them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,8 @@ from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.seeding import shuffled
 
-_BYSTANDERS = {
+# Names and meanings for inputs that do nothing.
+_DISTRACTORS = {
     "b": "width",
     "H": "humidity",
     "j": "current density",
@@ -30,9 +31,11 @@ _BYSTANDERS = {
 
 @dataclass(frozen=True)
 class Problem:
+    """An equation as one run poses it."""
+
     equation: Equation
     key: str
-    """The equation before any renaming or distractors. Runs are paired by it."""
+    """The equation before any renaming or distractors. Runs are paired by it, and repeats share it."""
 
     @property
     def id(self) -> str:
@@ -40,7 +43,7 @@ class Problem:
 
     @property
     def size(self) -> str:
-        """What its budget goes by: its level on the ladder, and elsewhere its number of inputs."""
+        """Its level on the ladder, and elsewhere its number of inputs. Budgets are set for each size."""
         level = self.equation.level
         return f"level {level}" if level else str(len(self.equation.inputs))
 
@@ -58,14 +61,14 @@ def problems_from(
     enforce_ranges: bool = False,
     digits: int | None = None,
 ) -> list[Problem]:
-    """The sizes or levels take turns, so that the first few problems are a fair taste of all."""
+    """Returns a run's problems. The sizes or levels take turns, so that the first few cover them all."""
     if split is not None and split not in SPLITS:
         raise unknown("split", split, SPLITS)
     if isinstance(equation_set, LadderSet):
         chosen = equation_set.select(_levels(equation_set, variables, levels), count, seed, split)
     else:
         sizes = _sizes(equation_set, variables, levels)
-        chosen = _mixed(equation_set.select(sizes, count, seed, split), sizes, seed)
+        chosen = _shuffled_by_turns(equation_set.select(sizes, count, seed, split), sizes, seed)
     if not chosen:
         raise InquiryError(f"split={split} leaves no equations. Choose more of the set, or the other side.")
     return [
@@ -90,8 +93,8 @@ def problem_for(
     abstract: bool = False,
     enforce_ranges: bool = False,
 ) -> Problem:
-    """One equation, varied as a run's settings ask."""
-    equation = _measured(original, enforce_ranges, digits)
+    """Makes a problem of one equation, with the distractors, names and precision that a run asks for."""
+    equation = _with_precision_and_limits(original, enforce_ranges, digits)
     if distractors:
         equation = _with_distractors(equation, distractors, seed)
     # Where inputs are named A, B, C, a distractor's own name would give it away.
@@ -121,14 +124,14 @@ def _sizes(
     return sizes
 
 
-def _mixed(chosen: Sequence[Equation], sizes: Sequence[int], seed: int) -> list[Equation]:
+def _shuffled_by_turns(chosen: Sequence[Equation], sizes: Sequence[int], seed: int) -> list[Equation]:
     groups = (
         shuffled((one for one in chosen if len(one.inputs) == size), "order", seed, size) for size in sizes
     )
     return list(interleaved(groups))
 
 
-def _measured(equation: Equation, enforce_ranges: bool, digits: int | None) -> Equation:
+def _with_precision_and_limits(equation: Equation, enforce_ranges: bool, digits: int | None) -> Equation:
     if enforce_ranges and not equation.ranges:
         raise InquiryError(f"enforce_ranges=true needs ranges for the inputs, and {equation.name} has none.")
     return replace(
@@ -137,19 +140,20 @@ def _measured(equation: Equation, enforce_ranges: bool, digits: int | None) -> E
 
 
 def _with_distractors(equation: Equation, count: int, seed: int) -> Equation:
-    """They look like the other inputs: mixed in among them, with a meaning and a range if those have."""
+    """Adds inputs that do nothing, mixed in among the real ones, with a meaning and a range as those have."""
     taken = {name.casefold() for name in (*equation.inputs, equation.output)}
     free = [
         name
-        for name in shuffled(_BYSTANDERS, "distractor", seed, equation.name)
+        for name in shuffled(_DISTRACTORS, "distractor", seed, equation.name)
         if name.casefold() not in taken
     ]
-    extra = (free + [f"{name}_9" for name in _BYSTANDERS if f"{name}_9".casefold() not in taken])[:count]
+    extra = (free + [f"{name}_9" for name in _DISTRACTORS if f"{name}_9".casefold() not in taken])[:count]
     inputs = tuple(shuffled((*equation.inputs, *extra), "places", seed, equation.name))
+    # Each distractor copies one real input: its range, and whether it has a meaning.
     like = {name: name for name in equation.inputs} | {
         name: shuffled(equation.inputs, "like", seed, equation.name, name)[0] for name in extra
     }
-    meanings = {**equation.descriptions, **{name: _BYSTANDERS[name.split("_")[0]] for name in extra}}
+    meanings = {**equation.descriptions, **{name: _DISTRACTORS[name.split("_")[0]] for name in extra}}
     return replace(
         equation,
         inputs=inputs,

@@ -1,4 +1,8 @@
-"""The kinds of equation set: drawn from a family, listed, or a ladder."""
+"""The three kinds of equation set: drawn from a family, listed, or a ladder.
+
+Each has a `description`, the `sizes` that it offers, a sentence on its `operators` for the prompt, and
+`select`, which returns the equations of a run.
+"""
 
 import re
 import unicodedata
@@ -38,6 +42,8 @@ _USUAL_AT_EACH_LEVEL = 10
 
 @dataclass(frozen=True)
 class FamilySet:
+    """A set drawn from a finite family. Its sizes are numbers of inputs."""
+
     description: str
     prefix: str
     family: Family
@@ -54,7 +60,7 @@ class FamilySet:
     def select(
         self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
     ) -> list[Equation]:
-        """The usual members are drawn with a fixed seed, and never change."""
+        """Draws `count` members by the seed. With no count, returns the usual ones, whatever the seed."""
         if count is None:
             return [one for one in self._usual() if len(one.inputs) in sizes and is_in(split, one)]
         _check_count(count, sum(map(self._capacity, sizes)))
@@ -67,10 +73,12 @@ class FamilySet:
         return islice(interleaved(self._draw(size, "usual") for size in self.sizes), self.usual_count)
 
     def _capacity(self, size: int) -> int:
+        """How many equations of that size can be drawn."""
         plain_ones = members(Family(), _letters(size)).size if self.family.brackets else 0
         return members(self.family, _letters(size)).size - plain_ones
 
     def _draw(self, size: int, key: str) -> Iterator[Equation]:
+        """Yields each member of that size once, in the order that the key fixes."""
         everything = members(self.family, _letters(size))
         width, seen = len(str(everything.size - 1)), set[int]()
         for attempt in counting():
@@ -99,6 +107,8 @@ class FamilySet:
 
 @dataclass(frozen=True)
 class ListedSet:
+    """A set that is given as a list, and loaded on first use. Its sizes are numbers of inputs."""
+
     description: str
     load: Callable[[], Iterable[Equation]]
 
@@ -115,7 +125,7 @@ class ListedSet:
 
     @property
     def operators(self) -> str:
-        """True of the whole set, and so no hint at any one equation."""
+        """A sentence on what the set's equations are made of. It covers them all, so it hints at none."""
         nodes = [node for equation in self.equations for node in walk(equation.expression)]
         extras = ["brackets"]
         if any(isinstance(node, Number) for node in nodes):
@@ -128,13 +138,14 @@ class ListedSet:
     def select(
         self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
     ) -> list[Equation]:
+        """Returns the equations of those sizes in the list's order, or a seeded sample of `count`."""
         chosen = [one for one in listed_side(split, self.equations) if len(one.inputs) in sizes]
         return chosen if count is None else _first(count, shuffled(chosen, "draw", seed))
 
 
 @dataclass(frozen=True)
 class LadderSet:
-    """Its sizes are levels, not numbers of inputs."""
+    """An endless set, drawn level by level. Its sizes are levels, and not numbers of inputs."""
 
     description: str
     grammar: Grammar
@@ -153,14 +164,14 @@ class LadderSet:
     def select(
         self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
     ) -> list[Equation]:
-        """The levels take turns, and a larger count only adds to the end."""
+        """Draws from each level in turn, so that a larger count only adds to the end."""
         draws = interleaved(self.at_level(level, seed, split) for level in sizes)
         if count is None:
             return list(islice(draws, _USUAL_AT_EACH_LEVEL * len(sizes)))
         return _first(count, draws)
 
     def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Equation]:
-        """One level's equations, in their fixed order."""
+        """Yields one level's equations in their fixed order. Their ids do not depend on the split."""
         grammar, inputs = self.grammar, inputs_at(level)
         for index, expression in enumerate(expressions(grammar, level, seed)):
             equation = Equation(
@@ -181,7 +192,7 @@ EquationSet = FamilySet | ListedSet | LadderSet
 
 
 def interleaved(groups: Iterable[Iterable[T]]) -> Iterator[T]:
-    """One from each group in turn."""
+    """Yields one item from each group in turn, until all are used up."""
     return (item for turn in zip_longest(*groups) for item in turn if item is not None)
 
 
@@ -190,6 +201,7 @@ def _letters(size: int) -> tuple[str, ...]:
 
 
 def _seeded_number(low: int, *key: object) -> Number:
+    """A whole number from `low` to 9."""
     return Number(Fraction(low + seeded_below(10 - low, *key)))
 
 
@@ -205,7 +217,7 @@ def _check_count(count: int, available: int) -> None:
 
 
 def _with_ids(equations: Sequence[Equation]) -> Iterator[Equation]:
-    """Names made safe for file names and `--sample-id`, and made distinct."""
+    """Gives the equations distinct names that are safe in a file name and in `--sample-id`."""
     taken: Counter[str] = Counter()
     for position, equation in enumerate(equations, 1):
         letters = "".join(

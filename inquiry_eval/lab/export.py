@@ -10,7 +10,12 @@ if TYPE_CHECKING:
 
 
 def equation_dataset(equations: str = "core", **arguments: Any) -> "Dataset":
-    """The equations that a task with these arguments asks, in order. `-T equations=` reads it back."""
+    """Returns the equations of a task as a dataset, in order. Once saved, `-T equations=` reads it back.
+
+    Args:
+        equations: The name of a set, or a source of equations.
+        **arguments: Any other task arguments, such as `variables` or `split`.
+    """
     from datasets import Dataset
 
     return Dataset.from_list(

@@ -6,6 +6,7 @@ import pytest
 from inspect_ai.log import read_eval_log
 from installing import command
 
+from inquiry_eval import Lab
 from inquiry_eval.chat.writing.examples import read_prompt_file
 from inquiry_eval.datasets.files.rows import equation_from
 from inquiry_eval.datasets.files.sources import load_equations
@@ -26,6 +27,14 @@ def test_each_skipped_row_is_named_in_the_terminal_and_the_log(tmp_path):
     assert [row.split(":")[0] for row in log.eval.metadata["inquiry"]["skipped_rows"]] == places
     printed = " ".join((result.stdout + result.stderr).split())
     assert all(f"Skipped {place}" in printed for place in places), printed
+
+
+@pytest.mark.parametrize("name", ["laws,2.csv", "1,2,.txt"])
+def test_a_file_name_may_hold_a_comma(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text("y = 2*x\n")
+    # Inspect's command line hands a task the pieces between the commas.
+    assert [problem.key for problem in Lab(equations=name.split(",")).problems] == ["y = 2*x"]
 
 
 def test_a_stray_zero_byte_does_not_make_a_file_utf_16(tmp_path):

@@ -183,6 +183,10 @@ def test_a_heading_in_the_exact_case_wins():
     assert equation.ranges == {"M": (1, 2), "m": (3, 4)}
 
 
+def test_a_heading_finds_a_variable_that_is_glued_to_pi():
+    assert equation_from({"equation": "S = πr²", "R_LOW": 1, "R_HIGH": 2}).ranges == {"r": (1, 2)}
+
+
 def test_columns_about_something_that_is_no_variable_are_notes():
     notes = {"eq_description": "Law 2", "Source Desc": "m: a book", "valid_range": "slow bodies"}
     assert newton(**notes) == newton()

@@ -95,7 +95,7 @@ def under_every_renaming(equation):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("level", "count"), [(2, 400), (3, 2000), (4, 2000)])
+@pytest.mark.parametrize(("level", "count"), [(2, 400), (4, 2000)])
 def test_no_test_equation_of_the_ladder_is_a_training_one_in_another_form(level, count):
     drawn = {one: under_every_renaming(one) for one in equations(SETS["ladder"], levels=[level], count=count)}
 

@@ -4,7 +4,6 @@ import datetime
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,12 +15,15 @@ from inquiry_eval.datasets.files.columns import NAME_WORDS, Column, column, fiel
 from inquiry_eval.datasets.files.formulas import formula_text, is_prose
 from inquiry_eval.datasets.files.unsupported import changes_the_task, refusal
 from inquiry_eval.datasets.files.variables import Variables
-from inquiry_eval.equations.equation import Equation, variable_name
+from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise
 from inquiry_eval.equations.syntax.numbers import show_exactly
 from inquiry_eval.equations.syntax.tree import variables as variables_in
-from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.equations.user_formulas import read_user_formula
+from inquiry_eval.errors import InquiryError, Unreadable, excerpt
+
+_Owned = dict[str, dict[str, Any]]  # the cells that are about one variable, by their owner and field
 
 _OUTPUT_ROLES = ("o", "output", "target", "dependent")
 _INPUT_ROLES = ("v", "i", "variable", "input", "independent")
@@ -54,8 +56,6 @@ def equation_from(item: object) -> Equation:
             dict.fromkeys(variables.inputs or parse(ranges=ranges).inputs, variables.shared_range) | ranges
         )
     equation = parse(ranges=ranges, descriptions=variables.descriptions)
-    if output is None and "=" not in text and "inputs" not in fields:
-        _refuse_unmarked_output(equation)
     for heading, value in row.items():
         if not column(heading) and changes_the_task(heading, value, equation.inputs):
             raise refusal(heading)
@@ -86,16 +86,6 @@ def to_row(equation: Equation) -> dict[str, Any]:
         "digits": equation.digits,
         "enforce_ranges": equation.enforce_ranges,
     }
-
-
-def _refuse_unmarked_output(equation: Equation) -> None:
-    """Refuses a listed variable that the formula does not use, since it may be the output."""
-    used = variables_in(equation.expression)
-    if unused := [name for name in equation.inputs if name not in used]:
-        raise InquiryError(
-            f"{unused[0]} is listed but is not in the formula, so it may be the output; write "
-            f"{unused[0]} = before the formula if it is, and otherwise call the list 'inputs'"
-        )
 
 
 def _formula(row: Mapping[Any, object]) -> object:
@@ -149,24 +139,46 @@ def _is_number(value: object) -> bool:
 
 
 def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> tuple[str | None, Variables]:
-    """The output, if the row names one, and all that it says about its variables."""
+    """The output, if a column names one, and all that the row says about its variables."""
+    owned: _Owned = {}
+    for found in sorted(cells, key=lambda found: found.number or 0):
+        if found.owner:
+            owned.setdefault(found.owner, {})[found.field] = cells[found]
+
     variables = Variables()
-    output = None
-    if "output" in fields:
-        outputs = variables.read(fields["output"], "output")
-        if len(outputs) != 1:
-            raise InquiryError("an equation has exactly one output")
-        output = outputs[0]
     listing = fields.get("inputs", fields.get("variables"))
     if listing is not None and not _is_number(listing):
         variables.inputs = variables.read(listing, "inputs")
+    _read_numbered_columns(owned, variables)
+    output = _output(fields, variables)
+    named_output, used = _names_in(text, variables.inputs, output)
+    _read_named_columns(owned, variables, Names({*(variables.inputs or used), named_output or "y"}))
+    _read_shared_columns(fields, variables, text)
+
+    # Unless the list is called `inputs`, it may well include the output.
+    if variables.inputs and ("roles" in fields or "inputs" not in fields):
+        if used and not named_output and (unused := [name for name in variables.inputs if name not in used]):
+            raise InquiryError(
+                f"{unused[0]} is listed but is not in the formula, so it may be the output; write "
+                f"{unused[0]} = before the formula if it is, and otherwise call the list 'inputs'"
+            )
+        variables.inputs = [name for name in variables.inputs if name != named_output]
+        variables.ranges.pop(named_output, None)
+    return output, variables
+
+
+def _output(fields: dict[str, Any], variables: Variables) -> str | None:
+    """The output that the columns `output` and `roles` name, if the row has either."""
+    outputs = variables.read(fields["output"], "output") if "output" in fields else []
     if "roles" in fields:
-        marked = _marked_output(fields["roles"], variables.inputs or [])
-        if output and output != marked:
-            raise InquiryError(f"both {output} and {marked} are marked as the output")
-        output = marked
-    known_output = output or _output_in(text)
-    _read_own_columns(cells, variables, f"{text} {known_output or 'y'}")
+        outputs.append(_marked_output(fields["roles"], variables.inputs or []))
+    if len(set(outputs)) > 1:
+        raise InquiryError(f"an equation has exactly one output, not both {outputs[0]} and {outputs[-1]}")
+    return outputs[0] if outputs else None
+
+
+def _read_shared_columns(fields: dict[str, Any], variables: Variables, text: str) -> None:
+    """Reads the columns that give the ranges or descriptions of several variables at once."""
     if "inputs" in fields and isinstance(fields.get("variables"), Mapping):
         variables.read(fields["variables"], "inputs")
     for kind in ("ranges", "descriptions"):
@@ -179,11 +191,6 @@ def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> t
         variables.read({"low": low, "high": high}, "ranges")
     if _describes_variables(fields.get("description"), text):
         variables.read(fields["description"], "descriptions")
-    if variables.inputs and ("roles" in fields or "inputs" not in fields):
-        # A list of the variables may well include the output.
-        variables.inputs = [name for name in variables.inputs if name != known_output]
-        variables.ranges.pop(known_output, None)
-    return output, variables
 
 
 def _marked_output(cell: object, names: list[str]) -> str:
@@ -198,26 +205,26 @@ def _marked_output(cell: object, names: list[str]) -> str:
     return outputs[0]
 
 
-def _read_own_columns(cells: dict[Column, Any], variables: Variables, text: str) -> None:
-    """Reads the columns that are about one variable in the text: `x_low`, or `v1_name` and `v1_low`."""
-    owned: dict[str, dict[str, Any]] = {}
-    for found in sorted(cells, key=lambda found: found.number or 0):
-        if found.owner:
-            owned.setdefault(found.owner, {})[found.field] = cells[found]
-    numbered = [variables.note(own["name"], own) for own in owned.values() if own.get("name") is not None]
-    if numbered:
-        if variables.inputs not in (None, numbered):
-            raise InquiryError("the inputs are listed in two places")
-        variables.inputs = numbered
+def _read_numbered_columns(owned: _Owned, variables: Variables) -> None:
+    """Reads the inputs from columns such as `v1_name` and `v1_low`."""
+    numbered = []
     for owner, details in owned.items():
-        if "name" in details:
-            if details["name"] is None and len(details) > 1:
-                raise InquiryError(f"the variable in the {owner} columns has no name")
-            continue
-        names = Names({*re.findall(r"[A-Za-z]\w*", normalise(text)), *(variables.inputs or ())})
-        variable = names.variable(normalise(owner).strip())  # in any letter case
+        if details.get("name") is not None:
+            numbered.append(variables.note(details["name"], details))
+        elif "name" in details and len(details) > 1:
+            raise InquiryError(f"the variable in the {owner} columns has no name")
+    if numbered and variables.inputs not in (None, numbered):
+        raise InquiryError("the inputs are listed in two places")
+    variables.inputs = numbered or variables.inputs
+
+
+def _read_named_columns(owned: _Owned, variables: Variables, names: Names) -> None:
+    """Reads columns such as `x_low`, in which `x` is one of the names, in any letter case."""
+    for owner, details in owned.items():
+        variable = names.variable(normalise(owner).strip())
+        has_range = any(re.search(r"\d", str(details.get(part))) for part in ("low", "high", "ranges"))
         # If the owner is no variable, a description is a note, but a range is a slip that `parse` refuses.
-        if variable or any(re.search(r"\d", str(details.get(part))) for part in ("low", "high", "ranges")):
+        if "name" not in details and (variable or has_range):
             variables.note(variable or owner, details)
 
 
@@ -229,10 +236,10 @@ def _describes_variables(description: object, text: str) -> bool:
     return first is not None and first[1] in re.findall(r"\w+", text)
 
 
-def _output_in(text: str) -> str:
-    """The name that stands alone on one side, as in `F = m*a`, `m*a = F` or `F(m, a) = m*a`; else nothing."""
-    left, equals, right = text.partition("=")
-    for side in (re.sub(r"(?:\\left)?\([^()]*\)\s*:?$|:$", "", left), right.lstrip("=")) if equals else ():
-        with suppress(InquiryError):
-            return variable_name(side)
-    return ""
+def _names_in(text: str, inputs: list[str] | None, output: str | None) -> tuple[str, set[str]]:
+    """The output that the row names, if any, and the formula's variables."""
+    try:
+        formula = read_user_formula(text, tuple(inputs) if inputs else None, output)
+    except Unreadable:  # `Equation.parse` reports it
+        return "", set()
+    return formula.output or "", variables_in(formula.expression)

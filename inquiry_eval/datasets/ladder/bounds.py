@@ -1,10 +1,10 @@
-"""Proves by interval arithmetic that an expression is tame over the whole range of its inputs."""
+"""Proves by interval arithmetic that an expression stays finite and smooth over its inputs' ranges."""
 
 import numpy as np
 
 from inquiry_eval.datasets.ladder.grammar import Grammar
-from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.datasets.ladder.portable import FUNCTIONS
+from inquiry_eval.datasets.ladder.tree_cache import by_identity
 from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Product, Sum, Variable
 
 Interval = tuple[float, float]
@@ -20,7 +20,10 @@ class Unfair(Exception):
 
 @by_identity
 def bounds(expression: Expression, grammar: Grammar) -> Interval:
-    """Raises `Unfair` if it may have a pole, leave a function's domain, explode or turn fast."""
+    """Returns an interval that holds every value of the expression.
+
+    Raises `Unfair` if it may have a pole, leave a function's domain, grow too large or oscillate too fast.
+    """
     match expression:
         case Variable():
             return grammar.low, grammar.high

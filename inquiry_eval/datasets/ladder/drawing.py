@@ -56,7 +56,7 @@ def expressions(grammar: Grammar, level: int, seed: int) -> Iterator[Expression]
 
 
 def _first_level(grammar: Grammar, seed: int) -> list[Expression]:
-    """Every member, each as many times as it has ways to be drawn."""
+    """Level 1 in a seeded order. A member is listed once for each way to draw it, so likely ones lead."""
     alone = Variable("A")
     cores = [_raised(alone, power) for power in _INPUT_POWERS]
     if grammar.functions:
@@ -68,7 +68,7 @@ def _first_level(grammar: Grammar, seed: int) -> list[Expression]:
 
 
 def _distinct(drawn: Iterator[Expression], grammar: Grammar) -> Iterator[Expression]:
-    """Drops any that is an earlier one in another form, and ends when nothing else comes."""
+    """Skips an expression that has the same values as an earlier one. Ends when only repeats come."""
     seen, repeats = set(), 0
     for expression in drawn:
         mark = tuple(f"{value:.7e}" for value in values(expression, grammar)[:3])
@@ -91,6 +91,7 @@ class _Draw:
         self._choices = count()
 
     def equation(self) -> Expression | None:
+        """Returns a fair expression of the level that uses every input, or None if the attempt fails."""
         part = self._part(self._level)
         if part is None or len(variables(part)) < len(self._inputs):
             return None
@@ -113,7 +114,8 @@ class _Draw:
         return part
 
     def _extended(self, part: Expression, size: int, added: int, operators: str) -> Expression | None:
-        # A large part has used most simple terms. So it gets a product, tried under several renamings.
+        """Joins a new part with `added` occurrences to `part`. Returns None if no try is fair."""
+        # A large part already holds most simple terms, so it gets a product, tried under several renamings.
         is_large = size > _LARGEST_PART
         extra = self._part(added, "*/" if is_large else _OPERATORS)
         if extra is None:
@@ -137,7 +139,7 @@ class _Draw:
         return Product(tuple(sorted(factors, key=lambda part: (-part[0], _place(part[1])))))
 
     def _wrapped(self, part: Expression, size: int) -> Expression:
-        """Now and then, the part in a function or to a power."""
+        """Returns the part, which by chance is put in a function or raised to a power, if that is fair."""
         if self._grammar.functions and _can_be_argument(part, size) and self._choose(range(_CALL_ODDS)) == 0:
             wrapped: Expression = Call(self._choose(self._grammar.functions), (self._term(part),))
         else:
@@ -145,6 +147,7 @@ class _Draw:
         return wrapped if wrapped is part or _is_fair(wrapped, self._grammar, size) else part
 
     def _term(self, part: Expression) -> Expression:
+        """Returns the part, by chance with a whole factor, unless it is a sum."""
         return part if isinstance(part, Sum) else _scaled(part, self._choose(_FACTORS))
 
     def _choose(self, options: Sequence[T]) -> T:
@@ -152,6 +155,7 @@ class _Draw:
 
 
 def _is_fair(expression: Expression, grammar: Grammar, size: int) -> bool:
+    """Whether an expression with `size` occurrences keeps every rule of the ladder."""
     # An answer that is multiplied out must stay small enough to write and to grade.
     above, below = expanded_terms(expression)
     if above > 3 * size + size * size // 20 or below > _MOST_TERMS_BELOW:
@@ -167,13 +171,17 @@ def _is_fair(expression: Expression, grammar: Grammar, size: int) -> bool:
 
 
 def _least_change(size: int) -> float:
-    """0.1% always shows in four digits. A smaller part needs more, since what is added dilutes it."""
+    """The share by which any edit must move the value of a part with `size` occurrences.
+
+    At the top level it is 0.1%, which always shows in four digits. A smaller part needs more, since what is
+    added to it later dilutes the change.
+    """
     room = TOP_LEVEL / size
     return min(0.02, 0.001 * room * math.sqrt(room))
 
 
 def _can_be_argument(part: Expression, size: int) -> bool:
-    """Each input occurs once in an argument, so that an angle cannot swing to and fro."""
+    """Whether a part may go in a function. No input may recur in it, or an angle could swing to and fro."""
     return size <= _LARGEST_ARGUMENT and len(variables(part)) == size and not _has_call(part)
 
 
@@ -182,7 +190,7 @@ def _has_call(expression: Expression) -> bool:
 
 
 def _place(factor: Expression) -> str:
-    """Inputs stand first in a product, in alphabetical order."""
+    """A key that sorts a product's inputs first, in alphabetical order."""
     base = base_of(factor)
     return base.name if isinstance(base, Variable) else "last"
 

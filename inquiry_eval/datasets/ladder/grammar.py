@@ -20,4 +20,5 @@ class Grammar:
 
 
 def inputs_at(level: int) -> tuple[str, ...]:
+    """A level's inputs: up to three at first, and one more at every eighth level, to at most eight."""
     return tuple(ascii_uppercase[: min(level, 3 + level // 8, 8)])

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from itertools import combinations
 
 from inquiry_eval.datasets.ladder.bounds import Unfair
-from inquiry_eval.datasets.ladder.memo import by_identity
+from inquiry_eval.datasets.ladder.tree_cache import by_identity
 from inquiry_eval.equations.syntax.tree import (
     Call,
     Expression,
@@ -27,7 +27,7 @@ Parts = tuple[tuple[int, Expression], ...]
 
 @by_identity
 def monomials(expression: Expression) -> frozenset[Monomial]:
-    """Its terms when multiplied out, without their numbers. Raises `Unfair` if any two would merge."""
+    """The terms when multiplied out, without their numbers. Raises `Unfair` if any two would merge."""
     match expression:
         case Variable(name):
             return _atom(name)
@@ -114,11 +114,13 @@ def _of_product(factors: Parts) -> frozenset[Monomial]:
 
 
 def _check_no_fraction_in(bracket: Expression, other: Expression) -> None:
+    """Refuses a bracket that divides by something that the other factor multiplies by."""
     if _atoms(monomials(bracket), -1) & _atoms(monomials(other), 1):
         raise Unfair
 
 
 def _check_no_cancelling(one: frozenset[Monomial], other: frozenset[Monomial]) -> None:
+    """Refuses two factors if one multiplies by an atom and the other divides by it."""
     if _atoms(one, 1) & _atoms(other, -1) or _atoms(one, -1) & _atoms(other, 1):
         raise Unfair
 
@@ -134,6 +136,7 @@ def _atom(atom: Hashable, exponent: int = 1) -> frozenset[Monomial]:
 
 
 def _atoms(terms: frozenset[Monomial], sign: int) -> set[Hashable]:
+    """The atoms that multiply, for a sign of 1, or that divide, for -1."""
     return {atom for monomial in terms for atom, exponent in monomial if exponent * sign > 0}
 
 

@@ -1,4 +1,4 @@
-"""Whether every part of an expression shows in its output."""
+"""Checks that every part of an expression shows in its output."""
 
 from collections.abc import Iterator
 from functools import cache, reduce
@@ -7,8 +7,8 @@ from operator import add, mul
 import numpy as np
 
 from inquiry_eval.datasets.ladder.grammar import POWERS, Grammar
-from inquiry_eval.datasets.ladder.memo import by_identity
 from inquiry_eval.datasets.ladder.portable import FUNCTIONS, Floats, whole_power
+from inquiry_eval.datasets.ladder.tree_cache import by_identity
 from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Product, Sum, Variable
 from inquiry_eval.seeding import seeded_unit
 
@@ -25,12 +25,13 @@ def is_visible(expression: Expression, grammar: Grammar, change: float) -> bool:
 
 
 def typical_size(expression: Expression, grammar: Grammar) -> float:
+    """The median of the output's absolute value."""
     return float(np.sort(np.abs(values(expression, grammar)))[_POINTS // 2])
 
 
 @by_identity
 def values(expression: Expression, grammar: Grammar) -> Floats:
-    """Its values at fixed points, with the same bits on every platform."""
+    """The expression's values at fixed points, with the same bits on every platform."""
     match expression:
         case Variable(name):
             return grammar.low + (grammar.high - grammar.low) * _unit_points(name)

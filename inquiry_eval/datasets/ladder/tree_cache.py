@@ -1,4 +1,4 @@
-"""A cache for functions of a tree that grows: what was worked out for its parts is kept."""
+"""A cache for functions of an expression, so that a growing expression's old parts are not done again."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -13,7 +13,7 @@ _MOST_KEPT = 500
 
 
 def by_identity(function: Callable[Concatenate[Expression, P], T]) -> Callable[Concatenate[Expression, P], T]:
-    """Unlike `lru_cache` it does not hash the tree, which would take half of the time to draw one."""
+    """Caches by the expression's identity. `lru_cache` would hash it, which doubles the time of a draw."""
     kept: dict[object, tuple[Expression, T]] = {}
 
     @wraps(function)
