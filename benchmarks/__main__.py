@@ -20,10 +20,21 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "workers": {"times_faster": (1.6, float("inf"))},
     "start_up": {"entry_point_s": (0, 0.15), "slowest_set_s": (0, 2)},
     "horizon": {
-        "least_coverage": (0.92, 1),
-        "most_coverage": (0, 0.98),
+        **{f"least_coverage_slips_{slips}": (0.92, 1) for slips in (0, 0.2, 0.3)},
+        **{f"most_coverage_slips_{slips}": (0, 0.98) for slips in (0, 0.2, 0.3)},
         **{f"episodes_ratio_slope_{slope}": (0, 0.5) for slope in (1, 2, 4)},
     },
+    "significance": dict.fromkeys(
+        (
+            "core_1_epochs",
+            "core_5_epochs",
+            "three_1_epochs",
+            "three_5_epochs",
+            "two_horizons",
+            "best_of_nine_horizons",
+        ),
+        (0, 0.06),
+    ),
     "ladder": {
         f"{name}_{figure}": (0, most)
         for name in ("ladder", "ladder_functions")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from itertools import cycle, islice
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
@@ -12,17 +12,21 @@ from inquiry_eval.analysis.staircase import Staircase
 
 HORIZONS = (2, 3, 5, 10, 20, 40)
 SLOPES = (1, 2, 4)
+SLIPS = (0, 0.2, 0.3)
 EVEN_GRID = (1, 2, 4, 8, 16, 32, 64)
+LEVEL_ONE_SIZE = 15
 
 Learner = Callable[[list[int]], list[LevelResult]]
 
 
-def simulated(horizon: float, slope: float, seed: int) -> Learner:
-    """A learner whose log odds of solving fall by `slope` when the level doubles."""
-    random = np.random.default_rng([seed, round(100 * horizon), round(100 * slope)])
+def simulated(horizon: float, slope: float, seed: int, slips: float = 0) -> Learner:
+    """A learner whose log odds of solving fall by `slope` when the level doubles, and who then fails a share
+    `slips` of what it could solve. It solves half at the level `horizon`.
+    """
+    random = np.random.default_rng([seed, round(100 * horizon), round(100 * slope), round(100 * slips)])
 
     def play(levels: list[int]) -> list[LevelResult]:
-        chances = 1 / (1 + np.exp(slope * np.log2(np.array(levels) / horizon)))
+        chances = (1 - slips) / (1 + (1 - 2 * slips) * np.exp(slope * np.log2(np.array(levels) / horizon)))
         return list(zip(levels, (random.random(len(levels)) < chances).tolist(), strict=True))
 
     return play
@@ -30,7 +34,7 @@ def simulated(horizon: float, slope: float, seed: int) -> Learner:
 
 def adaptive(play: Learner, staircase: Staircase) -> Horizon:
     outcomes: list[LevelResult] = []
-    while levels := staircase.next_levels(outcomes):
+    while levels := staircase.next_levels(outcomes, LEVEL_ONE_SIZE):
         outcomes += play(levels)
     return fit_horizon(outcomes)
 
@@ -39,14 +43,21 @@ def on_even_grid(play: Learner, episodes: int) -> Horizon:
     return fit_horizon(play(list(islice(cycle(EVEN_GRID), episodes))))
 
 
-def coverage(horizon: float, slope: float, runs: int) -> float:
-    play = simulated(horizon, slope, 0)
-    found = (adaptive(play, Staircase()) for _ in range(runs))
-    return sum(one.low <= horizon <= one.high for one in found) / runs
+def coverage(slope: float, slips: float, runs: int) -> tuple[float, float]:
+    """Over `runs` adaptive runs at each horizon: the shares that cover it, and are flagged as misfits."""
+    covered, flagged = [], []
+    for horizon in HORIZONS:
+        play = simulated(horizon, slope, 0, slips)
+        for _ in range(runs):
+            found = adaptive(play, Staircase())
+            covered.append(found.low <= horizon <= found.high)
+            flagged.append(not found.fits)
+    return fmean(covered), fmean(flagged)
 
 
 def _width(found: list[Horizon]) -> float:
-    return median(math.log2(one.high / one.low) if one.low else math.inf for one in found)
+    """The median width of the intervals, in doublings. An open lower end counts as level 1."""
+    return median(math.log2(one.high / max(one.low, 1)) for one in found)
 
 
 def _episodes_ratio(horizon: float, slope: float, runs: int) -> float:
@@ -55,26 +66,21 @@ def _episodes_ratio(horizon: float, slope: float, runs: int) -> float:
     wanted = _width([adaptive(play, Staircase(precision=0, max_episodes=episodes)) for _ in range(runs)])
     needed = episodes
     while _width([on_even_grid(play, needed) for _ in range(runs)]) > wanted:
-        needed += len(EVEN_GRID)
+        needed += 2 * len(EVEN_GRID)
     return episodes / needed
 
 
-def _least_ratio(horizon: float, slope: float) -> float:
-    """The same ratio in the long run, for a rule that is told the horizon and plays only there."""
-    distances = np.log2(np.array(EVEN_GRID) / horizon)
-    chances = 1 / (1 + np.exp(slope * distances))
-    design = np.stack([np.ones_like(distances), distances])
-    fisher_information = design * chances * (1 - chances) @ design.T / len(EVEN_GRID)
-    grid_variance, least_variance = np.linalg.inv(fisher_information)[0, 0], 1 / (0.5 * 0.5)
-    return float(least_variance / grid_variance)
-
-
-def measure(runs: int = 1000) -> dict[str, float]:
-    cells = [(horizon, slope) for horizon in HORIZONS for slope in SLOPES]
-    covered = [coverage(*cell, runs) for cell in cells]
-    figures = {"least_coverage": min(covered), "most_coverage": max(covered)}
+def measure(runs: int = 150) -> dict[str, float]:
+    figures, flagged = {}, []
+    for slips in SLIPS:
+        covered, misfits = zip(*(coverage(slope, slips, runs) for slope in SLOPES), strict=True)
+        figures |= {
+            f"least_coverage_slips_{slips}": min(covered),
+            f"most_coverage_slips_{slips}": max(covered),
+        }
+        flagged += misfits
+    figures["most_flagged"] = max(flagged)
     for slope in SLOPES:
-        ratios = [_episodes_ratio(horizon, slope, runs // 10) for horizon in HORIZONS]
+        ratios = [_episodes_ratio(horizon, slope, runs // 3) for horizon in HORIZONS]
         figures[f"episodes_ratio_slope_{slope}"] = median(ratios)
-        figures[f"least_ratio_slope_{slope}"] = median(_least_ratio(horizon, slope) for horizon in HORIZONS)
     return figures

@@ -10,6 +10,7 @@ from playing import ROOT
 
 from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.report.data.results import read_results
+from inquiry_eval.report.text import estimate_in_words
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:`(?P<file>\w+\.\w+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
@@ -59,12 +60,8 @@ def test_the_first_result_is_what_its_logs_say():
     for run in runs:
         by_level = run.equations.groupby("level")["correct"]
         counts = [f"{solved.sum():.0f} of {len(solved)}" for _, solved in by_level]
-        cells = [run.name.model.removeprefix("vllm/"), f"`{run.setup.guide}`", *counts]
-        found = run.horizon
-        horizon = f"below {found.high:.2f}"
-        if found.value is not None:
-            horizon = f"{found.value:.2f} ({round(found.low, 2):g} to {found.high:.2f})"
-        assert f"| {' | '.join(cells)} | {horizon} |" in text_of("ladder.md")
+        cells = [run.name.model.removeprefix("vllm/"), f"`{run.identity.guide}`", *counts]
+        assert f"| {' | '.join(cells)} | {estimate_in_words(run.horizon)} |" in text_of("ladder.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

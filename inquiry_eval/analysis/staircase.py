@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel, Field
 
-from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, LevelResult, fit_horizon
+from inquiry_eval.analysis.horizon import LOG_HORIZONS, Floats, Horizon, fit_horizon
 
 _FIRST_TOP = 8
 _ASIDE = 0.8  # in log odds: levels where about three in ten, or seven in ten, are solved
@@ -29,30 +29,40 @@ class Staircase(BaseModel, frozen=True, extra="forbid"):
     batch: int = Field(default=8, ge=1, le=2000)
     top_level: int = Field(default=64, ge=1, le=64)
 
-    def next_levels(self, outcomes: Sequence[LevelResult]) -> list[int]:
-        """The levels of the next batch, or none if the run is over."""
-        count = min(self.batch, self.max_episodes - len(outcomes))
+    def next_levels(self, played: Sequence[tuple[int, float | None]], level_one_size: int) -> list[int]:
+        """The levels of the next batch, or none if the run is over.
+
+        Args:
+            played: Each equation's level, and the share of it that was solved or None if it has no score.
+            level_one_size: How many equations level 1 has. Level 2 stands in once all have been played.
+        """
+        count = min(self.batch, self.max_episodes - len(played))
         if count <= 0:
             return []
-        if not outcomes:
-            return self._levels(np.geomspace(1, min(_FIRST_TOP, self.top_level), count), self.top_level)
-        horizon = fit_horizon(outcomes)
-        if self._is_settled(horizon):
-            return []
-        # Likely horizons are tried in proportion, each a little to one side, which shows the slope.
-        shares = np.cumsum(np.exp(horizon.support))
-        likely = LOG_HORIZONS[np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)]
-        sides = (-1) ** np.arange(len(outcomes), len(outcomes) + count)
-        # High levels cost the most, so the run climbs no faster than doubling.
-        ceiling = min(self.top_level, 2 * max(level for level, _ in outcomes))
-        return self._levels(2 ** (likely + sides * _ASIDE / horizon.slope), ceiling)
+        left_at_one = level_one_size - sum(level == 1 for level, _ in played)
+        if outcomes := [(level, share) for level, share in played if share is not None]:
+            horizon = fit_horizon(outcomes)
+            if self._is_settled(horizon, lowest_open=1 if left_at_one else 2):
+                return []
+            wanted = _around(horizon, count, len(played))
+            # High levels cost the most, so the run climbs no faster than doubling.
+            ceiling = min(self.top_level, 2 * horizon.counts[-1].level)
+        else:
+            wanted, ceiling = np.geomspace(1, min(_FIRST_TOP, self.top_level), count), self.top_level
+        levels = sorted(min(ceiling, max(1, round(level))) for level in wanted.tolist())
+        levels[left_at_one:] = [max(2, level) for level in levels[left_at_one:]]
+        return [level for level in levels if level <= self.top_level]
 
-    def _is_settled(self, horizon: Horizon) -> bool:
-        if horizon.high < 1 or horizon.low > self.top_level:
+    def _is_settled(self, horizon: Horizon, lowest_open: int) -> bool:
+        if horizon.high <= lowest_open or horizon.low >= self.top_level:
             return horizon.equations >= _FEWEST_FOR_A_BOUND
         is_narrow = horizon.high <= horizon.low * (1 + self.precision) ** 2
         return is_narrow and horizon.equations >= _FEWEST_FOR_PRECISION
 
-    @staticmethod
-    def _levels(wanted: Floats, ceiling: int) -> list[int]:
-        return sorted(min(ceiling, max(1, round(level))) for level in wanted.tolist())
+
+def _around(horizon: Horizon, count: int, played: int) -> Floats:
+    """Levels near each horizon in proportion to its likelihood, to either side in turn to show the slope."""
+    shares = np.cumsum(np.exp(horizon.support))
+    likely = LOG_HORIZONS[np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)]
+    sides = (-1) ** np.arange(played, played + count)
+    return np.asarray(2 ** (likely + sides * _ASIDE / horizon.slope))

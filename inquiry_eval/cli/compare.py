@@ -1,4 +1,4 @@
-"""`inquiry compare`."""
+"""The command `inquiry compare`. The report's modules are slow to load, so each function imports its own."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ import click
 from inquiry_eval.errors import InquiryError
 
 if TYPE_CHECKING:
-    from inquiry_eval.analysis.horizon import Horizon
     from inquiry_eval.report.data.results import Condition
     from inquiry_eval.report.stats.comparison import Comparison, Pair
 
@@ -24,63 +23,77 @@ def command(a: str, b: str) -> None:
     A and B are each a log, or a folder that holds one run or repeats of it. The difference is B minus A, and
     the ratio is B over A.
     """
-    from inquiry_eval.report.render.text import one_line
-    from inquiry_eval.report.stats.comparison import cautions, compare, one_condition
+    from inquiry_eval.report.stats.caveats import caveats
+    from inquiry_eval.report.stats.comparison import Comparison, one_condition
+    from inquiry_eval.report.text import one_line
 
     (first, first_notes), (second, second_notes) = one_condition(a), one_condition(b)
-    comparison = compare(first, second)
-    # An adaptive run chooses its equations by its results, so those that it shares are no fair sample.
-    is_adaptive = first.is_adaptive or second.is_adaptive
+    comparison = Comparison(first, second)
     for note in dict.fromkeys(first_notes + second_notes):
         click.echo(f"Note: {note}", err=True)
-    for warning in (cautions(first, second) if is_adaptive else comparison.warnings).values():
+    warnings = [*comparison.confounds.values(), *comparison.left_out.values()]
+    warnings += [
+        f"{side}: {text}" for side, run in (("A", first), ("B", second)) for text in caveats(run).values()
+    ]
+    for warning in warnings:
         click.echo(f"Warning: {one_line(warning)}", err=True)
-
-    results: list[str] = []
-    if first.horizon and second.horizon:
-        results += _horizons(first.horizon, second.horizon)
-    if comparison.pairs and not is_adaptive:
-        results += _paired(comparison)
-    if not results:
+    if comparison.p_value is None:
         raise InquiryError("No equation is scored in both runs, so there is nothing to compare.")
-    click.echo("\n".join([*_differences(first, second), *results]))
+    click.echo("\n".join([*_differences(first, second), *_horizons(comparison), *_paired(comparison)]))
 
 
 def _differences(first: Condition, second: Condition) -> Iterator[str]:
-    from inquiry_eval.report.render.text import one_line
+    from inquiry_eval.report.text import one_line
 
     yield f"A: {first.name}"
     yield f"B: {second.name}"
-    ours, theirs = first.setup.everything, second.setup.everything
+    ours, theirs = first.identity.everything, second.identity.everything
     differing = [name for name in ours | theirs if ours.get(name) != theirs.get(name) and name != "label"]
     # A fingerprint follows from the guide and the settings, so it is news only where those agree.
-    if {"guide", "shots", *first.setup.task, *second.setup.task} & set(differing):
+    if {"guide", "shots", *first.identity.task, *second.identity.task} & set(differing):
         differing = [name for name in differing if name != "fingerprint"]
     for name in differing:
         yield "  " + one_line(f"{name}: {ours.get(name, 'default')} -> {theirs.get(name, 'default')}")
 
 
-def _horizons(first: Horizon, second: Horizon) -> Iterator[str]:
-    from inquiry_eval.analysis.horizon import horizon_ratio
-    from inquiry_eval.report.render.text import counted, estimate_in_words
+def _marks(run: Condition) -> str:
+    """Names the run's caveats beside its figure, for a reader who has only the standard output."""
+    from inquiry_eval.report.stats.caveats import caveats
 
+    return f"  (caution: {', '.join(found)})" if (found := caveats(run)) else ""
+
+
+def _horizons(comparison: Comparison) -> Iterator[str]:
+    from inquiry_eval.report.text import counted, estimate_in_words, horizon_in_words, p_value
+
+    if comparison.ratio is None:
+        return
     yield "\nHorizon, the level solved half of the time, with 95% intervals"
-    for side, horizon in (("A", first), ("B", second)):
-        yield f"  {side}      {estimate_in_words(horizon)}, from {counted(horizon.equations, 'equation')}"
-    yield f"  B / A  {estimate_in_words(horizon_ratio(second, first))}"
+    for side, run in (("A", comparison.first), ("B", comparison.second)):
+        assert run.horizon
+        equations = counted(len(run.equations), "equation")
+        yield f"  {side}      {horizon_in_words(run.horizon)}, from {equations}{_marks(run)}"
+    yield f"  B / A  {estimate_in_words(comparison.ratio)}"
+    if not comparison.pairs:
+        yield f"Likelihood-ratio test: p = {p_value(comparison.p_value or 0)}"
 
 
 def _paired(comparison: Comparison) -> Iterator[str]:
-    from inquiry_eval.report.render.text import counted, interval, p_value, percent
+    from inquiry_eval.report.text import counted, interval, p_value, percent
 
+    if not comparison.pairs:
+        return
     structures = counted(len(set(comparison.structures)), "structure")
     yield f"\n{counted(len(comparison.pairs), 'paired equation')} of {structures}, with 95% intervals"
-    for side, accuracy in zip("AB", comparison.accuracies, strict=True):
-        yield f"  {side}     {percent(accuracy.value):>6}%        {interval(accuracy)}"
+    for side, run, accuracy in zip(
+        "AB", (comparison.first, comparison.second), comparison.accuracies, strict=True
+    ):
+        yield f"  {side}     {percent(accuracy.value):>6}%        {interval(accuracy)}{_marks(run)}"
     change = comparison.difference
     yield f"  B - A {percent(change.value, '+'):>6} points  {interval(change, '+')}"
     gained, lost = comparison.gained, comparison.lost
-    yield f"Exact McNemar test: {len(gained)} gained, {len(lost)} lost, p = {p_value(comparison.p_value)}"
+    p = p_value(comparison.p_value or 0)
+    yield f"Exact test by structure: {len(gained)} gained, {len(lost)} lost, p = {p}"
     for title, pairs in (("Gained by B", gained), ("Lost by B", lost)):
         if pairs:
             yield f"\n{title}"
@@ -88,7 +101,7 @@ def _paired(comparison: Comparison) -> Iterator[str]:
 
 
 def _changed_sides(pair: Pair) -> str:
-    from inquiry_eval.report.render.text import one_line
+    from inquiry_eval.report.text import one_line
 
     line = f"  {one_line(pair.sample_id)}  {one_line(pair.equation)}"
     if len(pair.first) == 1:

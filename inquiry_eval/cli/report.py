@@ -1,4 +1,4 @@
-"""`inquiry report`."""
+"""The command `inquiry report`."""
 
 import os
 from pathlib import Path
@@ -25,7 +25,7 @@ _MOST_WORKERS = 4
     multiple=True,
     metavar="[GUIDE=]BASELINE",
     help="What every guide, or one guide, is measured against. May be repeated. "
-    "By default il; for gil also il_ver; for a plugin's guide, gil.",
+    "By default il_matched and il for a guided run, and il for a free one.",
 )
 @click.option(
     "--name",

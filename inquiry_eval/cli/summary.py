@@ -1,4 +1,7 @@
-"""`inquiry summary`."""
+"""The command `inquiry summary`. Inspect's own panel prints every metric, and this prints the main ones."""
+
+import math
+from collections.abc import Iterator
 
 import click
 
@@ -9,14 +12,46 @@ from inquiry_eval.errors import InquiryError
 @click.argument("log", default="logs", envvar="INSPECT_LOG_DIR")
 def command(log: str) -> None:
     """Print the few figures that matter from LOG, or from the newest log in that folder."""
-    from inspect_ai.log import list_eval_logs, read_eval_log
+    from inspect_ai.log import list_eval_logs
 
     from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, one_log
-    from inquiry_eval.inspect_ext.scoring.viewer import main_figures
 
     if not log.endswith(LOG_SUFFIXES):
         newest_first = list_eval_logs(log)
         if not newest_first:
             raise InquiryError(f"{log} holds no logs.")
         log = newest_first[0].name
-    click.echo(main_figures(read_eval_log(one_log(log), header_only=True)))
+    click.echo("\n".join(_lines(one_log(log))))
+
+
+def _lines(log: str) -> Iterator[str]:
+    from inspect_ai.log import headline_metric
+
+    from inquiry_eval.analysis.diagnosis import OUTCOMES
+    from inquiry_eval.inspect_ext.scoring.scorers import OVERVIEW_KEYS
+    from inquiry_eval.report.stats.caveats import caveats
+    from inquiry_eval.report.stats.comparison import one_condition
+    from inquiry_eval.report.text import horizon_in_words, one_line
+
+    run, notes = one_condition(log)
+    header = run.logs[0].header
+    spec, headline = header.eval, headline_metric(header)
+    yield one_line(f"{spec.task}, {spec.model}: {len(run.scored)} of {len(run.episodes)} episodes scored")
+    # The episodes give the rest, but not a figure under another reducer, nor any if none were logged.
+    if headline and (headline.score.reducer not in (None, "mean") or not len(run.scored)):
+        name = " ".join(filter(None, [headline.name, headline.score.reducer]))
+        yield f"  {name:<18}{headline.metric.value:>7.2f}"
+    if run.horizon:
+        yield f"  {'horizon':<18}{horizon_in_words(run.horizon)}"
+        yield from (f"  {'':<18}{count}" for count in run.horizon.counts)
+    # An adaptive run's other figures would average over levels that it chose.
+    if len(run.scored) and not run.is_adaptive:
+        yield f"  {'accuracy':<18}{run.accuracy.value:>7.2f}"
+        yield f"  {'95% interval':<18}{run.accuracy.low:>7.2f} to {run.accuracy.high:.2f}"
+        means = run.equations.mean(numeric_only=True)
+        failures = [outcome for outcome in OUTCOMES if outcome != "solved" and means.get(outcome)]
+        for key in (*failures, *OVERVIEW_KEYS):
+            if not math.isnan(value := means.get(key, math.nan)):
+                yield f"  {key:<18}{value:>7.2f}"
+    yield from (f"Caution: {text}" for text in caveats(run).values())
+    yield from (f"Note: {note}" for note in notes)

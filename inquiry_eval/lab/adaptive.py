@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from inquiry_eval.analysis.horizon import LevelResult
+from inquiry_eval.analysis.horizon import Horizon, fit_horizon
 from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.datasets.problems import Problem, problem_for
 from inquiry_eval.datasets.sets import LadderSet
@@ -21,7 +21,7 @@ _FOR_FIXED_SETS = ("levels", "count", "variables", "replay", "records")
 
 
 class AdaptiveLab(Lab):
-    """Its `problems` are those drawn so far: at first, the first batch.
+    """A lab that chooses its levels by a `Staircase`. Its `problems` are those drawn so far.
 
     Args:
         guide: The name of a registered guide.
@@ -43,15 +43,16 @@ class AdaptiveLab(Lab):
         super().__init__(guide, **arguments)
         self._first_fingerprint = super().fingerprint
 
-    def next_problems(self, solved: Mapping[str, float]) -> list[Problem]:
-        """What is left of the first batch that is not wholly scored; nothing if the run is complete.
+    def next_problems(self, solved: Mapping[str, float | None]) -> list[Problem]:
+        """The problems still to play in the current batch, or none if the run is complete.
 
         Args:
-            solved: For each id scored so far, the share of its epochs that were solved.
+            solved: For each id played so far, the share of its epochs that were solved. None means that it
+                has no score, and the run goes on without it.
         """
-        outcomes: list[LevelResult] = []
+        outcomes: list[tuple[int, float | None]] = []
         used: Counter[int] = Counter()
-        while levels := self.staircase.next_levels(outcomes):
+        while levels := self.staircase.next_levels(outcomes, self._level_one_size):
             batch = []
             for level in levels:
                 batch.append(self.problem_at(level, used[level]))
@@ -61,8 +62,17 @@ class AdaptiveLab(Lab):
             outcomes += [(level, solved[problem.id]) for level, problem in zip(levels, batch, strict=True)]
         return []
 
+    def horizon(self, solved: Mapping[str, float | None]) -> Horizon:
+        """Fits the horizon to the problems that have a score in `solved`, which is as for `next_problems`."""
+        return fit_horizon(
+            (level, share)
+            for level, (drawn, _) in self._drawn.items()
+            for problem in drawn
+            if (share := solved.get(problem.id)) is not None
+        )
+
     def problem_at(self, level: int, index: int = 0) -> Problem:
-        """The same problem as a run with fixed `levels` has in that place.
+        """The problem at a place on the ladder. A run with fixed `levels` has the same one there.
 
         Args:
             level: From 1 to the top of the ladder.
@@ -85,7 +95,7 @@ class AdaptiveLab(Lab):
 
     @property
     def fingerprint(self) -> str:
-        """It does not change as problems are drawn."""
+        """A hash of the lab and its staircase, which does not change as problems are drawn."""
         content = self._first_fingerprint + self.staircase.model_dump_json()
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
@@ -104,7 +114,19 @@ class AdaptiveLab(Lab):
         self._set_owner, self._operators, self._skipped_rows = entry.owner, entry.value.operators, []
         self._drawn: dict[int, tuple[list[Problem], Iterator[Equation]]] = {}
         self.problems = []
+        self._level_one_size = _count_until_repeat(
+            self._ladder.at_level(1, self.settings.seed, self.settings.split)
+        )
         self.next_problems({})
+
+
+def _count_until_repeat(equations: Iterator[Equation]) -> int:
+    seen: set[str] = set()
+    for equation in equations:
+        if equation.text in seen:
+            break
+        seen.add(equation.text)
+    return len(seen)
 
 
 def _staircase(arguments: Mapping[str, Any]) -> Staircase:

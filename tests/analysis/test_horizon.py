@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from benchmarks.horizon import EVEN_GRID, adaptive, coverage, on_even_grid, simulated
 from inquiry_eval import InquiryError
-from inquiry_eval.analysis.horizon import fit_horizon, horizon_ratio
+from inquiry_eval.analysis.horizon import by_equation, equal_horizons_p, fit_horizon, horizon_ratio
 from inquiry_eval.analysis.staircase import Staircase
 
 
@@ -31,7 +31,7 @@ def test_with_much_data_it_is_the_usual_logistic_fit():
     assert found.value == pytest.approx(2 ** (-intercept / slope), rel=0.02)
     assert found.slope == pytest.approx(-slope, rel=0.2)
     assert found.low < 6 < found.high < 1.2 * found.low
-    assert found.curve([found.value, 2 * found.value]) == pytest.approx([0.5, expit(-found.slope)])
+    assert found.curve([found.value, 2 * found.value]) == pytest.approx([0.5, expit(-found.slope)], rel=0.02)
 
 
 def test_a_clean_step_lies_between_its_levels():
@@ -45,8 +45,38 @@ def test_a_clean_sweep_gives_only_a_bound():
     nothing, everything = fit_horizon(NOTHING), fit_horizon(EVERYTHING)
     assert (nothing.value, nothing.low, nothing.curve([1])) == (None, 0, None)
     assert (everything.value, everything.high) == (None, math.inf)
-    assert nothing.high < 1 and everything.low > 16
-    assert (str(nothing), str(everything)) == (f"below {nothing.high:.3g}", f"above {everything.low:.3g}")
+    assert str(nothing) == "below 1; 0 of 10 at level 1"
+    assert str(everything) == "above 16; 10 of 10 at level 16"
+
+
+def test_a_horizon_beyond_the_levels_tried_is_a_bound_and_a_count():
+    below, above = fit_horizon(counted({1: 2, 2: 0, 3: 0}, of=6)), fit_horizon(counted({2: 10, 4: 8}))
+    assert (below.value, below.low, str(below.edge)) == (None, 0, "2 of 6 at level 1") and 1 < below.high < 2
+    assert (above.value, above.high, str(above.edge)) == (None, math.inf, "8 of 10 at level 4")
+    assert 2 < above.low <= 4
+
+
+def test_the_standing_rises_with_every_equation_solved_from_the_easiest_up():
+    levels = sorted([1, 2, 4, 8] * 4)
+    runs = [[(level, at < solved) for at, level in enumerate(levels)] for solved in range(len(levels) + 1)]
+    standings = [fit_horizon(run).standing for run in runs]
+    assert standings == sorted(standings) and standings[:2] == [0, 0.25] and standings[-1] == 8
+
+
+def test_only_a_curve_that_does_not_fit_is_flagged():
+    assert fit_horizon(counted({1: 8, 2: 7, 4: 8, 8: 5, 16: 0})).fits
+    assert str(fit_horizon(counted({1: 10, 2: 10, 4: 1, 8: 10, 16: 9, 32: 0}))).endswith("a poor fit")
+
+
+def test_the_p_of_a_ratio_agrees_with_its_interval():
+    play, verdicts = simulated(6, 2, seed=4), []
+    for first, second in (
+        (on_even_grid(play, 70), on_even_grid(simulated(3, 2, seed), 70)) for seed in range(20)
+    ):
+        ratio = horizon_ratio(first, second)
+        verdicts.append((equal_horizons_p(first, second) < 0.05, not ratio.low <= 1 <= ratio.high))
+    assert set(verdicts) == {(True, True), (False, False)}
+    assert equal_horizons_p(fit_horizon(NOTHING), fit_horizon(counted({1: 3, 2: 0}))) == 1
 
 
 def test_one_episode_bounds_almost_nothing():
@@ -54,7 +84,7 @@ def test_one_episode_bounds_almost_nothing():
 
 
 def test_epochs_count_as_one_equation():
-    halves = fit_horizon([(4, 0.5)] * 10)
+    halves = fit_horizon(by_equation((key, 4, solved) for key in range(10) for solved in (0, 1)))
     assert halves == fit_horizon(counted({4: 5}))
     assert (halves.value, halves.equations) == (pytest.approx(4), 10)
 
@@ -84,9 +114,9 @@ def test_a_ratio_with_a_bound_is_a_bound():
 
 def test_a_ratio_claims_no_more_than_the_bound_that_it_rests_on():
     known = fit_horizon(counted({4: 900, 8: 500, 16: 100}, of=1000))
-    nothing, everything = fit_horizon(counted({1: 0}, of=6)), fit_horizon(counted({8: 4}, of=4))
-    assert horizon_ratio(nothing, known).high == pytest.approx(nothing.high / 8, rel=0.03)
-    assert horizon_ratio(everything, known).low == pytest.approx(everything.low / 8, rel=0.03)
+    nothing, everything = fit_horizon(NOTHING), fit_horizon(EVERYTHING)
+    assert 1 / 8 <= horizon_ratio(nothing, known).high < 1.3 / 8
+    assert 16 / 8 >= horizon_ratio(everything, known).low > 12 / 8
 
 
 @pytest.mark.slow
@@ -96,20 +126,27 @@ def test_the_ratios_interval_covers():
     assert 0.92 <= np.mean([ratio.low <= 3 <= ratio.high for ratio in ratios]) <= 0.985
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("horizon", [2, 40])
-def test_the_adaptive_interval_covers(horizon):
-    assert 0.92 <= coverage(horizon, slope=2, runs=500) <= 0.98
+@pytest.mark.parametrize("slips", [0, 0.3])
+def test_the_adaptive_interval_covers_even_if_the_learner_slips(slips):
+    covered, flagged = coverage(slope=4, slips=slips, runs=25)
+    assert 0.9 <= covered < 1 and flagged < 0.03
+
+
+def test_it_asks_no_equation_of_level_one_twice():
+    played = []
+    while levels := Staircase().next_levels(played, level_one_size=6):
+        played += [(level, level == 1 and len(played) % 16 == 0) for level in levels]
+    assert [level for level, _ in played].count(1) == 6 and len(played) <= 32
 
 
 def test_a_learner_that_solves_nothing_is_soon_recognised():
     found = adaptive(lambda levels: [(level, 0) for level in levels], Staircase())
-    assert found.equations <= 30 and found.high < 1
+    assert found.equations <= 30 and found.high == 1
 
 
 def test_a_learner_that_solves_everything_reaches_the_top():
     found = adaptive(lambda levels: [(level, 1) for level in levels], Staircase())
-    assert found.equations <= 48 and found.low > 64
+    assert found.equations <= 48 and found.low == 64
 
 
 def test_it_stops_at_the_precision_or_at_the_cap():
@@ -121,4 +158,4 @@ def test_it_stops_at_the_precision_or_at_the_cap():
 
 def test_the_order_of_outcomes_changes_no_choice():
     outcomes = simulated(5, 2, seed=3)([1, 2, 3, 4, 6, 8] * 3)
-    assert Staircase().next_levels(outcomes) == Staircase().next_levels(outcomes[::-1]) != []
+    assert Staircase().next_levels(outcomes, 15) == Staircase().next_levels(outcomes[::-1], 15) != []

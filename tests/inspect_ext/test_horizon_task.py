@@ -63,7 +63,7 @@ def run(folder, model, arguments=SMALL, **options):
 @pytest.mark.slow
 def test_the_headline_is_the_horizon_with_its_interval(tmp_path):
     log = run(tmp_path, solving_up_to(3), epochs=2)
-    assert (log.status, log.eval.task) == ("success", "inquiry_eval/horizon")
+    assert (log.status, log.eval.task) == ("success", "inquiry_eval/horizon_il")
     assert ids(log) == sorted(2 * expected_ids(3, **SMALL))
     levels = [sample.metadata["level"] for sample in log.samples if sample.epoch == 1]
     found = fit_horizon((level, level <= 3) for level in levels)
@@ -77,7 +77,8 @@ def test_the_headline_is_the_horizon_with_its_interval(tmp_path):
 def test_a_learner_that_solves_nothing_gets_a_bound_within_30_episodes(tmp_path):
     log = run(tmp_path, solving_up_to(0), {"guide": "il"})
     assert log.status == "success" and len(log.samples) <= 30
-    assert headline_metric(log).name == "horizon_below" and figures(log)["horizon_below"] < 1
+    assert headline_metric(log).name == "standing"
+    assert (figures(log)["standing"], figures(log)["horizon_below"]) == (0, 1)
     assert "horizon" not in figures(log)
 
 
@@ -89,21 +90,45 @@ def test_models_that_share_a_task_each_climb_their_own_way(tmp_path):
     assert ids(logs[0]) != ids(logs[1])
 
 
+def test_a_run_goes_on_past_one_error_and_gives_the_range_that_it_leaves(tmp_path, caplog):
+    failing = expected_ids(3, **SMALL)[3]
+    log = run(tmp_path, solving_up_to(3, failing={failing}))
+    assert (log.status, len(log.samples), headline_metric(log).score.scored_samples) == ("success", 9, 8)
+    assert 2 < figures(log)["horizon"] < 5
+    assert re.search(
+        "1 of 9 episodes have no score.*If all were wrong it would be .*; if right, ", caplog.text
+    )
+
+
+def test_a_horizon_that_the_context_decides_says_so(tmp_path, caplog):
+    def generate(input, tools, tool_choice, config):
+        output = answer(64)
+        if len(input) == 1 and LiveEpisode.current().chat.episode.record.equation.level > 3:
+            output.completion = output.message.content = "Thought: Hm."
+        elif len(input) > 1:
+            output.choices[0].stop_reason = "model_length"
+        return output
+
+    log = run(tmp_path, get_model("mockllm/model", custom_outputs=generate, memoize=False))
+    assert figures(log)["horizon"] < 5 and figures(log)["without_limits"] == 6
+    assert "cut short by a limit (context" in caplog.text
+
+
 @pytest.mark.slow
-def test_an_errored_episode_is_not_counted_and_comes_again(tmp_path):
+def test_many_errors_stop_the_run_and_come_again(tmp_path):
     planned, played = expected_ids(3, **SMALL), []
-    failing = {planned[3]}
+    failing = set(planned[3:5])
     model, task = solving_up_to(3, played, failing), horizon(**SMALL)
 
     def attempt():
-        options = {"fail_on_error": False, "retry_attempts": 1, "retry_immediate": False, "retry_wait": 0.01}
+        options = {"retry_attempts": 1, "retry_immediate": False, "retry_wait": 0.01}
         _, (log,) = inspect_ai.eval_set(task, model=model, log_dir=str(tmp_path), **options)
         return read_eval_log(log.location)
 
     stopped = attempt()
     assert stopped.status == "error" and ids(stopped) == sorted(planned[:6])
-    assert re.search(f"{planned[3]}.*the server is down", stopped.error.message)
-    assert [sample.id for sample in stopped.samples if not sample.scores] == [planned[3]]
+    assert re.search("2 of 6 episodes have no score.*the server is down", stopped.error.message)
+    assert {sample.id for sample in stopped.samples if not sample.scores} == failing
 
     failing.clear()
     resumed = attempt()

@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import click
 import pytest
 from inspect_ai import Epochs
-from inspect_ai.log import read_eval_log
 from inspect_ai.scorer import Score, Target
 from playing import DATA, evaluate, record_of
 
@@ -18,7 +17,7 @@ from inquiry_eval.inspect_ext.logs import STORE_KEY
 from inquiry_eval.inspect_ext.scoring import rescoring
 from inquiry_eval.inspect_ext.scoring.horizon import solved_level
 from inquiry_eval.inspect_ext.scoring.scorers import behaviour, diagnosis, exact_match, overview
-from inquiry_eval.inspect_ext.scoring.viewer import VIEWER, main_figures
+from inquiry_eval.inspect_ext.scoring.viewer import VIEWER
 
 TRUTH = "D = A*B + C"
 TELLING = Set({"A": 2, "B": 3, "C": 5})
@@ -95,15 +94,6 @@ def test_the_timeline_takes_the_latest_labels():
     }
     text = scored(record, [diagnosis], earlier)["diagnosis"].explanation
     assert "qualitative" in text and "statement" not in text
-
-
-def test_the_main_figures_are_few_and_none_is_missing():
-    log = read_eval_log(OLD_LOG, header_only=True)
-    title, *lines = main_figures(log).splitlines()
-    figures = dict(line.split() for line in lines)
-    assert title.endswith("1 of 1 episodes scored") and "nan" not in figures.values() and len(figures) < 12
-    assert float(figures["accuracy"]) == log.results.scores[0].metrics["accuracy"].value
-    assert "no scores" in main_figures(log.model_copy(update={"results": None}))
 
 
 @pytest.mark.parametrize(

@@ -54,3 +54,11 @@ def test_the_fingerprint_covers_the_rule_and_not_what_has_been_drawn():
 def test_a_bad_argument_is_refused(arguments, cause):
     with pytest.raises(InquiryError, match=cause):
         AdaptiveLab("il", **arguments)
+
+
+def test_a_weak_learner_meets_no_equation_twice():
+    lab, solved, keys = AdaptiveLab("il", split="test", top_level=3), {}, []
+    while batch := lab.next_problems(solved):
+        solved |= {problem.id: problem.key == "B = A**3" for problem in batch}
+        keys += [problem.key for problem in batch]
+    assert 16 <= len(set(keys)) == len(keys) <= 32

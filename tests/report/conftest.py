@@ -84,17 +84,19 @@ class Forge:
         write_eval_log(log, path)
         return path
 
-    def ladder(self, guide, by_level, is_adaptive=False, **arguments):
+    def ladder(self, guide, by_level, is_adaptive=False, edit=None, **arguments):
         """`by_level` gives each level's results, as in {1: "CCI", 2: "CII"}."""
         levels = [level for level, letters in by_level.items() for _ in letters]
 
-        def edit(log):
+        def place(log):
             for sample, level in zip(log.samples, levels, strict=True):
                 sample.metadata["level"] = level
             if is_adaptive:
                 log.eval.metadata["inquiry"]["adaptive"] = {"batch": 4}
+            if edit:
+                edit(log)
 
-        return self(guide, "".join(by_level.values()), edit=edit, **{"equations": "ladder"} | arguments)
+        return self(guide, "".join(by_level.values()), edit=place, **{"equations": "ladder"} | arguments)
 
 
 def _set_results(log, results):

@@ -1,12 +1,14 @@
 import pytest
 from scipy import stats
 
-from inquiry_eval.report.stats.comparison import compare, one_condition
+from inquiry_eval.report.data.results import read_results
+from inquiry_eval.report.stats.caveats import caveats
+from inquiry_eval.report.stats.comparison import Comparison, one_condition, rank
 from inquiry_eval.report.stats.statistics import difference
 
 
 def compared(first, second):
-    return compare(one_condition(first)[0], one_condition(second)[0])
+    return Comparison(one_condition(first)[0], one_condition(second)[0])
 
 
 def test_prints_the_difference_the_test_and_who_changed_sides(inquiry, forge, template):
@@ -36,7 +38,7 @@ def test_with_epochs_an_equation_changes_sides_by_its_share(inquiry, forge):
 def test_more_epochs_on_one_side_give_it_no_advantage(forge):
     found = compared(forge("il", "III"), forge("gil", "III", "CII", "ICI", "IIC"))
     assert found.gained == []
-    assert "leaves out 9 episodes" in found.warnings["epochs differ"]
+    assert "leaves out 9 episodes" in found.left_out["epochs"]
 
 
 @pytest.mark.slow
@@ -44,14 +46,15 @@ def test_warns_of_different_equations_budgets_and_verifiers(inquiry, run):
     result = inquiry("compare", run("il", limit=2), run("gil", limit=3))
     assert "0 are scored only in A and 1 only in B" in result.stderr
     assert "19/25/31 at 3/4/5 inputs in A, and 13/17/21" in result.stderr
-    assert "verifier: none in A, and truth in B" in result.stderr
+    assert "verifier is none in A, and truth in B" in result.stderr
+    assert "knowledge of the form: only B is told" in result.stderr
     assert "2 paired equations" in result.stdout
 
 
 def test_an_unfinished_episode_is_not_a_loss(forge):
     found = compared(forge("il", "CCC"), forge("gil", "CC."))
     assert (found.lost, found.difference.value) == ([], 0)
-    assert found.warnings["episodes missing"].startswith("B has 1 unfinished episode.")
+    assert "1 unfinished episode" in caveats(found.second)["episodes missing"]
 
 
 @pytest.mark.slow
@@ -59,7 +62,7 @@ def test_pairs_an_equation_with_its_renamed_form(run):
     logs = [run("ao", task_args={"equations": "science", "naming": one}) for one in ("symbols", "abstract")]
     found = compared(*logs)
     assert set(found.first.scored["equation"]).isdisjoint(found.second.scored["equation"])
-    assert (len(found.pairs), found.warnings) == (3, {})
+    assert (len(found.pairs), found.left_out, found.confounds) == (3, {}, {})
 
 
 def test_pairs_by_id_where_an_equation_repeats(forge):
@@ -112,5 +115,35 @@ def test_warns_when_the_caps_on_verdicts_differ(inquiry, run):
 
 def test_an_error_is_named_and_is_not_a_loss(inquiry, forge):
     result = inquiry("compare", forge("il", "CCC"), forge("gil", "CCE"))
-    assert "B has 1 errored episode (cause: Outage(" in result.stderr
+    assert "B: Left out, and not counted as wrong: 1 errored episode (cause: Outage(" in result.stderr
     assert "0 gained, 0 lost" in result.stdout
+
+
+def test_one_structure_is_one_piece_of_evidence(inquiry, forge):
+    def two_structures(log):
+        for number, sample in enumerate(log.samples):
+            sample.metadata["structure"] = str(number % 2)
+
+    logs = forge("il", "I" * 12, edit=two_structures), forge("gil", "C" * 12, edit=two_structures)
+    assert "12 gained, 0 lost, p = 0.500" in inquiry("compare", *logs).stdout
+
+
+def test_the_fair_control_differs_from_gil_in_nothing_else(run):
+    assert compared(run("il_matched", limit=1), run("gil", limit=1)).confounds == {}
+
+
+def test_a_log_that_does_not_say_whether_the_form_was_told_may_differ_in_it(forge):
+    older = forge("il", "CI", edit=lambda log: log.eval.metadata["inquiry"].pop("told_the_form"))
+    assert list(compared(older, forge("gil", "CI")).confounds) == ["perhaps knowledge of the form"]
+
+
+def test_models_are_ranked_on_shared_equations_and_a_trial_takes_no_place(forge):
+    results = {"best": "C" * 11 + "I", "second": "C" * 9 + "...", "poor": "I" * 12, "trial": "CC"}
+    results["second"] = "I" + results["second"][1:]
+    logs = [forge("gil", letters, model=f"lab/{name}") for name, letters in results.items()]
+    ranking = rank(read_results(logs).conditions)
+    best, *_ = ranking.figures
+    figures = [(one.name.model, figure) for one, figure in ranking.figures.items()]
+    assert figures == [("lab/best", 1), ("lab/second", 8 / 9), ("lab/poor", 0)]
+    assert [one.name.model for one in ranking.too_small + ranking.behind(best)] == ["lab/trial", "lab/poor"]
+    assert max(one.holm_p / one.comparison.p_value for one in ranking.contrasts) == 3

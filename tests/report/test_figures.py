@@ -14,6 +14,7 @@ CAUSES = {cause: cause_look(cause) for cause in ("solved", *FAILURES)}
 
 
 def assert_fits(page):
+    page.draw_without_rendering()
     drawn, sheet = page.get_tightbbox(), page.bbox_inches
     assert sheet.contains(drawn.x0, drawn.y0) and sheet.contains(drawn.x1, drawn.y1)
     assert page.get_figwidth() <= 7.001 and page.get_figheight() <= 9.5

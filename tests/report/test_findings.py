@@ -16,6 +16,42 @@ def pairing(logs, baselines=()):
     return pair_up(read_results(logs).conditions, baselines)
 
 
+def pairs_in(logs):
+    return [(one.comparison.first, one.comparison.second) for one in pairing(logs).contrasts]
+
+
+def test_the_fair_control_is_the_first_baseline_of_every_guided_run(forge):
+    guides = ("il", "il_matched", "aot", "aot_control", "gil", "gil_step", "mine")
+    baselines = {}
+    for first, second in pairs_in([forge(guide, "CI") for guide in guides]):
+        baselines.setdefault(second.name.guide, []).append(first.name.guide)
+    assert baselines == {
+        **{guide: ["il"] for guide in ("aot", "il_matched")},
+        **{guide: ["il_matched", "il"] for guide in ("aot_control", "gil", "gil_step")},
+        "mine": ["il_matched", "gil"],
+    }
+
+
+def test_the_guesser_is_the_floor_of_a_run_with_verdicts(forge, section):
+    guided, guessed = forge("gil", "CCCI"), forge("gil", "CIII", model="inquiry/guesser")
+    other = forge("gil", "CCII", model="inquiry/guesser", schedule="1,1,1,1")
+    text = stated([guided, guessed, other])["lab/model"]
+    assert "The floor is 25.0%" in text and "The gain over that is +50.0 points" in text
+    assert section("baselines", [guided, guessed]).table.data[0]["baseline"] == "inquiry/guesser"
+    assert "run inquiry/guesser" in stated([guided, forge("il", "CIII")])["lab/model"]
+
+
+def test_a_trial_is_not_the_best_guide_and_the_best_is_tested_against_all(forge):
+    logs = [
+        forge("il", "I" * 10),
+        forge("gil", "C" * 9 + "I"),
+        forge("aot", "C" * 7 + "III"),
+        forge("ao", "CC"),
+    ]
+    (text,) = stated(logs).values()
+    assert "in 3 runs was gil" in text and "ahead of 1 of the other 2" in text and "equations: ao." in text
+
+
 def test_each_model_has_its_best_guide_and_a_gain_that_claims_no_more_than_the_test(forge):
     clear = [forge("il", "I" * 12), forge("gil", "C" * 9 + "III")]
     slight = [forge("il", "CIIIII", model="lab/other"), forge("gil", "CCIIII", model="lab/other")]
@@ -46,7 +82,7 @@ def test_a_gain_names_what_else_differs(forge):
         log.eval.metadata["inquiry"].update(verifier="none", observations={"3": 19})
 
     (text,) = stated([forge("il", "II", edit=unverified), forge("gil", "CC")]).values()
-    assert "The two also differ in budget and verifier." in text
+    assert "The two also differ in observations and verdicts." in text
 
 
 def test_the_commonest_cause_of_failure_is_counted_and_explained(forge):
@@ -65,12 +101,12 @@ def test_errors_are_stated_and_are_not_wrong_answers(forge):
     (text,) = stated(forge("gil", "CEEC")).values()
     assert "solved 100.0%" in text and "not counted as wrong: 2 errored episodes (cause: Outage(" in text
     (text,) = stated(forge("gil", "EE")).values()
-    assert text.startswith("Left out") and "solved" not in text
+    assert text.startswith("Under gil: Left out") and "solved" not in text
 
 
 def test_the_python_tool_is_measured_against_the_same_guide_without_it(forge):
     logs = [forge("il", "II"), forge("gil", "CI"), forge("gil", "CC", python=True, python_calls=3)]
-    pairs = [(first.name.variant, second.name.variant) for first, second in pairing(logs).pairs]
+    pairs = [(first.name.variant, second.name.variant) for first, second in pairs_in(logs)]
     assert pairs == [("il", "gil"), ("gil", "gil (python=true; python_calls=3)")]
     assert "The Python tool's gain under gil is +50.0 points" in stated(logs)["lab/model"]
 
@@ -82,19 +118,22 @@ def test_a_budget_that_is_spelled_out_pairs_with_the_same_default(run):
 
     guided = run("gil", limit=2, task_args={"variables": 3})
     (contrast,) = pairing([free(13), guided]).contrasts
-    assert (len(contrast.comparison.pairs), list(contrast.comparison.warnings)) == (2, ["verdicts differ"])
+    assert (len(contrast.comparison.pairs), list(contrast.comparison.confounds)) == (
+        2,
+        ["number of verdicts", "knowledge of the form"],
+    )
     assert "il_ver differs in budget (12 there, default here)" in gap_notes(pairing([free(12), guided]))[-1]
 
 
 def test_of_two_baselines_that_come_to_the_same_the_one_typed_alike_is_used(forge):
     logs = [forge("il", "CI"), forge("il", "II", variables=[3, 4, 5]), forge("gil", "CC")]
-    assert [baseline.name.setup for baseline, _ in pairing(logs).pairs] == [""]
-    assert [baseline.name.setup for baseline, _ in pairing(logs[1:]).pairs] == ["variables=3,4,5"]
+    assert [baseline.name.setup for baseline, _ in pairs_in(logs)] == [""]
+    assert [baseline.name.setup for baseline, _ in pairs_in(logs[1:])] == ["variables=3,4,5"]
 
 
 def test_says_why_a_run_has_no_baseline(forge):
     guided = forge("gil", "CC")
-    assert "these logs hold no run of il or il_ver on this model" in stated(guided)["lab/model"]
+    assert "these logs hold no run of il_matched, il or il_ver on this model" in stated(guided)["lab/model"]
     (note,) = gap_notes(pairing([guided, forge("il", "CI", noise=0.1)]))
     assert note.endswith("the nearest run of il differs in noise (0.1 there, default here).")
     (note,) = gap_notes(pairing([guided, forge("il", "EE")]))

@@ -6,9 +6,9 @@ from inspect_ai.log import read_eval_log
 from inquiry_eval import episodes_frame
 from inquiry_eval.analysis.horizon import fit_horizon, horizon_ratio
 from inquiry_eval.report.data.results import read_results
-from inquiry_eval.report.render.text import estimate_in_words
 from inquiry_eval.report.sections.findings import findings
 from inquiry_eval.report.stats.baselines import pair_up
+from inquiry_eval.report.text import horizon_in_words
 
 WEAK = {1: "CCCCII", 2: "CIIIII", 3: "IIIIII"}
 BETTER = {1: "CCCCCC", 2: "CCCCII", 3: "CCIIII"}
@@ -28,9 +28,32 @@ def test_each_run_has_its_horizon_and_its_ratio_to_its_baseline(section, forge):
     assert row["baseline"] == "il" and row["ratio"] == horizon_ratio(fitted(BETTER), fitted(WEAK)).value > 1
 
 
+def test_a_repeated_equation_counts_once(forge):
+    def repeated(log):
+        for number, sample in enumerate(log.samples[:12]):
+            sample.metadata["equation_key"] = str(number % 3)
+
+    (run,) = read_results(forge.ladder("gil", {1: "CCI" * 4, 2: "CII"}, edit=repeated)).conditions
+    assert run.horizon == fitted({1: "CCI", 2: "CII"})
+    assert (run.accuracy.value, len(run.attempts)) == (0.5, 6)
+
+
+def test_the_best_of_many_adaptive_runs_is_corrected_for_the_choice(forge, section):
+    usual = {1: "CCCCCC", 2: "CCCCII", 4: "CIIIII", 8: "IIIIII"}
+    lucky = {1: "CCCCCC", 2: "CCCCCC", 4: "CCCCII", 8: "CIIIII"}
+    logs = [forge.ladder("il", usual, is_adaptive=True), forge.ladder("gil", lucky, is_adaptive=True)]
+    (alone,) = section("horizon_ratios", logs).table.data
+    logs += [
+        forge.ladder(guide, usual, is_adaptive=True) for guide in ("ao", "aot", "gil_step", "gil_strategy")
+    ]
+    (among,) = (row for row in section("horizon_ratios", logs).table.data if row["guide"] == "gil")
+    assert among["p_holm"] == pytest.approx(5 * alone["p_holm"])
+    assert (alone["significant"], among["significant"]) == (1, 0)
+
+
 def test_an_error_does_not_lower_the_horizon(section, forge):
-    (row,) = section("horizons", forge.ladder("gil", {1: "CCEE", 2: "CIE"})).table.data
-    assert (row["horizon"], row["not_scored"]) == (fitted({1: "CC", 2: "CI"}).value, 3)
+    (row,) = section("horizons", forge.ladder("gil", {1: "CCEE", 2: "CIIE"})).table.data
+    assert (row["horizon"], row["not_scored"]) == (fitted({1: "CC", 2: "CII"}).value, 3)
 
 
 def test_a_clean_sweep_is_only_a_bound(section, forge):
@@ -50,7 +73,7 @@ def test_accuracy_observations_and_tokens_go_by_level(section, forge):
 
 def test_the_figure_has_a_curve_through_each_horizon_and_none_for_a_bound(section, forge):
     (page,) = section("horizons", [forge.ladder("il", HOPELESS), forge.ladder("gil", BETTER)]).figure()
-    intervals, curves = page.axes
+    curves, intervals = page.axes
     assert curves.get_xscale() == "log" and "18 equations" in curves.get_title("left")
     assert [points.get_offsets()[:, 1].round().tolist() for points in curves.collections] == [
         [0, 0, 0],
@@ -59,12 +82,14 @@ def test_the_figure_has_a_curve_through_each_horizon_and_none_for_a_bound(sectio
     (curve,) = (line for line in curves.lines if line.get_linewidth() > 1)
     assert curve.get_ydata() == pytest.approx(100 * fitted(BETTER).curve(curve.get_xdata()))
     texts = [text.get_text() for text in intervals.texts]
-    assert texts[1:] == [estimate_in_words(fitted(one)) for one in (HOPELESS, BETTER)]
+    assert texts[0] == "below 1.00\n0 of 6 at level 1" and texts[1].startswith(
+        f"{fitted(BETTER).value:.2f} ["
+    )
 
 
 def test_equal_curves_take_turns(section, forge):
     (page,) = section("horizons", [forge.ladder("il", WEAK), forge.ladder("gil", WEAK)]).figure()
-    curves = [line for line in page.axes[1].lines if line.get_linewidth() > 1]
+    curves = [line for line in page.axes[0].lines if line.get_linewidth() > 1]
     assert len(curves) == 2 and all(curve.is_dashed() for curve in curves)
 
 
@@ -72,7 +97,7 @@ def test_of_many_horizons_the_findings_give_the_highest(forge):
     logs = [forge.ladder(guide, WEAK) for guide in ("il", "ao", "aot")] + [forge.ladder("gil", BETTER)]
     conditions = read_results(logs).conditions
     text = findings(conditions, pair_up(conditions))[0].paragraphs[0]
-    assert f"is {estimate_in_words(fitted(BETTER))} under gil (18 equations). None of the other 3" in text
+    assert f"is {horizon_in_words(fitted(BETTER))} under gil. None of the other 3" in text
     assert text.count("divided by") == 1
 
 
@@ -91,7 +116,7 @@ def test_compare_warns_of_horizons_on_different_ladders(inquiry, forge):
 def test_adaptive_runs_are_compared_by_horizon_alone(inquiry, section, forge):
     logs = [forge.ladder("il", WEAK, is_adaptive=True), forge.ladder("gil", BETTER, is_adaptive=True)]
     output = inquiry("compare", *logs).stdout
-    assert "B / A" in output and "McNemar" not in output
+    assert "B / A" in output and "Likelihood-ratio test" in output and "paired" not in output
     assert section("accuracy", logs) is None and section("baselines", logs) is None
     conditions = read_results(logs).conditions
     text = " ".join(findings(conditions, pair_up(conditions))[0].paragraphs)

@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from inquiry_eval.report.render.tables import as_csv
-from inquiry_eval.report.render.text import without_paths
+from inquiry_eval.report.text import without_paths
 
 LABEL = r'=1+1 <script>x</script> $\frac$ \input{y} 50% #_&^~ [é] "模型"'
 HEADING = f"{LABEL} · temperature=unset"  # the mock sends none

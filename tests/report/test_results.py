@@ -119,7 +119,7 @@ def test_transport_settings_and_keys_neither_split_nor_show(forge):
         log.eval.model_args |= {"api_key": "hunter2", "tensor_parallel_size": 4}
 
     (condition,) = read_results([forge("gil", "C"), forge("gil", "C", edit=edit)]).conditions
-    assert "hunter2" not in str(condition.setup)
+    assert "hunter2" not in str(condition.identity)
 
 
 def test_a_studys_label_names_the_model_but_never_merges_two(forge):

@@ -70,8 +70,8 @@ def test_each_guide_has_its_usual_baselines_and_holms_correction(section, forge)
     assert [row["p_holm"] for row in data] == pytest.approx(
         multipletests([1, 1 / 32, 1 / 16, 1], method="holm")[1]
     )
-    assert not any(row["clear"] for row in data)
-    assert section("baselines", [logs[0], logs[2]]).table.data[0]["clear"] == 1
+    assert not any(row["significant"] for row in data)
+    assert section("baselines", [logs[0], logs[2]]).table.data[0]["significant"] == 1
 
 
 def test_a_baseline_has_the_same_model_examples_and_settings(section, forge):

@@ -1,3 +1,4 @@
+from itertools import product
 from math import isnan, nan
 
 import numpy as np
@@ -8,27 +9,21 @@ from statsmodels.stats.contingency_tables import mcnemar as reference_mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from inquiry_eval import Lab
+from benchmarks.significance import clustered_results, real_structures, rejections
 from inquiry_eval.report.stats.statistics import (
     clustered_variance,
     degrees_of_freedom,
     difference,
     holm,
-    mcnemar,
     mean_and_sem,
     proportion,
+    sign_flip_p,
 )
 
 
 @pytest.fixture(scope="module")
 def structures():
-    """The real clusters: of all of `core`, and of its three-input equations."""
-    equations = [problem.equation for problem in Lab("ao").problems]
-    names = {
-        "core": [one.structure for one in equations],
-        "three": [one.structure for one in equations if len(one.inputs) == 3],
-    }
-    return {name: np.unique(found, return_inverse=True)[1] for name, found in names.items()}
+    return real_structures()
 
 
 @pytest.mark.parametrize("solved", [0, 1, 20, 57, 58])
@@ -69,10 +64,24 @@ def test_without_clusters_the_difference_is_a_t_interval_on_the_padded_changes()
 
 
 @pytest.mark.parametrize(("gained", "lost"), [(0, 0), (1, 0), (5, 5), (0, 12), (30, 14), (400, 460)])
-def test_mcnemar_agrees_with_statsmodels(gained, lost):
-    assert mcnemar(gained, lost) == pytest.approx(
-        reference_mcnemar([[9, gained], [lost, 9]], exact=True).pvalue
-    )
+def test_without_clusters_the_test_is_mcnemars(gained, lost):
+    changes = [1] * gained + [-1] * lost + [0] * 9
+    expected = reference_mcnemar([[9, gained], [lost, 9]], exact=True).pvalue
+    assert sign_flip_p(changes, range(len(changes))) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("epochs", [1, 3, 4])
+def test_with_clusters_it_counts_every_way_to_flip_them(epochs):
+    random = np.random.default_rng(epochs)
+    changes, groups = random.integers(1 - epochs - (epochs == 1), epochs + 1, 30) / epochs, np.arange(30) % 10
+    totals = np.array(list(product([-1, 1], repeat=10))) @ np.bincount(groups, changes)
+    assert sign_flip_p(changes, groups) == pytest.approx(np.mean(abs(totals) >= abs(changes.sum()) - 1e-9))
+
+
+@pytest.mark.parametrize("equations", ["core", "three"])
+@pytest.mark.parametrize("correlations", [(0.6, 0.6), (0.6, 0.001)])
+def test_with_no_true_difference_it_rejects_at_most_6_percent(structures, equations, correlations):
+    assert 0.02 <= rejections(structures[equations], 0.3, correlations, epochs=1, runs=1500) <= 0.06
 
 
 def test_holm_agrees_with_statsmodels():
@@ -110,14 +119,12 @@ def test_one_cluster_says_nothing():
 def test_a_95_percent_interval_covers_about_95_percent(structures, equations, accuracy, correlation, epochs):
     groups, random, trials, gain = structures[equations], np.random.default_rng(1), 1000, 0.1
 
-    def results(mean):
-        weight = 1 / correlation - 1
-        chances = random.beta(mean * weight, (1 - mean) * weight, groups.max() + 1)
-        return random.binomial(epochs, chances[groups]) / epochs
-
     covered = np.zeros(2)
     for _ in range(trials):
-        first, second = results(accuracy), results(accuracy + gain)
+        first, second = (
+            clustered_results(random, groups, mean, correlation, epochs)
+            for mean in (accuracy, accuracy + gain)
+        )
         one, change = proportion(first, groups), difference(second - first, groups)
         covered += one.low <= accuracy <= one.high, change.low <= gain <= change.high
     assert all(0.93 <= share <= 0.985 for share in covered / trials)

@@ -1,5 +1,6 @@
 """Feeds an adaptive lab's problems to Inspect, batch by batch."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,26 +19,44 @@ from inquiry_eval.inspect_ext.scoring.run_warnings import RunWarnings
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.lab.adaptive import AdaptiveLab
 
+logger = logging.getLogger(__name__)
+
+_MOST_UNSCORED = 0.25
+
 
 @dataclass
 class _Run:
-    """Episodes are keyed by id and epoch."""
+    """What one model has played so far. Episodes are keyed by id and epoch."""
 
     solved: dict[tuple[str, int], bool] = field(default_factory=dict)
     unscored: dict[tuple[str, int], str] = field(default_factory=dict)
-    """With the cause."""
+    """Why each episode has no score."""
     is_past_first_batch: bool = False
     warning: RunWarnings = field(default_factory=RunWarnings)
 
-    def shares_solved(self) -> dict[str, float]:
-        epochs = defaultdict(list)
-        for (name, _), solved in self.solved.items():
-            epochs[name].append(solved)
-        return {name: fmean(solved) for name, solved in epochs.items()}
+    def shares_solved(self, unscored_as: bool | None = None) -> dict[str, float | None]:
+        """For each id played, the share of its scored epochs that were solved, or None if it has none."""
+        epochs: dict[str, list[bool]] = defaultdict(list)
+        for (name, _), solved in (dict.fromkeys(self.unscored, unscored_as) | self.solved).items():
+            epochs[name] += [] if solved is None else [solved]
+        return {name: fmean(solved) if solved else None for name, solved in epochs.items()}
+
+    def check_enough_scored(self) -> None:
+        """Raises if so many episodes have no score that the fault is the run's, and not an episode's."""
+        lost, played = len(self.unscored), len(self.unscored) + len(self.solved)
+        if lost > max(1, _MOST_UNSCORED * played) or (lost and not self.solved):
+            (name, _), cause = min(self.unscored.items())
+            raise InquiryError(
+                f"{lost} of {played} episodes have no score, which is too many to go on. Resume the run, as "
+                f"with inspect eval-retry. The cause in {name}: {cause}"
+            )
 
 
 class _Batches(SampleSource):
-    """On a retry Inspect reports the episodes that it reuses, so the same choices follow."""
+    """Gives Inspect each batch once the last has ended.
+
+    On a retry Inspect reports the episodes that it reuses too, so the same outcomes lead to the same choices.
+    """
 
     def __init__(self, lab: AdaptiveLab) -> None:
         self._lab = lab
@@ -66,22 +85,32 @@ class _Batches(SampleSource):
     async def next_samples(self) -> list[Sample] | None:
         run = self._runs[get_model()]
         run.is_past_first_batch = True
-        if run.unscored:
-            # To go on without it would lead to other choices than a retry makes.
-            (name, _), cause = min(run.unscored.items())
-            raise InquiryError(
-                f"The next levels depend on {name}, which has no score. Resume the run, as with "
-                f"inspect eval-retry. The cause: {cause}"
-            )
+        run.check_enough_scored()
         problems = self._lab.next_problems(run.shares_solved())
         # Part of the first batch is left only if --sample-id picked from it.
         if not problems or problems[0].id in self._first:
             await run.warning.complete_task()
+            self._warn(run)
             return None
         return [sample_for(problem, self._lab) for problem in problems]
 
+    def _warn(self, run: _Run) -> None:
+        if run.solved and not self._lab.horizon(run.shares_solved()).fits:
+            logger.warning("The curve does not fit the shares solved, so read those and not the horizon.")
+        if run.unscored:
+            logger.warning(
+                "%d of %d episodes have no score, and the horizon leaves them out. If all were wrong it "
+                "would be %s; if right, %s. inspect eval-retry plays them again.",
+                len(run.unscored),
+                len(run.unscored) + len(run.solved),
+                *(self._lab.horizon(run.shares_solved(unscored_as)) for unscored_as in (False, True)),
+            )
+
     def _run_of(self, name: str) -> _Run:
-        """Inspect does not tell a source that its task runs again, but the first batch then comes again."""
+        """The current model's run, which starts afresh if an episode of the first batch comes again.
+
+        That is the only sign that Inspect gives a source of running its task a second time.
+        """
         model = get_model()
         if name in self._first and self._runs[model].is_past_first_batch:
             del self._runs[model]
@@ -89,6 +118,7 @@ class _Batches(SampleSource):
 
 
 def adaptive_task(guide: str, arguments: Mapping[str, Any], solved_level: Scorer) -> Task:
+    """Builds the task `horizon` for a guide."""
     with short_errors():
         if "roles" in arguments:  # Lab's keyword is for functions
             raise InquiryError(
@@ -101,5 +131,7 @@ def adaptive_task(guide: str, arguments: Mapping[str, Any], solved_level: Scorer
             scorer=[*all_scorers(), solved_level],
             headline_metric=HeadlineMetric(scorer="solved_level"),
             early_stopping=None,  # Inspect allows none with a source, so the source gives the format warning
+            fail_on_error=False,  # the source decides when errors are too many
+            name=f"inquiry_eval/horizon_{lab.name}",  # the viewer's list shows this, and no display name
             display_name=f"horizon ({lab.name})",
         )

@@ -10,12 +10,16 @@ from statistics import fmean
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState
 
+from inquiry_eval.analysis.obstacles import deciding_limit
 from inquiry_eval.errors import InquiryError
 
 
 @metric(scores="unreduced")
 def fitted_horizon() -> Metric:
-    """`horizon` and the ends of its 95% interval, or only a bound: `horizon_above` or `horizon_below`."""
+    """The horizon and its 95% interval, or a bound. docs/ladder.md lists the figures.
+
+    The first is the log's headline, by which a list of logs is ranked, so it is never a bound.
+    """
 
     def fit(scores: list[SampleScore]) -> dict[str, float]:
         from inquiry_eval.analysis.horizon import fit_horizon
@@ -24,12 +28,19 @@ def fitted_horizon() -> Metric:
             return {"horizon": math.nan}
         found = fit_horizon(_outcomes(scores))
         if found.value is None:
-            figures = {"horizon_above": found.low, "horizon_below": found.high}
+            figures, ends = (
+                {"standing": found.standing},
+                {"horizon_above": found.low, "horizon_below": found.high},
+            )
         else:
-            figures = {"horizon": found.value, "horizon_low": found.low, "horizon_high": found.high}
+            figures, ends = {"horizon": found.value}, {"horizon_low": found.low, "horizon_high": found.high}
         # An open end is left out, since a log cannot hold infinity.
-        closed = {name: value for name, value in figures.items() if 0 < value < math.inf}
-        return closed or {"horizon": math.nan}
+        figures |= {name: end for name, end in ends.items() if 0 < end < math.inf}
+        if not found.fits:
+            figures["poor_fit"] = 1
+        if any((one.score.metadata or {}).get("limit") for one in scores):
+            figures["without_limits"] = fit_horizon(_outcomes(scores, limited_as=1)).standing
+        return figures
 
     return fit
 
@@ -47,12 +58,15 @@ def solved_by_level() -> Metric:
     return shares
 
 
-def _outcomes(scores: list[SampleScore]) -> list[tuple[int, float]]:
-    """Each equation's level, and the share of its epochs that were solved."""
-    epochs = defaultdict(list)
+def _outcomes(scores: list[SampleScore], limited_as: float = 0) -> list[tuple[int, float]]:
+    """Each equation's level and the share solved. An episode that failed at a limit counts `limited_as`."""
+    from inquiry_eval.analysis.horizon import by_equation
+
+    attempts = []
     for one in scores:
-        epochs[one.sample_id, (one.score.metadata or {})["level"]].append(one.score.as_float())
-    return [(level, fmean(solved)) for (_, level), solved in epochs.items()]
+        about, key = one.score.metadata or {}, (one.sample_metadata or {}).get("equation_key", one.sample_id)
+        attempts.append((key, about["level"], limited_as if about.get("limit") else one.score.as_float()))
+    return by_equation(attempts)
 
 
 HORIZON_METRICS = [fitted_horizon(), solved_by_level()]
@@ -69,6 +83,8 @@ def solved_level() -> Scorer:
             return None
         if record.equation.level is None:
             raise InquiryError("A horizon needs a run on equations=ladder or ladder_functions.")
-        return Score(value=int(record.outcome == "correct"), metadata={"level": record.equation.level})
+        outcome = record.outcome
+        about = {"level": record.equation.level, "limit": deciding_limit(vars(record) | {"outcome": outcome})}
+        return Score(value=int(outcome == "correct"), metadata=about)
 
     return score

@@ -1,28 +1,29 @@
-"""One row for each episode that a log planned. Sample summaries are enough for most, and far quicker."""
+"""Turns a log into one row for each episode that it planned.
+
+Rows come from Inspect's sample summaries, which are far quicker to read than whole samples. A whole sample is
+read only where its summary lacks something.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from multiprocessing import get_context
-from operator import attrgetter
 from typing import Any
 
 from inspect_ai.log import EvalSample, EvalSampleSummary, read_eval_log_sample, read_eval_log_sample_summaries
-from inspect_ai.model import ModelUsage
-from inspect_ai.scorer import CORRECT, INCORRECT, Score
+from inspect_ai.scorer import Score
 
-from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
+from inquiry_eval.analysis.obstacles import deciding_limit
+from inquiry_eval.inspect_ext.logs import LoggedSample, correctness, episode_record, error_of, status_of
+from inquiry_eval.inspect_ext.usage import tokens_read, tokens_written
 from inquiry_eval.report.data.logs import LogFile
 
 Row = dict[str, Any]
-Sample = EvalSample | EvalSampleSummary
 
 BULKY_FIELDS = {"events", "messages"}
 OWN_SCORE = "score_"
-_DETAILS = ("outcome", "end", "calls", "limit")
-_EPISODES_WORTH_A_PROCESS = 3000  # as long to read as a process takes to start
-_CORRECTNESS = {CORRECT: 1.0, INCORRECT: 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
+_EPISODES_WORTH_A_PROCESS = 3000  # reading this many takes as long as starting a process
 
 
 def episode_rows(log: LogFile) -> list[Row]:
@@ -42,7 +43,7 @@ def episode_rows(log: LogFile) -> list[Row]:
 
 
 def read_ahead(logs: Sequence[LogFile], workers: int) -> Iterator[list[Row] | None]:
-    """Each log's rows, read in other processes. None leaves a log, and any error in it, to the caller."""
+    """Yields each log's rows, read in other processes, or None for a log that the caller must read itself."""
     episodes = sum(len(log.header.eval.dataset.sample_ids or []) for log in logs)
     workers = min(workers, len(logs), episodes // _EPISODES_WORTH_A_PROCESS)
     if workers < 2:
@@ -62,13 +63,13 @@ def whole_sample(location: str, name: int | str, epoch: int) -> EvalSample:
     return read_eval_log_sample(location, name, epoch, exclude_fields=BULKY_FIELDS)
 
 
-def score_of(sample: Sample, scorer: str) -> Score | None:
-    """The latest: scoring a log again adds `behaviour1` beside `behaviour`."""
+def score_of(sample: LoggedSample, scorer: str) -> Score | None:
+    """The latest score from one of our scorers. Scoring a log again adds `behaviour1` beside `behaviour`."""
     scores = reversed((sample.scores or {}).items())
     return next((score for name, score in scores if _our_scorer(name) == scorer), None)
 
 
-def metadata_of(sample: Sample, scorer: str) -> dict[str, Any]:
+def metadata_of(sample: LoggedSample, scorer: str) -> dict[str, Any]:
     score = score_of(sample, scorer)
     return score.metadata if score and score.metadata else {}
 
@@ -87,24 +88,18 @@ def _lacks_something(summary: EvalSampleSummary) -> bool:
     return not summary.error and (is_thinned or score_of(summary, "exact_match") is None)
 
 
-def _row(sample: Sample) -> Row:
+def _row(sample: LoggedSample) -> Row:
     about = {name: sample.metadata.get(name) for name in ("equation_key", "structure", "variables", "level")}
-    row = {"equation": sample.target} | about | _tokens(sample)
-    if sample.error:
-        message = sample.error if isinstance(sample.error, str) else sample.error.message
-        if message.startswith(("CancelledError", "Cancelled", "KeyboardInterrupt")):
-            return row | {"status": "unfinished"}
-        return row | {"status": "error", "error": message}
-    graded = _graded(sample)
-    if graded is None or getattr(sample, "invalidation", None):
-        return row | {"status": "excluded"}
+    status = status_of(sample)
+    row = {"equation": sample.target, "status": status} | about | _tokens(sample)
+    if status != "scored":
+        return row | {"error": error_of(sample) if status == "error" else None}
     for scorer in ("behaviour", "diagnosis"):
         if (score := score_of(sample, scorer)) and isinstance(score.value, dict):
             row |= score.value
     diagnosed = metadata_of(sample, "diagnosis")
     return row | {
-        "status": "scored",
-        **graded,
+        **_graded(sample),
         "diagnosis": diagnosed.get("outcome"),
         "reason": diagnosed.get("reason") or None,
         "candidates": diagnosed.get("candidates"),
@@ -113,23 +108,25 @@ def _row(sample: Sample) -> Row:
     }
 
 
-def _graded(sample: Sample) -> Row | None:
+def _graded(sample: LoggedSample) -> Row:
+    """The answer and how the episode ended, from its grade or, if it was never scored, its stored steps."""
     if score := score_of(sample, "exact_match"):
-        correct, answer, about = _CORRECTNESS.get(str(score.value)), score.answer, score.metadata or {}
-    elif isinstance(sample, EvalSample) and STORE_KEY in sample.store:
-        record = episode_record(sample)
-        about = {name: getattr(record, name) for name in (*_DETAILS, "decoding")}
-        correct, answer = float(about["outcome"] == "correct"), record.answer
+        answer, about = score.answer, score.metadata or {}
     else:
-        return None
-    if correct is None:
-        return None
-    details = {name: about.get(name) for name in _DETAILS}
-    return {"correct": correct, "answer": answer, "decoding": about.get("decoding") or None} | details
+        assert isinstance(sample, EvalSample)
+        record = episode_record(sample)
+        answer, about = record.answer, vars(record) | {"outcome": record.outcome}
+    correct = correctness(sample)
+    return {name: about.get(name) for name in ("outcome", "end", "calls", "limit")} | {
+        "correct": correct,
+        "answer": answer,
+        "decoding": about.get("decoding") or None,
+        "deciding_limit": None if correct else deciding_limit(about),
+    }
 
 
-def _own_scores(sample: Sample) -> Row:
-    """Those of the user's scorers, under the names that Inspect's own frames give them."""
+def _own_scores(sample: LoggedSample) -> Row:
+    """The values of the user's own scorers, under the names that Inspect's own frames give them."""
     row: Row = {}
     for name, score in (sample.scores or {}).items():
         if _our_scorer(name):
@@ -141,15 +138,13 @@ def _own_scores(sample: Sample) -> Row:
     return row
 
 
-def _tokens(sample: Sample) -> Row:
-    """Inspect counts a role's tokens under its model too, so the learner's are what the roles leave."""
+def _tokens(sample: LoggedSample) -> Row:
+    """The tokens of the learner and of each role. A count that the server did not give is left out."""
     row: Row = {}
-    for direction, count in (("input", _tokens_read), ("output", attrgetter("output_tokens"))):
-        by_role = {f"{role}_{direction}_tokens": count(usage) for role, usage in sample.role_usage.items()}
-        total = sum(map(count, sample.model_usage.values()))
-        row |= {f"{direction}_tokens": total - sum(by_role.values())} | by_role
-    return row if any(row.values()) else {}
-
-
-def _tokens_read(usage: ModelUsage) -> int:
-    return usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+    for direction, count in (("input", tokens_read), ("output", tokens_written)):
+        by_role = {role: count(usage) for role, usage in sample.role_usage.items()}
+        # Inspect counts a role's tokens under its model too, so the learner's are what the roles leave.
+        if (own := sum(map(count, sample.model_usage.values())) - sum(by_role.values())) > 0:
+            row[f"{direction}_tokens"] = own
+        row |= {f"{role}_{direction}_tokens": spent for role, spent in by_role.items() if spent}
+    return row

@@ -52,7 +52,10 @@ def steps_frame(logs: Logs) -> pd.DataFrame:
 def episodes_of(conditions: Iterable[Condition]) -> pd.DataFrame:
     frames = []
     for one in conditions:
-        about = one.name.columns | {"model_id": one.setup.model_id, "fingerprint": one.setup.fingerprint}
+        about = one.name.columns | {
+            "model_id": one.identity.model_id,
+            "fingerprint": one.identity.fingerprint,
+        }
         frames.append(pd.concat([pd.DataFrame(about, index=one.episodes.index), one.episodes], axis=1))
     return pd.concat(frames, ignore_index=True).astype({"variables": "Int64", "level": "Int64"})
 

@@ -10,7 +10,7 @@ from inspect_ai.log import EvalLog, EvalLogInfo, list_eval_logs, read_eval_log
 
 from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES
-from inquiry_eval.report.render.text import counted, one_line, without_paths
+from inquiry_eval.report.text import counted, one_line, without_paths
 
 Log = str | os.PathLike[str] | EvalLog | EvalLogInfo
 Logs = Log | Iterable[Log]
@@ -20,6 +20,8 @@ SUPERSEDED = "superseded"
 
 @dataclass(frozen=True)
 class LogFile:
+    """A log of ours, of which only the header has been read."""
+
     location: str
     name: str
     """Its path from the folder or file that the user named, which says nothing about their machine."""
@@ -108,6 +110,6 @@ def _name(location: str, source: str) -> str:
 
 
 def _age(log: LogFile) -> tuple[str, str, float]:
-    """A rescored copy has its original's times, so the file's own breaks the tie."""
+    """Orders logs by age. A rescored copy has its original's times, so the file's own time breaks the tie."""
     changed = 0.0 if "://" in log.location else Path(log.location).stat().st_mtime
     return log.header.eval.created, log.header.stats.completed_at, changed

@@ -1,4 +1,4 @@
-"""What runs are called: names that tell them apart, show no more than it takes, and hold no path."""
+"""Names runs by just enough of their settings to tell them apart, with no paths from the user's machine."""
 
 import hashlib
 from collections import defaultdict
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.report.data.setups import PYTHON_SETTINGS, Setup, listed
-from inquiry_eval.report.render.text import counted, one_line, without_paths
+from inquiry_eval.report.data.identity import PYTHON_SETTINGS, Identity, listed
+from inquiry_eval.report.text import counted, one_line, without_paths
 
 # Runs that differ only in these stand side by side in a table or a figure, as different guides do.
 _BESIDE_THE_GUIDE = ("schedule", "options", "budget", "verifier", "verdicts", *PYTHON_SETTINGS)
@@ -17,7 +17,7 @@ _LONGEST_VALUE = 60
 
 @dataclass(frozen=True)
 class Name:
-    """What a setup is called among others."""
+    """What a run is called among others."""
 
     model: str
     guide: str
@@ -45,7 +45,7 @@ class Name:
 
     @property
     def variant(self) -> str:
-        """Such as `il_ver (budget=13)`."""
+        """The guide with its own settings, as in `il_ver (budget=13)`."""
         return f"{self.guide} ({self.qualifier})" if self.qualifier else self.guide
 
     @property
@@ -56,32 +56,34 @@ class Name:
         return ", ".join(filter(None, [self.model, self.guide, f"{self.shots}-shot", self.setup]))
 
 
-def names_for(setups: Sequence[Setup], display: Mapping[str, str]) -> list[Name]:
-    """Different setups get different names. `display` maps a model's id or label, or a guide, to another."""
-    _check_display(setups, display)
-    short = _short_forms([value for one in setups for value in one.everything.values()])
-    labels = [display.get(one.label) or display.get(one.model_id) or short[one.label] for one in setups]
-    label_of = {(one.label, one.model_id): label for one, label in zip(setups, labels, strict=True)}
-    models = _varying(setups, lambda one: label_of[one.label, one.model_id], lambda one: {"id": one.model_id})
-    versions = _varying(setups, lambda _: None, lambda one: {"task_version": one.version})
-    decodings = _varying(setups, lambda one: (one.label, one.model_id), _other_decoding)
+def names_for(identities: Sequence[Identity], display: Mapping[str, str]) -> list[Name]:
+    """A distinct name for each identity. `display` renames guides, and models by their id or label."""
+    _check_display(identities, display)
+    short = _short_forms([value for one in identities for value in one.everything.values()])
+    labels = [display.get(one.label) or display.get(one.model_id) or short[one.label] for one in identities]
+    label_of = {(one.label, one.model_id): label for one, label in zip(identities, labels, strict=True)}
+    models = _varying(
+        identities, lambda one: label_of[one.label, one.model_id], lambda one: {"id": one.model_id}
+    )
+    versions = _varying(identities, lambda _: None, lambda one: {"task_version": one.version})
+    decodings = _varying(identities, lambda one: (one.label, one.model_id), _other_decoding)
     fingerprints = _varying(
-        setups,
+        identities,
         lambda one: (one.guide, one.shots, listed(one.task), one.version),
         lambda one: {"fingerprint": one.fingerprint},
     )
     incidentals = _varying(
-        setups,
+        identities,
         lambda one: tuple(item for item in one.everything.items() if item[0] not in one.incidental),
         lambda one: one.incidental,
     )
-    any_has_examples = any(one.shots for one in setups)
+    any_has_examples = any(one.shots for one in identities)
 
     def shown(settings: Mapping[str, str]) -> dict[str, str]:
         return {one_line(name): short.get(value, value) for name, value in settings.items()}
 
     names = []
-    for at, one in enumerate(setups):
+    for at, one in enumerate(identities):
         own = {name: value for name, value in one.task.items() if name in _BESIDE_THE_GUIDE}
         shared = {name: value for name, value in one.task.items() if name not in own}
         name = Name(
@@ -105,7 +107,7 @@ def shortened(value: str) -> str:
 
 
 def _short_forms(values: Sequence[str]) -> dict[str, str]:
-    """Values that would read alike, such as two files of one name, each get a digest."""
+    """Shortens each value. Any that then read alike, such as two files of one name, each get a digest."""
     alike = defaultdict(list)
     for value in dict.fromkeys(values):
         alike[shortened(value)].append(value)
@@ -120,9 +122,9 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
 
 
-def _check_display(setups: Sequence[Setup], display: Mapping[str, str]) -> None:
-    guides = {one.guide for one in setups}
-    labels = {(one.label, one.model_id) for one in setups}
+def _check_display(identities: Sequence[Identity], display: Mapping[str, str]) -> None:
+    guides = {one.guide for one in identities}
+    labels = {(one.label, one.model_id) for one in identities}
     known = sorted(guides.union(*labels))
     for name in display:
         if name not in known:
@@ -133,16 +135,18 @@ def _check_display(setups: Sequence[Setup], display: Mapping[str, str]) -> None:
         raise InquiryError("--name gives two guides, or two labels of one model, the same name.")
 
 
-def _other_decoding(setup: Setup) -> dict[str, str]:
-    return {name: value for name, value in setup.decoding.items() if name != "temperature"}
+def _other_decoding(identity: Identity) -> dict[str, str]:
+    return {name: value for name, value in identity.decoding.items() if name != "temperature"}
 
 
 def _varying(
-    setups: Sequence[Setup], group: Callable[[Setup], Hashable], fields: Callable[[Setup], dict[str, str]]
+    identities: Sequence[Identity],
+    group: Callable[[Identity], Hashable],
+    fields: Callable[[Identity], dict[str, str]],
 ) -> list[dict[str, str]]:
-    """For each setup, those of its fields on which its group does not agree."""
+    """For each run, those of its fields on which its group does not agree."""
     peers = defaultdict(list)
-    for one in setups:
+    for one in identities:
         peers[group(one)].append(fields(one))
     return [
         {
@@ -150,5 +154,5 @@ def _varying(
             for name, value in fields(one).items()
             if any(peer.get(name) != value for peer in peers[group(one)])
         }
-        for one in setups
+        for one in identities
     ]

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from math import nan
 
-from inquiry_eval.report.data.setups import Setup
+from inquiry_eval.report.data.identity import Identity
 
 CREDIT = "Knežević, Neshaei, Frej, Swamy and Käser, arXiv:2610.21604v1, Table 2"
 
@@ -14,11 +14,11 @@ CREDIT = "Knežević, Neshaei, Frej, Swamy and Käser, arXiv:2610.21604v1, Table
 _SAME_MODEL = re.compile(r"^meta-|(?<=^vicuna-13b)-v1\.\d$|(?<=^gpt-4o)-\d{4}-\d\d-\d\d$")
 
 
-def published_accuracy(setup: Setup) -> float:
-    if setup.task or setup.sampling:
+def published_accuracy(identity: Identity) -> float:
+    if identity.task or identity.sampling:
         return nan
-    model = _SAME_MODEL.sub("", setup.model_id.rpartition("/")[2].casefold())
-    return _table().get((model, setup.guide, setup.shots), nan)
+    model = _SAME_MODEL.sub("", identity.model_id.rpartition("/")[2].casefold())
+    return _table().get((model, identity.guide, identity.shots), nan)
 
 
 @cache

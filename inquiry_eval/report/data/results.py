@@ -11,13 +11,13 @@ import pandas as pd
 
 from inquiry_eval.analysis.horizon import Horizon, fit_horizon
 from inquiry_eval.errors import excerpt
-from inquiry_eval.guides.built_in import PAPER_GUIDES
+from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.report.data.episodes import OWN_SCORE, Row, episode_rows, read_ahead
+from inquiry_eval.report.data.identity import ADAPTIVE, UNSET, Identity, as_text, identity_of
 from inquiry_eval.report.data.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
 from inquiry_eval.report.data.names import Name, names_for
-from inquiry_eval.report.data.setups import ADAPTIVE, UNSET, Setup, as_text, setup_of
-from inquiry_eval.report.render.text import one_line, without_paths
 from inquiry_eval.report.stats.statistics import Interval, proportion
+from inquiry_eval.report.text import one_line, without_paths
 
 _COLUMNS = {
     **dict.fromkeys(("log", "sample_id"), object),
@@ -26,8 +26,8 @@ _COLUMNS = {
     **dict.fromkeys(("variables", "level"), float),
     "status": object,
     "correct": float,
-    **dict.fromkeys(("answer", "outcome", "end", "limit", "diagnosis", "reason", "error"), object),
-    "labelled_by": object,
+    **dict.fromkeys(("answer", "outcome", "end", "limit", "deciding_limit"), object),
+    **dict.fromkeys(("diagnosis", "reason", "error", "labelled_by"), object),
     **dict.fromkeys(("calls", "input_tokens", "output_tokens"), float),
     **dict.fromkeys(("decoding", "candidates"), object),
 }
@@ -36,25 +36,56 @@ _STATUSES = {"scored": "scored", "error": "errored", "unfinished": "unfinished",
 _MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0}
 
 
+class Attempts(NamedTuple):
+    """One run's results at one equation, by log and then by epoch."""
+
+    id: str
+    equation: str
+    structure: str
+    results: list[float]
+
+
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """One run: logs with equal setups. They share a fingerprint, so a sample id means one equation."""
+    """One run: the logs of one identity. They share a fingerprint, so a sample id means one equation."""
 
     name: Name
-    setup: Setup
+    identity: Identity
     logs: list[LogFile]
     episodes: pd.DataFrame
 
     @cached_property
     def scored(self) -> pd.DataFrame:
-        is_scored = self.episodes["status"] == "scored"
-        return self.episodes if is_scored.all() else self.episodes[is_scored]
+        """The episodes that count, each with its `equation_id`."""
+        scored = self.episodes[self.episodes["status"] == "scored"]
+        return scored.assign(equation_id=self.equation_ids(scored))
+
+    def equation_ids(self, episodes: pd.DataFrame) -> pd.Series:
+        """Each episode's sample id or, for an equation that a ladder repeats, its first id."""
+        first_ids = episodes.groupby("equation_key", dropna=False)["sample_id"].transform("first")
+        return episodes["sample_id"].where(episodes["level"].isna(), first_ids)
 
     @cached_property
     def equations(self) -> pd.DataFrame:
-        """One row for each equation, with the mean of every number over its epochs and logs."""
-        grouped = self.scored.groupby("sample_id")
+        """One row for each equation, with the mean of every number over the attempts at it."""
+        grouped = self.scored.groupby("equation_id")
         return grouped.mean(numeric_only=True).join(grouped[["equation_key", "structure"]].first())
+
+    @cached_property
+    def attempts(self) -> dict[tuple[str, str], Attempts]:
+        """The results at each equation, under a key by which two runs can be paired.
+
+        The key is the equation before any renaming. Where a set lists that twice, the id is added.
+        """
+        found: dict[str, Attempts] = {}
+        columns = ("equation_id", "equation_key", "structure", "correct")
+        for name, key, structure, correct in zip(
+            *(self.scored[one].tolist() for one in columns), strict=True
+        ):
+            found.setdefault(name, Attempts(name, key, structure, [])).results.append(correct)
+        listed = set(zip(self.equation_ids(self.episodes), self.episodes["equation_key"], strict=True))
+        listings = Counter(key for _, key in listed)
+        return {(one.equation, one.id if listings[one.equation] > 1 else ""): one for one in found.values()}
 
     @cached_property
     def accuracy(self) -> Interval:
@@ -62,7 +93,7 @@ class Condition:
 
     @cached_property
     def horizon(self) -> Horizon | None:
-        """None unless it ran on a ladder."""
+        """The fitted horizon, or None unless it ran on a ladder."""
         if not self.has("level"):
             return None
         return fit_horizon(zip(map(int, self.equations["level"]), self.equations["correct"], strict=True))
@@ -78,6 +109,11 @@ class Condition:
         return len(self.episodes) - len(self.scored)
 
     @cached_property
+    def limits(self) -> Counter[str]:
+        """How many episodes failed at each limit, such as `context`."""
+        return Counter(self.scored["deciding_limit"].dropna())
+
+    @cached_property
     def errors(self) -> Counter[str]:
         """How many episodes met each error."""
         return Counter(cause_of(error) for error in self.episodes["error"].dropna())
@@ -89,8 +125,8 @@ class Condition:
 
     @property
     def is_adaptive(self) -> bool:
-        """Its levels follow from its results, so its accuracy says nothing about the learner."""
-        return self.setup.task.get("levels") == ADAPTIVE
+        """Whether it chose its levels by its results, so that its accuracy says nothing of the learner."""
+        return self.identity.task.get("levels") == ADAPTIVE
 
     @property
     def provenance(self) -> Row:
@@ -111,6 +147,7 @@ class Condition:
         return dict(self.provenance.get("verdicts") or {})
 
     def has(self, column: str) -> bool:
+        """Whether any scored episode has a value in this column."""
         return column in self._filled
 
     @cached_property
@@ -125,13 +162,13 @@ class Results:
 
 
 class _Read(NamedTuple):
-    setup: Setup
+    identity: Identity
     log: LogFile
     rows: list[Row]
 
 
 def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None = None) -> Results:
-    """Reads logs, and pools those of one setup.
+    """Reads logs, and pools those of one identity.
 
     Args:
         logs: A folder, a log, or a list of them.
@@ -144,37 +181,41 @@ def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None
         try:
             rows = episode_rows(log) if ready is None else ready
             judges = {row["labelled_by"] for row in rows if row.get("labelled_by")} - {"rules", "none"}
-            setup = setup_of(log, judges).as_sent(_sent(row.get("decoding") for row in rows))
+            identity = identity_of(log, judges).as_sent(_sent(row.get("decoding") for row in rows))
         except Exception as error:
             notes.append(unreadable(log.name, error))
             continue
-        pooled[frozenset(setup.everything.items())].append(_Read(setup, log, rows))
+        pooled[frozenset(identity.everything.items())].append(_Read(identity, log, rows))
         notes += _remarks(log, rows)
     if not pooled:
         raise nothing_to_read("the logs given", notes)
 
     groups = list(pooled.values())
-    setups = [group[0].setup for group in groups]
+    identities = [group[0].identity for group in groups]
     conditions = [
-        Condition(name, setup, [one.log for one in group], _frame([row for one in group for row in one.rows]))
-        for name, setup, group in zip(names_for(setups, display or {}), setups, groups, strict=True)
+        Condition(
+            name, identity, [one.log for one in group], _frame([row for one in group for row in one.rows])
+        )
+        for name, identity, group in zip(
+            names_for(identities, display or {}), identities, groups, strict=True
+        )
     ]
     return Results(sorted(conditions, key=_place), notes)
 
 
 def in_order(conditions: Iterable[Condition]) -> list[Condition]:
-    """By guide: the paper's in the paper's order, then the others."""
+    """Sorts runs by guide: the built-in ones in their order, then the others by name."""
     return sorted(conditions, key=_guide_place)
 
 
 def cause_of(error: str) -> str:
-    """An error's message, fit to show and to count."""
+    """An error's message on one short line with no paths, so that like errors can be counted together."""
     return one_line(excerpt(without_paths(error[:2000]), 200))
 
 
 def _guide_place(condition: Condition) -> tuple[int, str, str]:
-    guide = condition.setup.guide
-    place = PAPER_GUIDES.index(guide) if guide in PAPER_GUIDES else len(PAPER_GUIDES)
+    guide = condition.identity.guide
+    place = list(GUIDES).index(guide) if guide in GUIDES else len(GUIDES)
     return place, guide, condition.name.qualifier
 
 
@@ -200,7 +241,7 @@ def _frame(rows: list[Row]) -> pd.DataFrame:
 
 
 def _own_score(values: list[object]) -> pd.Series:
-    """Numbers if every value stands for one. A lone C among other letters is a label, and stays one."""
+    """A user's scores as numbers, if each is a number or one of Inspect's marks; otherwise as labels."""
     numbers = [_MARKS.get(value, value) if isinstance(value, str) else value for value in values]
     if all(number is None or isinstance(number, int | float) for number in numbers):
         return pd.Series(numbers, dtype=float)

@@ -1,9 +1,10 @@
-"""Lays a chart's panels out on printed pages: by arithmetic, since Matplotlib's layout engines are slow."""
+"""Puts a chart's panels on printed pages, and turns pages into PDF and PNG files."""
 
 import io
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import zip_longest
 from math import ceil
 
 import numpy as np
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.image import imsave
 
-from inquiry_eval.report.render.charts import Chart, draw_panel, legend
+from inquiry_eval.report.render.charts import Chart, draw_panel, legend, scale_axes
 
 _FONT = "DejaVu Sans"
 _STYLE = {
@@ -36,11 +37,7 @@ _STYLE = {
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
     **{f"{axis}tick.major.pad": 2 for axis in "xy"},
 }
-# Inches.
-_WIDTH, _LEAST_WIDTH, _HEIGHT = 7.0, 5.0, 9.5
-_CHARACTER, _LINE = 0.062, 0.125
-_GAP, _BELOW, _FOOT = 0.22, 0.24, 0.2
-
+PAGE_HEIGHT = 9.5  # inches
 _DPI, _MOST_PIXELS = 200, 30_000
 
 
@@ -52,6 +49,7 @@ def draw(make_pages: Callable[[], list[Figure]]) -> dict[str, bytes]:
         dpi = min(_DPI, _MOST_PIXELS // sum(page.get_figheight() for page in pages))
         for page in pages:
             document.savefig(page)
+            page.set_layout_engine("none")  # the PNG keeps the layout that the PDF got
             page.set_dpi(dpi)
             pixels, (width, height) = FigureCanvasAgg(page).print_to_buffer()  # type: ignore[no-untyped-call]
             pictures.append(np.frombuffer(pixels, np.uint8).reshape(height, width, 4))
@@ -60,74 +58,59 @@ def draw(make_pages: Callable[[], list[Figure]]) -> dict[str, bytes]:
 
 
 def pages_of(chart: Chart) -> list[Figure]:
-    layout = _Layout(chart)
-    rows = ceil(len(layout.titles) / layout.across)
-    pages = ceil(rows / max(1, (_HEIGHT - layout.top - _FOOT) // layout.pitch))
-    panels, on_a_page = list(layout.titles), ceil(rows / pages) * layout.across
-    return [layout.page(panels[start : start + on_a_page]) for start in range(0, len(panels), on_a_page)]
+    """Puts a chart's panels in a grid, on as many pages as they need."""
+    panels = list(dict.fromkeys(mark.panel for mark in chart.marks))
+    across = min(len(panels), 2 if len(panels) == 4 else 3)
+    names = [wrapped_for_figure(row, 30) for row in chart.rows]
+    titles = {one: wrapped_for_figure(one, (70 if names else 90) // across) for one in panels}
+    handles, labels = legend(chart)
+    # A legend leaves out a label that starts with an underscore.
+    labels = [" " + wrapped_for_figure(label, 70) for label in labels]
+    legend_across = max(1, 80 // (8 + max(map(len, labels), default=0)))
 
+    for_marks = 0.1 + 0.06 * len(chart.series) if chart.kind == "dots" else 0.18
+    plot = len(names) * max(for_marks, tallest(names)) if names else 2.2 - 0.4 * (across - 1)
+    pitch = max(plot, 0.3) + tallest(titles.values()) + 0.3
+    margins = 0.3 + ceil(len(labels) / legend_across) * (tallest(labels) + 0.04)
+    on_a_page = across * max(1, int((PAGE_HEIGHT - margins) / pitch))
 
-class _Layout:
-    def __init__(self, chart: Chart) -> None:
-        self.chart = chart
-        panels = list(dict.fromkeys(mark.panel for mark in chart.marks))
-        self.across = 3 if len(panels) % 3 == 0 else min(len(panels), 4)
-        self.names = [wrapped_for_figure(row, 30) for row in chart.rows]
-        self.left = 0.2 + _CHARACTER * max(map(_longest_line, self.names)) if self.names else 0.62
-        self.width = min(4.2, (_WIDTH - self.left) / self.across - _GAP)
-        self.page_width = max(self.left + self.across * (self.width + _GAP), _LEAST_WIDTH)
-        if self.names:
-            for_text = 0.01 + _LINE * max(map(_line_count, self.names))
-            for_marks = 0.1 + 0.06 * len(chart.series) if chart.kind == "dots" else 0.18
-            self.height = max(0.3, max(for_text, for_marks) * len(self.names))
+    pages = []
+    for start in range(0, len(panels), on_a_page):
+        own = panels[start : start + on_a_page]
+        down = ceil(len(own) / across)
+        page = Figure((7.0 if across > 1 else 5.5, margins + down * pitch), layout="constrained")
+        grid = page.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+        for axes, panel in zip_longest(grid, own):
+            if panel is None:
+                axes.remove()
+                continue
+            axes.set_title(titles[panel], loc="left", fontsize=7, y=1)
+            axes.tick_params(labelbottom=True, left=not names)
+            draw_panel(axes, chart, panel)
+        scale_axes(grid[0], chart)
+        if names:
+            grid[0].set_yticks(range(len(names)), names)
         else:
-            self.height = min(2.2, 0.72 * self.width)
-        self.titles = {
-            one: wrapped_for_figure(one, int((self.width + _GAP / 2) / _CHARACTER)) for one in panels
-        }
-        self.pitch = 0.08 + _LINE * max(map(_line_count, self.titles.values())) + self.height + _BELOW
-
-        self.handles, labels = legend(chart)
-        # A legend leaves out a label that starts with an underscore.
-        self.labels = [" " + wrapped_for_figure(label, 70) for label in labels]
-        entries = [0.45 + _CHARACTER * _longest_line(label) for label in self.labels]
-        if sum(entries) < self.page_width:
-            self.legend_across = max(1, len(entries))
-        else:
-            self.legend_across = max(1, int(self.page_width / max(entries)))
-        self.top = 0.1 + 0.16 * ceil(sum(map(_line_count, self.labels)) / self.legend_across)
-
-    def page(self, panels: list[str]) -> Figure:
-        wide, high = self.page_width, self.top + ceil(len(panels) / self.across) * self.pitch + _FOOT
-        figure = Figure(figsize=(wide, high))
-        for number, panel in enumerate(panels):
-            row, column = divmod(number, self.across)
-            x, y = self.left + column * (self.width + _GAP), high - self.top - (row + 1) * self.pitch + _BELOW
-            axes = figure.add_axes((x / wide, y / high, self.width / wide, self.height / high))
-            axes.set_title(self.titles[panel], loc="left", fontsize=7, pad=5, y=1)
-            draw_panel(axes, self.chart, panel, self.names if column == 0 else None)
-        if self.labels:
-            figure.legend(self.handles, self.labels, loc="upper center", ncols=self.legend_across)
-        middle = self.left + (self.across * (self.width + _GAP) - _GAP) / 2
-        figure.text(middle / wide, 0.08 / high, self.chart.place_label or self.chart.value_label, ha="center")
-        return figure
+            page.supylabel(chart.value_label, fontsize=7)
+        page.supxlabel(chart.place_label or chart.value_label, fontsize=7)
+        if labels:
+            page.legend(handles, labels, loc="outside upper center", ncols=legend_across)
+        pages.append(page)
+    return pages
 
 
-def _line_count(text: str) -> int:
-    return text.count("\n") + 1
+def tallest(texts: Iterable[str]) -> float:
+    """The height in inches of the text with the most lines."""
+    return 0.13 * max((text.count("\n") + 1 for text in texts), default=0)
 
 
 def wrapped_for_figure(text: str, width: int) -> str:
-    """In lines of at most `width` characters, each of which the font has."""
+    """Wraps text to `width` characters, and spells out any that the font lacks."""
     return "\n".join(part for line in text.split("\n") for part in textwrap.wrap(_drawable(line), width))
-
-
-def _longest_line(text: str) -> int:
-    return max(map(len, text.split("\n")))
 
 
 @cache
 def _drawable(text: str) -> str:
-    """A character that the font lacks would be an empty box, like any other that it lacks."""
+    """Writes each character that the font lacks as its code point, since all would be the same empty box."""
     font = get_font(findfont(_FONT))
     return "".join(one if font.get_char_index(ord(one)) else f"[U+{ord(one):04X}]" for one in text)

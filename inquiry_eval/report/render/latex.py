@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from inquiry_eval.report.render.tables import Table, blocks, column_widths, wrapped
-from inquiry_eval.report.render.text import MISSING
+from inquiry_eval.report.text import MISSING
 
 _ROOM = 40.0  # the text width of the article class, in ems of \footnotesize at 11 pt
 _LEAST_ROOM_FOR_A_NOTE = 26.0
@@ -27,6 +27,7 @@ _ESCAPES = {
     "·": r"$\cdot$",
     "∞": r"$\infty$",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
     "…": r"\ldots{}",
     MISSING: "--",
 }
@@ -35,7 +36,7 @@ _NEGATIVE_NUMBER = re.compile(r"(?<![^\s\[])-(?=\d)")
 
 
 def as_latex(table: Table, caption: str) -> str:
-    """To `\\input`. Too many columns go on in a second block, and too many rows make it a longtable."""
+    """A file to `\\input`. Too many columns go on in a second block, and too many rows make a longtable."""
     parts = blocks(_spelled_out(table), _ROOM)
     parts = [replace(part, note="") for part in parts[:-1]] + parts[-1:]
     height = sum(len(table.groups) + sum(_height(row) for row in part.rows) for part in parts)
@@ -95,7 +96,7 @@ def _height(row: Sequence[str]) -> int:
 
 
 def _spelled_out(table: Table) -> Table:
-    """Before it is measured, since a character that is spelled out takes more room."""
+    """Spells out the characters that LaTeX lacks. That widens cells, so it comes before measuring them."""
     groups = {
         _spelled(heading): [list(map(_spelled, row)) for row in rows]
         for heading, rows in table.groups.items()
@@ -104,7 +105,7 @@ def _spelled_out(table: Table) -> Table:
 
 
 def _spelled(text: str) -> str:
-    """With `[U+6A21]` for each character that plain LaTeX cannot set."""
+    """Writes a code such as `[U+6A21]` for each character that plain LaTeX cannot set."""
     return "".join(one if one == "\n" or _command(one) else f"[U+{ord(one):04X}]" for one in text)
 
 

@@ -20,6 +20,7 @@ _GUIDES = {
     "aot": Look("#56B4E9", "^"),
     "aot_control": Look("#000000", "P"),
     "il_ver": Look("#009E73", "D"),
+    "il_matched": Look("#332288", "d"),
     "gil": Look("#D55E00", "s"),
     "gil_step": Look("#E69F00", "X"),
     "gil_strategy": Look("#CC79A7", "<"),
@@ -35,12 +36,12 @@ _CAUSES = {
     "outside_family": Look("#332288", "-----"),
     "fits_data": Look("#44AA99", "|||||"),
 }
-_OTHER_MARKERS = "*hpd8H"
+_OTHER_MARKERS = "*hp8H"
 _OTHER_HUES = (0.17, 0.66)  # each starts a stretch of hues that the paper's guides leave free
 
 
 def guide_look(guide: str) -> Look:
-    """A plugin's guide gets its look from its name alone."""
+    """A guide's colour and marker. One that is not built in gets them from a hash of its name."""
     if guide in _GUIDES:
         return _GUIDES[guide]
     hue, side, lightness, marker = zlib.crc32(guide.encode(errors="replace")).to_bytes(4)

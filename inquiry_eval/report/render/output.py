@@ -16,7 +16,6 @@ from inquiry_eval.report.render.figures import draw
 from inquiry_eval.report.render.latex import as_latex
 from inquiry_eval.report.render.looks import guide_look
 from inquiry_eval.report.render.tables import as_csv, blocks
-from inquiry_eval.report.render.text import printable, without_paths
 from inquiry_eval.report.sections import builders
 from inquiry_eval.report.sections.coverage import summary
 from inquiry_eval.report.sections.examples import failures_to_read
@@ -24,6 +23,7 @@ from inquiry_eval.report.sections.findings import findings, gap_notes
 from inquiry_eval.report.sections.glossary import guides_in, terms_in
 from inquiry_eval.report.sections.section import Section
 from inquiry_eval.report.stats.baselines import Pairing
+from inquiry_eval.report.text import printable, without_paths
 
 PAGE = "index.html"
 _EPISODES = "tables/episodes.csv"
@@ -33,7 +33,7 @@ _ROOM = 68  # ems: what fits on A4 in print, and so on a desktop's screen too
 
 
 def check_folder(out: Path) -> None:
-    """An earlier report is replaced, and nobody else's file is."""
+    """Raises if writing to `out` would replace a file that is not part of an earlier report."""
     try:
         if (out / PAGE).is_file() and _SIGNATURE in (out / PAGE).read_bytes()[:1000]:
             return
@@ -47,6 +47,7 @@ def check_folder(out: Path) -> None:
 
 
 def write_report(results: Results, out: Path, pairing: Pairing) -> Path:
+    """Writes the report, removes what is left of an earlier one, and returns the page's path."""
     check_folder(out)
     files = _files(results, pairing)
     try:
@@ -92,7 +93,7 @@ def _episodes_csv(conditions: Sequence[Condition]) -> bytes:
     episodes = episodes.assign(
         log=episodes["log"].map({log.location: log.name for one in conditions for log in one.logs}),
         model_id=episodes["model_id"].map(
-            {one.setup.model_id: shortened(one.setup.model_id) for one in conditions}
+            {one.identity.model_id: shortened(one.identity.model_id) for one in conditions}
         ),
         error=episodes["error"].map(without_paths, na_action="ignore"),
         labelled_by=episodes["labelled_by"].map(without_paths, na_action="ignore"),
@@ -116,7 +117,7 @@ def _page(results: Results, pairing: Pairing, sections: dict[str, Section], file
         is_complete=not any(one.unscored for one in conditions),
         findings=findings(conditions, pairing),
         guides=guides_in(conditions),
-        colours={one.name.guide: guide_look(one.setup.guide).colour for one in conditions},
+        colours={one.name.guide: guide_look(one.identity.guide).colour for one in conditions},
         terms=terms_in(conditions),
         notes=results.notes + gap_notes(pairing),
         sections=sections,

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from inquiry_eval.report.render.text import MISSING, in_words, one_line, printable
+from inquiry_eval.report.text import MISSING, in_words, one_line, printable
 
 _SPREADSHEET_WOULD_CHANGE = re.compile(r"[\s\x00-\x1f]*[-=+@＝＋－＠]|[\t\r]|\d+(?:[-/]\d+)+$")
 # Widths are in ems, and err on the wide side for LaTeX's own font.
@@ -35,6 +35,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Table:
+    """The same figures twice: as data for a CSV file, and as text for the page and LaTeX."""
+
     data: list[dict[str, Any]]
     """For CSV: one value in each cell, unrounded."""
     header: list[str]
@@ -45,7 +47,7 @@ class Table:
     prose: Collection[str] = ()
     """The other columns that hold words, not figures."""
     note: str = ""
-    """What the columns that were dropped held."""
+    """A sentence that gives the value of each column that was dropped for never varying."""
 
     @property
     def rows(self) -> list[list[str]]:
@@ -116,7 +118,7 @@ def blocks(table: Table, room: float) -> list[Table]:
 
 
 def column_widths(table: Table) -> list[float]:
-    """In ems. A title wraps to its column, and so does long text."""
+    """Each column's width in ems, given that titles and long text wrap."""
     widths = []
     for at, (title, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
         widest = max((width_of(line) for cell in set(cells) for line in cell.split("\n")), default=0.0)
@@ -144,7 +146,7 @@ def width_of(text: str) -> float:
 
 
 def as_csv(frame: pd.DataFrame) -> bytes:
-    """With a byte-order mark, without which Excel does not read UTF-8."""
+    """The frame as a CSV file, with the byte-order mark that Excel needs to read UTF-8."""
     safe = frame.copy()
     for name in frame.select_dtypes(exclude="number"):
         safe[name] = frame[name].map(lambda value: _csv_text(str(value)), na_action="ignore")
@@ -155,5 +157,5 @@ def as_csv(frame: pd.DataFrame) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _csv_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking it for a formula or a date."""
+    """Puts an apostrophe before text that a spreadsheet would take for a formula or a date."""
     return printable(f"'{text}" if _SPREADSHEET_WOULD_CHANGE.match(text) else text)

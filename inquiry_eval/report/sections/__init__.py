@@ -1,4 +1,10 @@
-"""The report's sections, in their order. Each builder gives None where it has no data."""
+"""Builds what the report says: its findings, and its sections of one table and perhaps a figure each.
+
+Start at `builders` below, which lists the sections in order, and then read `section.py`. A new section is a
+function that returns a `Section`, or None where it has no data, and one line in `builders`.
+`findings.py`, `glossary.py` and `examples.py` write the parts of the page that are not tables.
+Outside `report/`, only `coverage.summary` and `findings.gap_notes` are used.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,11 +18,12 @@ Builder = Callable[[], Section | None]
 
 
 def builders(conditions: Sequence[Condition], pairing: Pairing) -> dict[str, Builder]:
-    """By the name that a section's files have."""
+    """A function that builds each section, under the name that the section's files have."""
     return {
         "missing_episodes": partial(coverage.missing_episodes, conditions),
+        "limited_episodes": partial(coverage.limited_episodes, conditions),
         "horizons": partial(ladder.horizons, conditions),
-        "horizon_ratios": partial(ladder.ratios, pairing.pairs),
+        "horizon_ratios": partial(ladder.ratios, pairing.contrasts),
         "accuracy": partial(accuracy.overall, conditions),
         "baselines": partial(accuracy.against_baselines, pairing.contrasts),
         "own_scorers": partial(behaviour.own_scores, conditions),

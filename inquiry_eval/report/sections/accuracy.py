@@ -10,13 +10,14 @@ from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.render.charts import Chart
 from inquiry_eval.report.render.looks import guide_look
 from inquiry_eval.report.render.tables import Line, table_of
-from inquiry_eval.report.render.text import counted, lines, p_value, percent, with_interval
 from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,
+    HOW_TESTED,
     Section,
     accuracy_cell,
     accuracy_columns,
     columns_of,
+    contrast_row,
     example_series,
     figure_of,
     guide_cell,
@@ -29,8 +30,10 @@ from inquiry_eval.report.sections.section import (
     plain_series,
     with_accuracy,
 )
-from inquiry_eval.report.stats.baselines import Contrast
-from inquiry_eval.report.stats.statistics import ALPHA, proportion
+from inquiry_eval.report.stats.baselines import baseline_name
+from inquiry_eval.report.stats.comparison import Contrast
+from inquiry_eval.report.stats.statistics import proportion
+from inquiry_eval.report.text import counted, lines, percent, with_interval
 
 _MOST_CYCLES = 10
 
@@ -41,7 +44,7 @@ def overall(conditions: Sequence[Condition]) -> Section | None:
     is_uneven = len({len(one.equations) for one in conditions}) > 1
     data, shown, marks = [], [], []
     for one in conditions:
-        name, published = one.name, published_accuracy(one.setup)
+        name, published = one.name, published_accuracy(one.identity)
         counts = {"equations": len(one.equations), "episodes": len(one.scored), "published": published}
         data.append(columns_of(one) | accuracy_columns(one.accuracy) | counts)
         cell = lines(
@@ -70,52 +73,42 @@ def overall(conditions: Sequence[Condition]) -> Section | None:
 
 
 def against_baselines(contrasts: Sequence[Contrast]) -> Section | None:
-    if not contrasts:
+    if not (contrasts := [one for one in contrasts if one.comparison.pairs]):
         return None
     data, shown, marks, rows = [], [], [], []
     for contrast in contrasts:
         compared = contrast.comparison
-        baseline, one, change = compared.first, compared.second, compared.difference
-        gained, lost, cautions = len(compared.gained), len(compared.lost), list(compared.warnings)
-        data.append(
-            one.name.columns
-            | {"baseline": baseline.name.guide, "baseline_setup": baseline.name.setup}
-            | {"difference": change.value, "low": change.low, "high": change.high}
-            | {"equations": len(compared.pairs), "gained": gained, "lost": lost}
-            | {"p": compared.p_value, "p_holm": contrast.holm_p, "clear": int(contrast.is_significant)}
-            | {"cautions": ", ".join(cautions)}
-        )
+        one, change = compared.second, compared.difference
+        gained, lost = len(compared.gained), len(compared.lost)
+        figures = {"difference": change.value, "low": change.low, "high": change.high}
+        figures |= {"equations": len(compared.pairs), "gained": gained, "lost": lost}
         cells = {
             "Gain": with_interval(change, "*" if contrast.is_significant else "", sign="+"),
             "Gained, lost": f"{gained}, {lost}\nof {len(compared.pairs)}",
-            "p": p_value(compared.p_value),
-            "Holm p": p_value(contrast.holm_p),
-            "Cautions": "\n".join(cautions),
         }
-        shown.append(Line(heading(one), {"Guide": guide_cell(one), "Baseline": guide_cell(baseline)}, cells))
-        row = f"{one.name.variant} vs {baseline.name.variant}"
+        columns, on_page = contrast_row(contrast, figures, cells)
+        data.append(columns)
+        shown.append(on_page)
+        row = f"{one.name.variant} vs {baseline_name(compared)}"
         rows.append((row, one))
         marks.append(percent_mark(panel(one, False), row, one.name.examples, change))
 
     measured = in_order(one for _, one in rows)
     rows.sort(key=lambda row: measured.index(row[1]))
-    colours = {row: guide_look(one.setup.guide).colour for row, one in rows}
+    colours = {row: guide_look(one.identity.guide).colour for row, one in rows}
     axis = "Gain in accuracy (points), with 95% interval"
     return Section(
         "Each guide against its baseline",
         "The gain is the guide's accuracy minus its baseline's, in points, on the equations that both have, "
-        "with a 95% interval that is not widened for multiplicity. An equation is gained if the guide solved "
-        "it more often than the baseline, and lost if less often. p is from the exact McNemar test on those "
-        f"counts, and Holm p corrects it for the {counted(len(contrasts), 'comparison')} in this table. "
-        f"* marks a significant gain or loss: Holm p is below {ALPHA} and the interval excludes zero. "
-        "A caution names something else that differs between the two.",
+        "with a 95% interval. An equation is gained if the guide solved it more often than the baseline, and "
+        f"lost if less often. p is from an exact test that flips whole structures. {HOW_TESTED}",
         table_of(data, shown, prose=["Cautions"], optional=["Cautions"]),
         figure_of(Chart("dots", marks, axis, example_series(measured), colours, scale="signed")),
     )
 
 
 def by_inputs(conditions: Sequence[Condition]) -> Section | None:
-    """Not for a ladder, on which the number of inputs only follows the level."""
+    """Accuracy by number of inputs. Runs on a ladder are left out, since there it only follows the level."""
     conditions = [one for one in with_accuracy(conditions) if not one.has("level")]
     sizes = sorted({int(size) for one in conditions for size in one.equations["variables"].unique()})
     if len(sizes) < 2:
@@ -147,8 +140,8 @@ def by_cycle(conditions: Sequence[Condition]) -> Section | None:
         return None
     data, shown, marks = [], [], []
     for one, count in cycles.items():
-        episodes = one.scored.loc[one.scored["solved"].notna(), ["sample_id", "solved_cycle"]]
-        names, equation = np.unique(episodes["sample_id"].to_numpy(str), return_inverse=True)
+        episodes = one.scored.loc[one.scored["solved"].notna(), ["equation_id", "solved_cycle"]]
+        names, equation = np.unique(episodes["equation_id"].to_numpy(str), return_inverse=True)
         solved_at, structures = episodes["solved_cycle"].to_numpy(), one.equations["structure"][names]
         final = {f"final_{key}": value for key, value in accuracy_columns(one.accuracy).items()}
         for cycle in range(1, count + 1):

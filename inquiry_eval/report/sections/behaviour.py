@@ -9,9 +9,9 @@ import pandas as pd
 from inquiry_eval.report.data.episodes import OWN_SCORE
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.tables import table_of
-from inquiry_eval.report.render.text import lines, one_line, title_of, with_sem, without_paths
 from inquiry_eval.report.sections.section import Section, columns_of, dagger, line
 from inquiry_eval.report.stats.statistics import Mean, mean_and_sem
+from inquiry_eval.report.text import lines, one_line, title_of, with_sem, without_paths
 
 _HOW_TO_READ = "Each is a mean ± its standard error, over the equations to which it applies; n counts them."
 _MOST_LABELS = 6
@@ -36,8 +36,16 @@ TOPICS = {
     "step_counts": Topic(
         "Step counts",
         "Steps in an episode, as in the paper's Table 3. Nothing could be taken from an unusable reply. Tool "
-        "calls are those to tools such as Python.",
-        ("experiments", "thoughts", "hypotheses", "verdicts", "unusable_replies", "tool_calls"),
+        "calls are those to tools such as Python. Empty advice is a tutor's that held nothing.",
+        (
+            "experiments",
+            "thoughts",
+            "hypotheses",
+            "verdicts",
+            "unusable_replies",
+            "tool_calls",
+            "empty_advice",
+        ),
         ".1f",
     ),
     "exploration": Topic(
@@ -58,8 +66,9 @@ TOPICS = {
         "Shares of Thoughts, as in the paper's Table 10. A quantitative Thought says how much the output "
         "changes with an input, a qualitative one only in which direction, and a statement only restates "
         "what was observed. Cause effect is the first two together. Claims true is the share of Thoughts "
-        "with a checkable claim about a change that the observations bear out.",
-        ("quantitative", "qualitative", "statement", "cause_effect", "claims_true"),
+        "with a checkable claim that the observations bear out. A confounded Thought credits a change to one "
+        "input although others moved too.",
+        ("quantitative", "qualitative", "statement", "cause_effect", "claims_true", "confounded"),
         is_of_thoughts=True,
     ),
     "verification": Topic(
@@ -90,7 +99,7 @@ def means(conditions: Sequence[Condition], topic: Topic) -> Section | None:
 
 
 def own_scores(conditions: Sequence[Condition]) -> Section | None:
-    """The user's scorers. One that gives labels gets the share of each of its commonest labels."""
+    """The means of the user's scorers or, for one that gives labels, the shares of the commonest."""
     columns = sorted({name for one in conditions for name in one.scored if name.startswith(OWN_SCORE)})
     found: dict[Condition, dict[str, Mean]] = {}
     for column in columns:
@@ -102,7 +111,7 @@ def own_scores(conditions: Sequence[Condition]) -> Section | None:
         labels = Counter(str(label) for own in values.values() for label in own)
         for label, _ in labels.most_common(_MOST_LABELS):
             for one, own in values.items():
-                shares = (own.map(str) == label).groupby(one.scored["sample_id"]).mean()
+                shares = (own.map(str) == label).groupby(one.scored["equation_id"]).mean()
                 found.setdefault(one, {})[f"{column} = {label[:30]}"] = mean_and_sem(shares)
     titles = {key: one_line(key.removeprefix(OWN_SCORE)) for own in found.values() for key in own}
     text = (

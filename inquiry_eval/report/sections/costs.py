@@ -6,7 +6,6 @@ from math import isnan, nan
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.charts import Chart, Mark
 from inquiry_eval.report.render.tables import table_of
-from inquiry_eval.report.render.text import number, title_of
 from inquiry_eval.report.sections.section import (
     Section,
     columns_of,
@@ -17,12 +16,13 @@ from inquiry_eval.report.sections.section import (
     line,
     panel,
 )
+from inquiry_eval.report.text import number, title_of
 
 
 def tokens(conditions: Sequence[Condition]) -> Section | None:
     if not (conditions := [one for one in conditions if one.has("input_tokens")]):
         return None
-    roles = sorted({role for one in conditions for role in one.setup.roles})
+    roles = sorted({role for one in conditions for role in one.identity.roles})
     data, shown, marks = [], [], []
     for one in conditions:
         figures = _figures(one, roles)

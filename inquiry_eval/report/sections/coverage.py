@@ -1,15 +1,16 @@
-"""What was run, and what of it has no score."""
+"""Tables of what was run, which episodes have no score, and which failed at a limit."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+from inquiry_eval.report.data.identity import UNSET, listed
 from inquiry_eval.report.data.names import shortened
 from inquiry_eval.report.data.results import Condition
-from inquiry_eval.report.data.setups import UNSET, listed
 from inquiry_eval.report.render.tables import table_of
-from inquiry_eval.report.render.text import counted, one_line, title_of
 from inquiry_eval.report.sections.section import Section, line
+from inquiry_eval.report.stats.caveats import figure_without_limits, limits_in_words, open_range
 from inquiry_eval.report.stats.comparison import caps_in_words
+from inquiry_eval.report.text import counted, one_line, title_of
 
 _MOST_CAUSES = 3
 
@@ -27,34 +28,57 @@ def missing_episodes(conditions: Sequence[Condition]) -> Section | None:
     for one in conditions:
         if one.unscored:
             causes = _causes(one)
-            data.append(one.name.columns | one.counts | {"errors": "; ".join(causes)})
+            wrong, right = open_range(one) or ("", "")
+            words = {"if_all_wrong": wrong, "if_all_right": right, "errors": "; ".join(causes)}
+            data.append(one.name.columns | one.counts | words)
             cells = {title_of(word): f"{count:,}" if count else "" for word, count in one.counts.items()}
-            shown.append(line(one, cells | {"Errors": "; ".join(causes)}))
+            shown.append(line(one, cells | {title_of(name): text for name, text in words.items()}))
     if not data:
         return None
     return Section(
         "Episodes with no score",
         "These episodes met an error, such as an outage or a content filter, were not finished, or were "
-        "excluded in the log. They are left out of every figure, and are not counted as wrong. If they were "
-        "the harder ones, accuracy is overstated.",
-        table_of(data, shown, prose=["Errors"]),
+        "excluded in the log. They are left out of every figure, and are not counted as wrong. The table "
+        "gives the range that they leave open.",
+        table_of(data, shown, prose=["If all wrong", "If all right", "Errors"]),
+    )
+
+
+def limited_episodes(conditions: Sequence[Condition]) -> Section | None:
+    data, shown = [], []
+    for one in conditions:
+        if one.limits:
+            counts = {"scored": len(one.scored), "limited": one.limits.total()}
+            words = {"limits": limits_in_words(one), "if_all_solved": figure_without_limits(one)}
+            data.append(one.name.columns | counts | words)
+            shown.append(line(one, {title_of(name): str(value) for name, value in (counts | words).items()}))
+    if not data:
+        return None
+    return Section(
+        "Episodes that failed at a limit",
+        "These episodes ran out of context, tokens, time or calls, and count as wrong. So the run's figure "
+        "measures its limits as well as inquiry. The last column is the most that higher limits could give.",
+        table_of(data, shown, prose=["Limits", "If all solved"]),
     )
 
 
 def runs(conditions: Sequence[Condition]) -> Section:
     data, shown = [], []
     for one in conditions:
-        setup = one.setup
+        identity = one.identity
         counts = {"logs": len(one.logs), "equations": len(one.equations), "scored": one.counts["scored"]}
         facts = {
             "most_observations": caps_in_words(one.budget) if one.budget else "",
             "most_verdicts": caps_in_words(one.verdicts) if any(one.verdicts.values()) else "",
             "verifier": one.verifier,
             "decoding": _decoding(one),
-            "task_version": setup.version,
-            "fingerprint": setup.fingerprint,
+            "task_version": identity.version,
+            "fingerprint": identity.fingerprint,
         }
-        sources = {"model_id": shortened(setup.model_id), "locations": " ".join(log.name for log in one.logs)}
+        sources = {
+            "model_id": shortened(identity.model_id),
+            "locations": " ".join(log.name for log in one.logs),
+        }
         data.append(one.name.columns | counts | one.counts | facts | sources)
         shown.append(line(one, {title_of(name): one_line(value) for name, value in (counts | facts).items()}))
     titles = list(shown[0].cells)
@@ -69,7 +93,7 @@ def runs(conditions: Sequence[Condition]) -> Section:
 
 
 def _decoding(condition: Condition) -> str:
-    shown = {name: shortened(value) for name, value in condition.setup.decoding.items()}
+    shown = {name: shortened(value) for name, value in condition.identity.decoding.items()}
     sent = condition.sent
     if sent.get("temperature") == UNSET:
         shown["temperature"] = "none sent, so the server's default"

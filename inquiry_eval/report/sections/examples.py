@@ -12,8 +12,8 @@ from inquiry_eval.report.data.episodes import Row, metadata_of, whole_sample
 from inquiry_eval.report.data.logs import unreadable
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.data.step_rows import step_rows
-from inquiry_eval.report.render.text import title_of, without_paths
 from inquiry_eval.report.sections.glossary import FAILURES
+from inquiry_eval.report.text import title_of, without_paths
 from inquiry_eval.seeding import shuffled
 
 _OF_EACH_KIND = 3
@@ -28,7 +28,7 @@ _KINDS = FAILURES | {
 class Example:
     run: str
     place: str
-    """Where to find it."""
+    """Its sample id, epoch and log."""
     truth: str
     answer: str | None
     account: str
@@ -37,6 +37,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of failure, with how often it happened and a few examples."""
+
     title: str
     meaning: str
     count: int
@@ -61,7 +63,7 @@ def failures_to_read(conditions: Sequence[Condition]) -> list[Kind]:
 
 
 def _examples(groups: list[list[tuple[Condition, int]]]) -> list[Example]:
-    """One from each condition in turn, so that they show different models and guides."""
+    """Takes an episode from each run in turn, so that the examples show different models and guides."""
     groups = [shuffled(group, "examples", number) for number, group in enumerate(groups[:_OF_EACH_KIND])]
     chosen = [one for turn in zip_longest(*groups) for one in turn if one][:_OF_EACH_KIND]
     return [_example(condition, row) for condition, row in chosen]

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from inquiry_eval.lab.settings import Settings
+from inquiry_eval.report.data.identity import listed
 from inquiry_eval.report.data.results import Condition, in_order
-from inquiry_eval.report.data.setups import listed
 from inquiry_eval.report.render.charts import Chart
 from inquiry_eval.report.render.looks import guide_look
 from inquiry_eval.report.render.tables import Line, table_of
-from inquiry_eval.report.render.text import lines
 from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,
     Section,
@@ -21,6 +20,7 @@ from inquiry_eval.report.sections.section import (
     percent_mark,
     with_accuracy,
 )
+from inquiry_eval.report.text import lines
 
 ValueOf = Callable[[dict[str, str]], str]
 
@@ -68,7 +68,10 @@ def _by_factor(
     value_of: ValueOf,
     qualifiers: tuple[str, ...] = (),
 ) -> Section | None:
-    """`qualifiers` are settings that belong with a value of the factor, and do not make a new one."""
+    """Sets side by side the runs that differ only in the settings `keys`.
+
+    `qualifiers` are further settings that may differ. They are shown with the factor's value.
+    """
     groups = defaultdict(list)
     for one in with_accuracy(conditions):
         name = one.name
@@ -90,7 +93,7 @@ def _by_factor(
         cells = {one.name.guide: accuracy_cell(one, one.accuracy)}
         shown.append(Line(title.replace("\n", " · "), {factor: value}, cells))
         marks.append(percent_mark(title, value, one.name.guide, one.accuracy))
-    series = {one.name.guide: guide_look(one.setup.guide) for one in in_order(one for *_, one in entries)}
+    series = {one.name.guide: guide_look(one.identity.guide) for one in in_order(one for *_, one in entries)}
     rows = dict.fromkeys(sorted({value for _, value, _ in entries}, key=_natural))
     return Section(
         f"Accuracy by {factor.lower()}",
@@ -108,5 +111,5 @@ def _described(condition: Condition, value_of: ValueOf, qualifiers: tuple[str, .
 
 
 def _natural(text: str) -> list[str]:
-    """So that 7-3-3 comes before 10-3-3."""
+    """A sort key that reads digits as numbers, so that 7-3-3 comes before 10-3-3."""
     return [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", text)]

@@ -10,7 +10,6 @@ from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.charts import Chart, Mark
 from inquiry_eval.report.render.looks import cause_look
 from inquiry_eval.report.render.tables import table_of
-from inquiry_eval.report.render.text import lines, percent, title_of
 from inquiry_eval.report.sections.glossary import FAILURES, REASONS
 from inquiry_eval.report.sections.section import (
     Section,
@@ -23,6 +22,7 @@ from inquiry_eval.report.sections.section import (
     panel,
     percent_mark,
 )
+from inquiry_eval.report.text import lines, percent, title_of
 
 _SHOWN_OBSERVATIONS = (0, 1, 2, 3, 5, 10, 20)
 
@@ -102,10 +102,10 @@ def _candidate_curve(condition: Condition) -> list[float]:
 
 
 def _having(condition: Condition, column: str, *others: str) -> pd.DataFrame:
-    return condition.scored[["sample_id", column, *others]].dropna(subset=column)
+    return condition.scored[["equation_id", column, *others]].dropna(subset=column)
 
 
 def _weights(episodes: pd.DataFrame) -> np.ndarray:
-    """An equation weighs the same however often it was tried."""
-    equation = pd.factorize(episodes["sample_id"])[0]
+    """A weight for each episode, such that every equation weighs the same however often it was tried."""
+    equation = pd.factorize(episodes["equation_id"])[0]
     return np.asarray(1 / np.bincount(equation)[equation])

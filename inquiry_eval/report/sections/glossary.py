@@ -1,12 +1,12 @@
-"""What the report's words mean."""
+"""The definitions that the page gives: of causes of failure, of guides and of terms."""
 
 import inspect
 from collections.abc import Sequence
 
 from inquiry_eval.plugins.built_in import inquiry_guides
 from inquiry_eval.report.data.results import Condition, in_order
-from inquiry_eval.report.render.text import one_line, without_paths
 from inquiry_eval.report.stats.statistics import ALPHA
+from inquiry_eval.report.text import one_line, without_paths
 
 FAILURES = {
     "no_answer": "the episode ended without a readable answer",
@@ -39,8 +39,8 @@ def terms_in(conditions: Sequence[Condition]) -> dict[str, str]:
         "Budget": "The most observations that an episode may have.",
         "Verifier": "What gives a verdict on each hypothesis: right or wrong.",
         "[a, b]": "A 95% interval. For accuracies and gains, equations of one structure count as a cluster.",
-        "Significant": f"The gain's interval excludes zero, and its Holm p is below {ALPHA}. Holm p is the "
-        "p-value after a correction for all the comparisons in this report.",
+        "Significant": f"Holm p is below {ALPHA}. That is the p-value after a correction for the number of "
+        "comparisons, which allows for picking the best.",
     }
     if any(one.name.shots for one in conditions):
         terms["Examples"] = "Worked episodes that the prompt shows."
@@ -51,8 +51,8 @@ def terms_in(conditions: Sequence[Condition]) -> dict[str, str]:
 
 
 def _summary(condition: Condition) -> str:
-    """The first line of the guide's docstring. Older logs do not hold it."""
-    provenance, guide = condition.provenance, condition.setup.guide
+    """The first line of the guide's docstring, from the log or, if that lacks it, from the built-in guide."""
+    provenance, guide = condition.provenance, condition.identity.guide
     if summary := provenance.get("guide_summary"):
         return one_line(summary)
     if built_in := inquiry_guides().get(guide):

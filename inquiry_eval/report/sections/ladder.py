@@ -6,25 +6,26 @@ from math import nan
 
 import pandas as pd
 
-from inquiry_eval.analysis.horizon import Estimate, horizon_ratio
+from inquiry_eval.analysis.horizon import Estimate
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.charts import Chart, Mark
-from inquiry_eval.report.render.horizon_figure import Climb, Point, horizon_pages
+from inquiry_eval.report.render.horizon_figure import Climb, horizon_pages
 from inquiry_eval.report.render.looks import guide_look
 from inquiry_eval.report.render.tables import Line, table_of
-from inquiry_eval.report.render.text import estimate_lines, number, percent
 from inquiry_eval.report.sections.section import (
+    HOW_TESTED,
     Section,
     columns_of,
+    contrast_row,
     dagger,
     figure_of,
-    guide_cell,
     guide_series,
     heading,
     line,
     panel,
 )
-from inquiry_eval.report.stats.comparison import cautions
+from inquiry_eval.report.stats.comparison import Contrast
+from inquiry_eval.report.text import estimate_lines, lines, number, percent
 
 _LEVEL = "An equation's level is the number of times that inputs occur in it."
 
@@ -34,52 +35,59 @@ def horizons(conditions: Sequence[Condition]) -> Section | None:
     for one in conditions:
         if one.horizon is None:
             continue
-        levels = _by_level(one)
-        lowest, highest = int(levels.index.min()), int(levels.index.max())
+        horizon = one.horizon
+        lowest, highest = horizon.counts[0].level, horizon.counts[-1].level
         counts = {"equations": len(one.equations), "episodes": len(one.scored)}
         tried = {"lowest_level": lowest, "highest_level": highest}
-        data.append(columns_of(one) | _columns("horizon", one.horizon) | counts | tried)
+        remarks = lines(str(horizon.edge or ""), "" if horizon.fits else "poor fit")
+        data.append(
+            columns_of(one)
+            | _columns("horizon", horizon)
+            | counts
+            | tried
+            | {"remarks": remarks.replace("\n", ", ")}
+        )
         cells = {
-            "Horizon": estimate_lines(one.horizon, dagger(one)),
+            "Horizon": estimate_lines(horizon, dagger(one)),
             "Levels tried": f"{lowest} to {highest}",
             "Equations": f"{len(one.equations):,}",
             "Episodes": f"{len(one.scored):,}",
+            "Remarks": remarks,
         }
         shown.append(line(one, cells))
-        points = list(map(Point, levels.index, levels["correct"], levels["equations"]))
-        climbs.append(Climb(panel(one), one.name.variant, guide_look(one.setup.guide), points, one.horizon))
+        look = guide_look(one.identity.guide)
+        climbs.append(Climb(panel(one), one.name.variant, look, horizon, is_limited=bool(one.limits)))
     if not data:
         return None
     return Section(
         "Horizons",
         f"{_LEVEL} The horizon is the level that is solved half of the time, by a logistic fit to the log of "
-        "the level, with its 95% interval. If everything or nothing was solved, it is only a bound. A "
-        "horizon beyond the levels tried is an extrapolation, and its curve is dotted there. A larger point "
-        "stands for more equations.",
-        table_of(data, shown, optional=["Levels tried", "Equations", "Episodes"]),
+        "the level, with its 95% interval. If it lies beyond the levels tried, it is only a bound, with the "
+        "count that this rests on. A poor fit means that the shares solved stray from the curve. A larger "
+        "point stands for more equations.",
+        table_of(data, shown, prose=["Remarks"], optional=["Levels tried", "Equations", "Episodes"]),
         partial(horizon_pages, climbs),
     )
 
 
-def ratios(pairs: Sequence[tuple[Condition, Condition]]) -> Section | None:
-    data, shown = [], []
-    for baseline, one in pairs:
-        if one.horizon is None or baseline.horizon is None:
-            continue
-        ratio, found = horizon_ratio(one.horizon, baseline.horizon), list(cautions(baseline, one))
-        against = {"baseline": baseline.name.guide, "baseline_setup": baseline.name.setup}
-        data.append(one.name.columns | against | _columns("ratio", ratio) | {"cautions": ", ".join(found)})
-        labels = {"Guide": guide_cell(one), "Baseline": guide_cell(baseline)}
-        shown.append(
-            Line(heading(one), labels, {"Ratio": estimate_lines(ratio), "Cautions": "\n".join(found)})
+def ratios(contrasts: Sequence[Contrast]) -> Section | None:
+    rows = [
+        contrast_row(
+            one, _columns("ratio", ratio), {"Ratio": estimate_lines(ratio, "*" * one.is_significant)}
         )
-    if not data:
+        for one in contrasts
+        if (ratio := one.comparison.ratio)
+    ]
+    if not rows:
         return None
     return Section(
         "Each horizon against its baseline's",
         "The guide's horizon divided by its baseline's, with a 95% interval that takes the two runs as "
-        "independent and is not widened for multiplicity. A ratio of 1 means no difference.",
-        table_of(data, shown, prose=["Cautions"], optional=["Cautions"]),
+        "independent. A ratio of 1 means no difference. p is from the paired test if both ran the same fixed "
+        f"levels, and otherwise from the likelihood of the ratio. {HOW_TESTED}",
+        table_of(
+            [row for row, _ in rows], [shown for _, shown in rows], prose=["Cautions"], optional=["Cautions"]
+        ),
     )
 
 
@@ -129,7 +137,7 @@ def _by_level(condition: Condition) -> pd.DataFrame:
 
 
 def _every_level(conditions: Sequence[Condition]) -> list[tuple[Condition, int, dict[str, float]]]:
-    """By heading and then by level, as a table's rows are."""
+    """Each run's means at each of its levels, sorted by heading and then by level."""
     found = [
         (one, int(level), own)
         for one in conditions

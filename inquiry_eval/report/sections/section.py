@@ -1,4 +1,4 @@
-"""What a section holds, and what sections share."""
+"""The `Section`, and the helpers with which sections name their rows, panels and series."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -7,21 +7,33 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
+from inquiry_eval.report.data.identity import listed
 from inquiry_eval.report.data.results import Condition, in_order
-from inquiry_eval.report.data.setups import listed
 from inquiry_eval.report.render.charts import Chart, Mark
 from inquiry_eval.report.render.figures import pages_of
 from inquiry_eval.report.render.looks import Look, guide_look
 from inquiry_eval.report.render.tables import Line, Table
-from inquiry_eval.report.render.text import lines, with_interval
-from inquiry_eval.report.stats.statistics import Interval
+from inquiry_eval.report.stats.baselines import is_floor
+from inquiry_eval.report.stats.caveats import caveats
+from inquiry_eval.report.stats.comparison import Contrast
+from inquiry_eval.report.stats.statistics import ALPHA, Interval
+from inquiry_eval.report.text import lines, p_value, with_interval
 
+HOW_TESTED = (
+    "Holm p is p after a correction for all the report's comparisons with baselines, and * marks one below "
+    f"{ALPHA}. Intervals are not corrected. A caution names something else that could explain a difference."
+)
 ACCURACY_AXIS = "Accuracy (%), with 95% interval"
-_DAGGER = "A dagger (†) marks a figure that leaves out episodes with no score."
+_MARKS = {
+    "†": "A dagger (†) marks a figure that leaves out episodes with no score.",
+    "‡": "A double dagger (‡) marks one in which episodes failed at a limit, and not in inquiry.",
+}
 
 
 @dataclass(frozen=True)
 class Section:
+    """One part of the report: a titled table, with a text and perhaps a figure."""
+
     title: str
     text: str
     table: Table
@@ -30,8 +42,9 @@ class Section:
 
     @property
     def caption(self) -> str:
-        has_dagger = any("†" in cell for row in self.table.rows for cell in row[self.table.labels :])
-        return f"{self.text} {_DAGGER}" if has_dagger else self.text
+        """The text, and the meaning of each mark in the table."""
+        cells = "".join(cell for row in self.table.rows for cell in row[self.table.labels :])
+        return " ".join([self.text, *(meaning for mark, meaning in _MARKS.items() if mark in cells)])
 
 
 def figure_of(chart: Chart) -> Callable[[], list[Figure]] | None:
@@ -39,6 +52,7 @@ def figure_of(chart: Chart) -> Callable[[], list[Figure]] | None:
 
 
 def with_accuracy(conditions: Iterable[Condition]) -> list[Condition]:
+    """The runs whose accuracy means something: those with scores that are not adaptive."""
     return [one for one in conditions if len(one.scored) and not one.is_adaptive]
 
 
@@ -62,12 +76,31 @@ def line(condition: Condition, cells: Mapping[str, str]) -> Line:
 
 
 def columns_of(condition: Condition) -> dict[str, object]:
-    """How a row of a CSV file begins. `not_scored` is what the page's dagger stands for."""
-    return condition.name.columns | {"not_scored": condition.unscored}
+    """The first columns of a CSV row. `not_scored` and `limited` count what the page's daggers mark."""
+    return condition.name.columns | {"not_scored": condition.unscored, "limited": condition.limits.total()}
 
 
 def dagger(condition: Condition) -> str:
-    return "†" if condition.unscored else ""
+    return ("†" if condition.unscored else "") + ("‡" if condition.limits else "")
+
+
+def contrast_row(
+    contrast: Contrast, figures: Mapping[str, object], cells: Mapping[str, str]
+) -> tuple[dict[str, object], Line]:
+    """A comparison's CSV row and its line on the page: the figures given, then its test and its cautions."""
+    compared = contrast.comparison
+    baseline, one, p = compared.first, compared.second, compared.p_value or 0.0
+    cautions = [
+        f"{what} {'differ' if what.endswith('s') else 'differs'}"
+        for what in compared.confounds | compared.left_out
+    ]
+    cautions += caveats(baseline) | caveats(one)
+    against = baseline.name.model if is_floor(compared) else baseline.name.guide
+    row = one.name.columns | {"baseline": against, "baseline_setup": baseline.name.setup, **figures}
+    row |= {"p": p, "p_holm": contrast.holm_p, "significant": int(contrast.is_significant)}
+    labels = {"Guide": guide_cell(one), "Baseline": lines(against, baseline.name.qualifier)}
+    tested = {"p": p_value(p), "Holm p": p_value(contrast.holm_p), "Cautions": "\n".join(cautions)}
+    return row | {"cautions": ", ".join(cautions)}, Line(heading(one), labels, {**cells, **tested})
 
 
 def accuracy_cell(condition: Condition, estimate: Interval) -> str:
@@ -83,7 +116,7 @@ def percent_mark(panel: str, place: str | int, series: str, numbers: Iterable[fl
 
 
 def guide_series(conditions: Iterable[Condition]) -> dict[str, Look]:
-    return {one.name.variant: guide_look(one.setup.guide) for one in in_order(conditions)}
+    return {one.name.variant: guide_look(one.identity.guide) for one in in_order(conditions)}
 
 
 def guide_rows(conditions: Iterable[Condition]) -> dict[str, str | None]:

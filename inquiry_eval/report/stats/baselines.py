@@ -1,51 +1,44 @@
-"""Which condition each one is measured against, and why some have none."""
+"""Chooses the runs that each run is measured against, and says why some have none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.guides.built_in import PAPER_GUIDES
+from inquiry_eval.guides.built_in import FAIR_CONTROL, PAPER_GUIDES
+from inquiry_eval.report.data.identity import PYTHON_SETTINGS
 from inquiry_eval.report.data.results import Condition, in_order
-from inquiry_eval.report.data.setups import PYTHON_SETTINGS
-from inquiry_eval.report.render.text import in_words
-from inquiry_eval.report.stats.comparison import Comparison, compare
-from inquiry_eval.report.stats.statistics import ALPHA, holm
+from inquiry_eval.report.stats.comparison import Comparison, Contrast, corrected
+from inquiry_eval.report.text import in_words
 
+GUESSER = "inquiry/guesser"
 _PAPERS_BASELINE, _VERIFIED_BASELINE, _FULL_GUIDE = "il", "il_ver", "gil"
+_FREE_INQUIRY = (_PAPERS_BASELINE, _VERIFIED_BASELINE, FAIR_CONTROL, "ao", "aot")
 # A baseline that leaves one of these at its default is still the baseline of a guide that sets it.
 _GUIDES_OWN = ("schedule", "options", "verdicts")
 _SELECTING = ("equations", "variables", "count", "levels", "split", "naming")
 
 
 @dataclass(frozen=True)
-class Contrast:
-    """A comparison with a baseline, among all those of a report."""
-
-    comparison: Comparison
-    holm_p: float
-
-    @property
-    def is_significant(self) -> bool:
-        change = self.comparison.difference
-        return self.holm_p < ALPHA and not change.low <= 0 <= change.high
-
-
-@dataclass(frozen=True)
 class Pairing:
-    pairs: list[tuple[Condition, Condition]] = field(default_factory=list)
-    """A baseline, and the condition that is measured against it."""
+    """All the comparisons of a report with baselines, corrected together."""
+
     contrasts: list[Contrast] = field(default_factory=list)
-    """For the pairs that have scored equations in common, and are not adaptive."""
+    """In each, the baseline is the first run. A run's own come in the order of their importance."""
     gaps: dict[Condition, str] = field(default_factory=dict)
-    """Why a condition is compared with nothing."""
+    """Why a run is compared with no other guide."""
 
 
 def pair_up(conditions: Sequence[Condition], chosen: Sequence[str] = ()) -> Pairing:
-    """`chosen` holds `BASELINE` or `GUIDE=BASELINE`."""
-    by_guide = _read(chosen, list(dict.fromkeys(one.setup.guide for one in in_order(conditions))))
-    pairs, gaps = [], {}
+    """Measures each run against its baselines.
+
+    Args:
+        conditions: The runs.
+        chosen: Baselines in place of the usual ones, each as `BASELINE` or `GUIDE=BASELINE`.
+    """
+    by_guide = _read(chosen, list(dict.fromkeys(one.identity.guide for one in in_order(conditions))))
+    comparisons, gaps = [], {}
     for condition in conditions:
-        guide = condition.setup.guide
+        guide = condition.identity.guide
         peers = [one for one in conditions if one.name.model == condition.name.model]
         wanted = by_guide.get(guide) or by_guide.get("") or _usual(condition, peers)
         wanted = [name for name in wanted if name != guide]
@@ -53,20 +46,32 @@ def pair_up(conditions: Sequence[Condition], chosen: Sequence[str] = ()) -> Pair
         baselines += _without_python(condition, peers)
         if wanted and not baselines:
             gaps[condition] = _why_unpaired(condition, wanted, peers)
-        pairs += [(baseline, condition) for baseline in baselines]
+        comparisons += [Comparison(one, condition) for one in baselines + _floor(condition, conditions)]
 
-    comparisons = []
-    for baseline, condition in pairs:
+    for one in comparisons:
         if not chosen:
-            gaps.pop(baseline, None)  # it was run to be a baseline, and needs none of its own
-        if condition.is_adaptive:
-            continue
-        if (comparison := compare(baseline, condition)).pairs:
-            comparisons.append(comparison)
-        else:
-            gaps[condition] = f"no equation is scored both in it and under {baseline.name.variant}"
-    adjusted = holm([one.p_value for one in comparisons])
-    return Pairing(pairs, list(map(Contrast, comparisons, adjusted)), gaps)
+            gaps.pop(one.first, None)  # it was run to be a baseline, and needs none of its own
+        if one.p_value is None and not is_floor(one):
+            gaps[one.second] = f"no equation is scored both in it and under {baseline_name(one)}"
+    return Pairing(corrected(comparisons), gaps)
+
+
+def is_floor(comparison: Comparison) -> bool:
+    """Whether the baseline is the guesser, which wins only what verdicts give away."""
+    return comparison.first.name.model != comparison.second.name.model
+
+
+def is_of_python(comparison: Comparison) -> bool:
+    """Whether the baseline is the same run without the Python tool."""
+    return comparison.first.identity.guide == comparison.second.identity.guide and not is_floor(comparison)
+
+
+def baseline_name(comparison: Comparison) -> str:
+    return comparison.first.name.model if is_floor(comparison) else comparison.first.name.variant
+
+
+def is_guided(condition: Condition) -> bool:
+    return condition.identity.guide not in _FREE_INQUIRY
 
 
 def _read(chosen: Sequence[str], guides: list[str]) -> dict[str, list[str]]:
@@ -85,43 +90,56 @@ def _read(chosen: Sequence[str], guides: list[str]) -> dict[str, list[str]]:
 
 
 def _usual(condition: Condition, peers: Sequence[Condition]) -> list[str]:
-    guide = condition.setup.guide
+    """The guides that are a run's baselines by default. docs/reports.md gives the reasons."""
+    guide = condition.identity.guide
+    if not is_guided(condition):
+        return [_PAPERS_BASELINE]
     if guide == _FULL_GUIDE:
-        return [_PAPERS_BASELINE, _VERIFIED_BASELINE]
+        return [FAIR_CONTROL, _PAPERS_BASELINE, _VERIFIED_BASELINE]
     if guide in PAPER_GUIDES:
-        return [_PAPERS_BASELINE]
-    if _nearest(condition, _FULL_GUIDE, peers):
-        return [_FULL_GUIDE]
-    if _nearest(condition, _PAPERS_BASELINE, peers):
-        return [_PAPERS_BASELINE]
-    return [_FULL_GUIDE, _PAPERS_BASELINE]
+        return [FAIR_CONTROL, _PAPERS_BASELINE]
+    others = [_FULL_GUIDE, _PAPERS_BASELINE]
+    present = [name for name in others if _nearest(condition, name, peers)]
+    return [FAIR_CONTROL, *(present[:1] or others)]
+
+
+def _floor(condition: Condition, conditions: Sequence[Condition]) -> list[Condition]:
+    """For a run with verdicts, the guesser's run of the same guide and task arguments."""
+    if condition.verifier == "none" or condition.identity.model_id == GUESSER:
+        return []
+    return [
+        one
+        for one in conditions
+        if (one.identity.model_id, one.identity.guide) == (GUESSER, condition.identity.guide)
+        and (one.identity.task.keys() | condition.identity.task).isdisjoint(_differences(one, condition))
+    ][:1]
 
 
 def _nearest(condition: Condition, guide: str, peers: Sequence[Condition]) -> list[Condition]:
-    """The runs of that guide in which the same settings were in force, and of those the ones typed alike."""
+    """The runs of `guide` that can be the baseline. Of several, those whose settings differ least."""
     fitting = {
         one: (len(_differences(one, condition)), len(_settings(one).items() ^ _settings(condition).items()))
         for one in peers
-        if one.setup.guide == guide and not _obstacles(one, condition)
+        if one.identity.guide == guide and not _obstacles(one, condition)
     }
     return [one for one, distance in fitting.items() if distance == min(fitting.values())]
 
 
 def _without_python(condition: Condition, peers: Sequence[Condition]) -> list[Condition]:
     """For a run with the Python tool, the same run without it."""
-    if "python" not in condition.setup.task:
+    if "python" not in condition.identity.task:
         return []
     return [
         one
         for one in peers
-        if one.setup.guide == condition.setup.guide
-        and "python" not in one.setup.task
+        if one.identity.guide == condition.identity.guide
+        and "python" not in one.identity.task
         and set(_differences(one, condition)) <= set(PYTHON_SETTINGS)
     ]
 
 
 def _why_unpaired(condition: Condition, wanted: list[str], peers: Sequence[Condition]) -> str:
-    candidates = [one for one in peers if one.setup.guide in wanted]
+    candidates = [one for one in peers if one.identity.guide in wanted]
     if not candidates:
         return f"these logs hold no run of {in_words(wanted, 'or')} on this model"
     nearest = min(candidates, key=lambda one: len(_obstacles(one, condition)))
@@ -135,7 +153,7 @@ def _why_unpaired(condition: Condition, wanted: list[str], peers: Sequence[Condi
 
 def _obstacles(baseline: Condition, condition: Condition) -> list[str]:
     """The differences that rule a baseline out."""
-    left_alone = {*_GUIDES_OWN, *condition.setup.roles} - baseline.name.settings.keys()
+    left_alone = {*_GUIDES_OWN, *condition.identity.roles} - baseline.name.settings.keys()
     return [name for name in _differences(baseline, condition) if name not in left_alone]
 
 

@@ -1,16 +1,17 @@
-"""Two conditions, paired by equation."""
+"""Compares two runs, corrects many comparisons for their number, and ranks runs."""
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from statistics import fmean
 
+from inquiry_eval.analysis.horizon import Estimate, equal_horizons_p, horizon_ratio
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.report.data.logs import Logs
 from inquiry_eval.report.data.results import Condition, read_results
-from inquiry_eval.report.render.text import counted, in_words, one_line
-from inquiry_eval.report.stats.statistics import Interval, difference, mcnemar, proportion
+from inquiry_eval.report.stats.statistics import ALPHA, Interval, difference, holm, proportion, sign_flip_p
+from inquiry_eval.report.text import counted, one_line
 
 _MOST_LISTED = 12
 _MOST_SIZES = 6
@@ -33,11 +34,43 @@ class Pair:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The second run measured against the first: equation by equation if it can be, and else by horizon."""
+
     first: Condition
     second: Condition
-    pairs: list[Pair]
-    warnings: dict[str, str]
-    """Sentences, each under a few words that stand for it in a table."""
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The equations scored in both. An adaptive run chose its own by its results, so it pairs none."""
+        if self.is_adaptive:
+            return []
+        pairs = []
+        for key, (name, equation, structure, ours) in self.first.attempts.items():
+            if other := self.second.attempts.get(key):
+                # The test needs the two sides to be alike under chance, so spare attempts are left out.
+                count = min(len(ours), len(other.results))
+                pairs.append(Pair(name, equation, structure, ours[:count], other.results[:count]))
+        return sorted(pairs, key=lambda pair: pair.sample_id)
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.first.is_adaptive or self.second.is_adaptive
+
+    @cached_property
+    def p_value(self) -> float | None:
+        """The one test of this comparison, or None if the runs have nothing to be compared on."""
+        if self.pairs:
+            return sign_flip_p([pair.change for pair in self.pairs], self.structures)
+        if self.first.horizon and self.second.horizon:
+            return equal_horizons_p(self.first.horizon, self.second.horizon)
+        return None
+
+    @cached_property
+    def ratio(self) -> Estimate | None:
+        """The second horizon over the first, if both ran on a ladder."""
+        if self.first.horizon and self.second.horizon:
+            return horizon_ratio(self.second.horizon, self.first.horizon)
+        return None
 
     @property
     def accuracies(self) -> tuple[Interval, Interval]:
@@ -62,12 +95,95 @@ class Comparison:
     def lost(self) -> list[Pair]:
         return [pair for pair in self.pairs if pair.change < 0]
 
+    @cached_property
+    def confounds(self) -> dict[str, str]:
+        """Each way in which the two runs' terms differ, other than guidance, with a sentence on it."""
+        return _confounds(self.first, self.second)
+
     @property
-    def p_value(self) -> float:
-        return mcnemar(len(self.gained), len(self.lost))
+    def left_out(self) -> dict[str, str]:
+        """What the pairing leaves out, each with a sentence on it."""
+        if not self.pairs:
+            return {}
+        ours, theirs, found = self.first.attempts, self.second.attempts, {}
+        if ours.keys() != theirs.keys():
+            both = len(self.pairs)
+            found["equations"] = (
+                f"The runs differ in equations: {len(ours) - both:,} are scored only in A and "
+                f"{len(theirs) - both:,} only in B. Only the {both:,} in both are compared."
+            )
+        if spare := sum(
+            abs(len(ours[key].results) - len(theirs[key].results)) for key in ours.keys() & theirs
+        ):
+            found["epochs"] = (
+                "The runs differ in epochs. Each equation is compared on as many attempts as both have, "
+                f"which leaves out {counted(spare, 'episode')}."
+            )
+        return found
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A comparison that is one of several, with its p-value corrected for their number."""
+
+    comparison: Comparison
+    holm_p: float
+
+    @property
+    def is_significant(self) -> bool:
+        return self.holm_p < ALPHA
+
+
+def corrected(comparisons: Sequence[Comparison]) -> list[Contrast]:
+    """Those of the comparisons that can be tested, with Holm's correction over all of them."""
+    tested = [(one, one.p_value) for one in comparisons if one.p_value is not None]
+    return list(map(Contrast, (one for one, _ in tested), holm([p for _, p in tested])))
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Runs from best to worst, and which of the gaps between them are real."""
+
+    figures: dict[Condition, float]
+    """Best first. A figure is the accuracy on the equations that all share, or the horizon's `standing`."""
+    too_small: list[Condition]
+    """Runs with under half the equations of the largest, such as trials. They take no place."""
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """Every pair, with the higher run second. Correcting for all pairs allows for picking the best."""
+        return corrected([Comparison(lower, higher) for higher, lower in combinations(self.figures, 2)])
+
+    def behind(self, run: Condition) -> list[Condition]:
+        """The runs that are significantly worse than this one."""
+        return [
+            one.comparison.first
+            for one in self.contrasts
+            if one.comparison.second is run and one.is_significant
+        ]
+
+
+def rank(runs: Sequence[Condition]) -> Ranking:
+    """Ranks models or guides on one set. If any run is adaptive, all are ranked by horizon."""
+    runs = [one for one in runs if len(one.scored)]
+    if any(one.is_adaptive for one in runs):
+        # An adaptive run stops early when its result is plain, so a small one is no trial.
+        full, figures = runs, {one: one.horizon.standing for one in runs if one.horizon}
+    else:
+        most = max((len(one.attempts) for one in runs), default=0)
+        full = [one for one in runs if 2 * len(one.attempts) >= most]
+        shared = [
+            key for one in full[:1] for key in one.attempts if all(key in other.attempts for other in full)
+        ]
+        figures = {
+            one: fmean(fmean(one.attempts[key].results) for key in shared or one.attempts) for one in full
+        }
+    best_first = sorted(figures, key=figures.__getitem__, reverse=True)
+    return Ranking({one: figures[one] for one in best_first}, [one for one in runs if one not in full])
 
 
 def one_condition(logs: Logs) -> tuple[Condition, list[str]]:
+    """The one run that the logs hold, and the notes on them. Raises if they hold several."""
     results = read_results(logs)
     if len(results.conditions) > 1:
         lines = [f"  {one.name}: {one.logs[-1].location}" for one in results.conditions[:_MOST_LISTED]]
@@ -80,93 +196,47 @@ def one_condition(logs: Logs) -> tuple[Condition, list[str]]:
     return results.conditions[0], results.notes
 
 
-def compare(first: Condition, second: Condition) -> Comparison:
-    repeated = _repeated_keys(first) | _repeated_keys(second)
-    ours, theirs = _attempts(first, repeated), _attempts(second, repeated)
-    pairs, spare = [], 0
-    for key in sorted(ours.keys() & theirs.keys(), key=lambda key: ours[key][0][0]):
-        # With more attempts on one side, that side would seem ahead on more equations by chance alone.
-        both = list(zip(ours[key], theirs[key], strict=False))
-        spare += abs(len(ours[key]) - len(theirs[key]))
-        name, structure, _ = ours[key][0]
-        pairs.append(Pair(name, key[0], structure, [a[2] for a, _ in both], [b[2] for _, b in both]))
-
-    warnings = cautions(first, second)
-    if ours.keys() != theirs.keys():
-        warnings["equations differ"] = (
-            f"The runs differ in equations: {len(ours) - len(pairs):,} are scored only in A and "
-            f"{len(theirs) - len(pairs):,} only in B. Only the {len(pairs):,} in both are compared."
-        )
-    if spare:
-        warnings["epochs differ"] = (
-            "The runs differ in epochs. Each equation is compared on as many attempts as both have, which "
-            f"leaves out {counted(spare, 'episode')}."
-        )
-    return Comparison(first, second, pairs, warnings)
-
-
-def _repeated_keys(condition: Condition) -> set[str]:
-    names, keys = (condition.episodes[name].tolist() for name in ("sample_id", "equation_key"))
-    counts = Counter(key for _, key in set(zip(names, keys, strict=True)) if key is not None)
-    return {key for key, count in counts.items() if count > 1}
-
-
-def _attempts(
-    condition: Condition, repeated: set[str]
-) -> dict[tuple[str, str], list[tuple[str, str, float]]]:
-    """For each equation, the sample id, structure and result of each attempt, by run and then by epoch."""
-    found = defaultdict(list)
-    columns = (
-        condition.scored[name].tolist() for name in ("equation_key", "sample_id", "structure", "correct")
-    )
-    for key, name, structure, correct in zip(*columns, strict=True):
-        found[key, name if key in repeated else ""].append((name, structure, correct))
-    return found
-
-
-def cautions(first: Condition, second: Condition) -> dict[str, str]:
-    """What else might explain a difference between two runs, whether or not they are paired."""
-    warnings = {}
-    ours, theirs = (one.setup.task.get("equations") for one in (first, second))
-    if first.horizon and second.horizon and ours != theirs:
-        warnings["ladders differ"] = (
-            f"The runs differ in ladder: {ours} in A, and {theirs} in B. A level is not as hard on both, so "
-            "the ratio of horizons does not compare the learners."
+def _confounds(first: Condition, second: Condition) -> dict[str, str]:
+    found = {}
+    ladders = [one.identity.task.get("equations") for one in (first, second)]
+    if first.horizon and second.horizon and ladders[0] != ladders[1]:
+        found["ladder"] = (
+            f"The runs differ in ladder: {ladders[0]} in A, and {ladders[1]} in B. A level is not as hard on "
+            "both, so the ratio of horizons does not compare the learners."
         )
     if _caps_differ(first.budget, second.budget):
-        warnings["budget differs"] = (
-            f"The runs differ in budget. The most observations are {caps_in_words(first.budget)} in A, and "
+        found["observations"] = (
+            f"The runs differ in observations: at most {caps_in_words(first.budget)} in A, and "
             f"{caps_in_words(second.budget)} in B."
         )
     if first.verifier != second.verifier:
-        warnings["verifier differs"] = (
-            f"The runs differ in verifier: {first.verifier} in A, and {second.verifier} in B."
+        found["verdicts"] = (
+            f"The runs differ in verdicts. The verifier is {first.verifier} in A, and {second.verifier} in B."
         )
     if "none" not in (first.verifier, second.verifier) and _caps_differ(first.verdicts, second.verdicts):
-        warnings["verdicts differ"] = (
+        found["number of verdicts"] = (
             f"The runs differ in their caps on verdicts: {caps_in_words(first.verdicts)} in A, and "
             f"{caps_in_words(second.verdicts)} in B. The argument verdicts=N sets the cap."
         )
-    if first.setup.version != second.setup.version:
-        warnings["version differs"] = "The runs differ in task version, so the benchmark itself has changed."
-    sides = {"A": first, "B": second}
-    if unscored := [f"{side} has {without_score([one])}" for side, one in sides.items() if one.unscored]:
-        warnings["episodes missing"] = f"{'; '.join(unscored)}. These are left out, not counted as wrong."
-    return warnings
-
-
-def without_score(conditions: Sequence[Condition]) -> str:
-    """Such as `2 errored episodes (cause: …) and 1 unfinished episode`."""
-    counts = sum((Counter(one.counts) for one in conditions), Counter[str]())
-    parts = {word: counted(count, f"{word} episode") for word, count in counts.items() if word != "scored"}
-    if errors := sum((one.errors for one in conditions), Counter[str]()):
-        cause, count = errors.most_common(1)[0]
-        parts["errored"] += f" (cause: {cause})" if len(errors) == 1 else f" (cause of {count}: {cause})"
-    return in_words(parts.values())
+    told = [one.provenance.get("told_the_form") for one in (first, second)]
+    if None not in told and told[0] != told[1]:
+        found["knowledge of the form"] = (
+            f"The runs differ in knowledge of the form: only {'A' if told[0] else 'B'} is told which "
+            "operators and numbers an equation can hold."
+        )
+    elif None in told and first.identity.guide != second.identity.guide and not first.horizon:
+        # On a ladder every guide is told the form.
+        found["perhaps knowledge of the form"] = (
+            "The runs may differ in knowledge of the form, since a log does not record whether its learner "
+            "was told which operators and numbers an equation can hold."
+        )
+    if first.identity.version != second.identity.version:
+        found["task version"] = "The runs differ in task version, so the benchmark itself has changed."
+    return found
 
 
 def caps_in_words(caps: Mapping[str, int]) -> str:
-    """Such as `13/17 at 3/4 inputs`, or `6/7 at levels 1/2`."""
+    """Writes the caps for each size of equation, as in `13/17 at 3/4 inputs`, or `6/7 at levels 1/2`."""
     sizes = sorted(caps, key=lambda size: int(size.removeprefix("level ")))
     if len(sizes) > _MOST_SIZES:
         least, most = (caps_in_words({size: caps[size]}) for size in (sizes[0], sizes[-1]))
@@ -178,5 +248,5 @@ def caps_in_words(caps: Mapping[str, int]) -> str:
 
 
 def _caps_differ(first: Mapping[str, int], second: Mapping[str, int]) -> bool:
-    """At a size that both have. Older logs do not say what their cap on verdicts was."""
+    """Whether the caps differ at a size that both runs have."""
     return any(first[size] != second[size] for size in first.keys() & second.keys())

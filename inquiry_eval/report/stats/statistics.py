@@ -4,14 +4,15 @@ docs/reports.md gives the method and its sources.
 """
 
 from collections.abc import Sequence
-from math import isnan, nan, sqrt
+from math import nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, stdtrit
+from scipy.special import stdtrit
 
 ALPHA = 0.05
+_PARTS = 60  # net changes are counted in sixtieths of an equation, which is exact for up to six attempts
 
 
 class Interval(NamedTuple):
@@ -45,7 +46,7 @@ def proportion(shares: ArrayLike, clusters: ArrayLike) -> Interval:
 
 
 def difference(changes: ArrayLike, clusters: ArrayLike) -> Interval:
-    """The mean of paired changes, each from -1 to 1."""
+    """The mean of paired changes, each from -1 to 1, with its interval."""
     values, groups = np.asarray(changes, float), _numbered(clusters)
     if not len(values):
         return Interval(nan, nan, nan)
@@ -58,24 +59,40 @@ def difference(changes: ArrayLike, clusters: ArrayLike) -> Interval:
 
 
 def clustered_variance(values: NDArray[np.float64], groups: NDArray[np.intp]) -> float:
-    """Of the mean, with Bell and McCaffrey's correction for few clusters (CR2)."""
+    """The variance of the mean, with Bell and McCaffrey's correction for few clusters (CR2)."""
     totals = np.bincount(groups, values - values.mean())
     return float((totals**2 / (1 - np.bincount(groups) / len(values))).sum() / len(values) ** 2)
 
 
 def degrees_of_freedom(groups: NDArray[np.intp]) -> float:
-    """Bell and McCaffrey's: one less than the clusters if they are of one size, and fewer if not."""
+    """Bell and McCaffrey's degrees of freedom: the clusters less one, or fewer if their sizes differ."""
     sizes = np.bincount(groups).astype(float)
     shared = sizes**2 / (len(groups) - sizes)
     return float(len(groups) ** 2 / ((sizes**2).sum() + shared.sum() ** 2 - (shared**2).sum()))
 
 
-def mcnemar(gained: int, lost: int) -> float:
-    """The exact two-sided p-value."""
-    return min(1.0, 2 * float(bdtr(min(gained, lost), gained + lost, 0.5))) if gained + lost else 1.0
+def sign_flip_p(changes: ArrayLike, clusters: ArrayLike) -> float:
+    """The exact two-sided p-value of paired changes, each from -1 to 1.
+
+    If two runs are alike, each cluster's net change is as likely to be a gain as a loss. So p is the share of
+    all the ways to flip those signs that give a total at least as far from 0. Where each cluster is one
+    equation, tried once, this is McNemar's test.
+    """
+    nets = np.rint(np.bincount(_numbered(clusters), np.asarray(changes, float)) * _PARTS).astype(int)
+    if not nets.any():
+        return 1.0
+    nets //= np.gcd.reduce(nets)
+    minority = min(nets[nets > 0].sum(), -nets[nets < 0].sum())
+    chances = np.zeros(minority + 1)  # of each sum of the sizes that are flipped to the minority's side
+    chances[0] = 1
+    for size in np.abs(nets[nets != 0]):
+        chances[size:] += chances[:-size].copy()
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Corrects p-values for their number, so that the chance of any false finding stays at `ALPHA`."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
@@ -84,8 +101,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def mean_and_sem(values: ArrayLike) -> Mean:
-    """Missing values are left out."""
-    known = np.array([value for value in np.asarray(values, float).tolist() if not isnan(value)])
+    """The mean of the values that are not missing, with its standard error and their number."""
+    known = np.asarray(values, float)
+    known = known[~np.isnan(known)]
     count = len(known)
     sem = float(known.std(ddof=1)) / sqrt(count) if count > 1 else nan
     return Mean(float(known.mean()) if count else nan, sem, count)

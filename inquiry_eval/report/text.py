@@ -1,10 +1,10 @@
-"""How numbers and other people's text are shown."""
+"""Writes numbers and lists for people to read, and makes text from models and logs safe to show."""
 
 import re
 from collections.abc import Iterable
 from math import isinf, isnan
 
-from inquiry_eval.analysis.horizon import Estimate
+from inquiry_eval.analysis.horizon import Estimate, Horizon
 from inquiry_eval.report.stats.statistics import Interval, Mean
 
 MISSING = "–"
@@ -21,7 +21,7 @@ _ABSOLUTE_PATH = re.compile(
 
 
 def one_line(text: object) -> str:
-    """Without line breaks, terminal escapes, or characters that reorder what follows."""
+    """The text without line breaks, terminal escapes, or characters that reorder what follows."""
     spaced = " ".join(str(text).split())
     return spaced if spaced.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in spaced)
 
@@ -41,7 +41,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def in_words(items: Iterable[str], conjunction: str = "and") -> str:
-    """Such as `a, b and c`."""
+    """Joins the items as in `a, b and c`."""
     *first, last = items
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
@@ -51,7 +51,7 @@ def title_of(key: str) -> str:
 
 
 def lines(*parts: str) -> str:
-    """A table's cell, or a title, from those of the parts that are not empty."""
+    """Joins the parts that are not empty, one on each line."""
     return "\n".join(filter(None, parts))
 
 
@@ -92,6 +92,11 @@ def _two_decimals(value: float) -> str:
 
 def estimate_in_words(estimate: Estimate) -> str:
     return estimate_lines(estimate).replace("\n", " ")
+
+
+def horizon_in_words(horizon: Horizon) -> str:
+    """Writes a horizon, and the count that an open end rests on: `below 1.40 (2 of 6 at level 1)`."""
+    return estimate_in_words(horizon) + (f" ({horizon.edge})" if horizon.edge else "")
 
 
 def with_sem(mean: Mean, form: str) -> str:

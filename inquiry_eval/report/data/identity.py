@@ -1,4 +1,4 @@
-"""Everything in a log that can change a result."""
+"""A run's identity: everything in its log that can change a result."""
 
 import json
 import re
@@ -23,8 +23,11 @@ _SECRET = re.compile(r"api[-_]?key|secret|password|headers|(?:^|hf_|access_|auth
 
 
 @dataclass(frozen=True)
-class Setup:
-    """Logs are pooled only if their setups are equal. Each mapping leaves out what is at its default."""
+class Identity:
+    """What was run, and how. Logs with equal identities are repeats of one run, and are pooled.
+
+    Each mapping leaves out what is at its default.
+    """
 
     model_id: str
     label: str
@@ -39,7 +42,7 @@ class Setup:
     version: str
     fingerprint: str
     incidental: dict[str, str]
-    """What is worth naming only where nothing else tells two runs apart."""
+    """The plugin, server, judge and staircase, which are named only where nothing else tells runs apart."""
 
     @property
     def sampling(self) -> dict[str, str]:
@@ -53,8 +56,8 @@ class Setup:
         versions = {"task_version": self.version, "fingerprint": self.fingerprint}
         return names | self.task | self.roles | self.decoding | versions | self.incidental
 
-    def as_sent(self, sent: Mapping[str, str]) -> "Setup":
-        """With the temperature that reached the server, since some providers drop the one asked for."""
+    def as_sent(self, sent: Mapping[str, str]) -> "Identity":
+        """A copy with the temperature that reached the server, since some providers drop ours."""
         if "temperature" not in sent:
             return self
         return replace(self, decoding=self.decoding | {"temperature": sent["temperature"]})
@@ -64,7 +67,7 @@ def listed(settings: Mapping[str, str]) -> str:
     return "; ".join(f"{name}={value}" for name, value in settings.items())
 
 
-def setup_of(log: LogFile, judges: Iterable[str] = ()) -> Setup:
+def identity_of(log: LogFile, judges: Iterable[str] = ()) -> Identity:
     spec, provenance = log.header.eval, log.provenance
     task = {name: value for name, value in provenance["settings"].items() if value != _DEFAULTS.get(name)}
     shots, plugin = task.pop("shots", 0), task.pop("plugin", None)
@@ -83,7 +86,7 @@ def setup_of(log: LogFile, judges: Iterable[str] = ()) -> Setup:
     server = re.sub(r"(?<=//)[^/]*@|\?.*", "", spec.model_base_url or "")
     incidental = {"plugin": plugin, "server": server or None, "judge": sorted(judges) or None}
     incidental |= provenance.get("adaptive") or {}
-    return Setup(
+    return Identity(
         spec.model,
         str((spec.metadata or {}).get("inquiry_study", {}).get("model_label") or spec.model),
         str(provenance["guide"]),
@@ -98,7 +101,7 @@ def setup_of(log: LogFile, judges: Iterable[str] = ()) -> Setup:
 
 
 def _solver(header: EvalLog) -> str | None:
-    """None for our own."""
+    """Names the solver and its arguments, or gives None for our own."""
     steps = [step for step in header.plan.steps if _bare(step.solver) != "prepare_episode"]
     if header.eval.solver is None and [_bare(step.solver) for step in steps] in ([], ["inquire"]):
         return None

@@ -1,0 +1,67 @@
+"""By simulation: how often a difference is called significant when there is none."""
+
+from itertools import product
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.horizon import adaptive, simulated
+from inquiry_eval import Lab
+from inquiry_eval.analysis.horizon import equal_horizons_p
+from inquiry_eval.analysis.staircase import Staircase
+from inquiry_eval.report.stats.statistics import ALPHA, holm, sign_flip_p
+
+ACCURACIES = (0.1, 0.3, 0.5)
+# Within a structure, for each of the two runs.
+CORRELATIONS = ((0.001, 0.001), (0.3, 0.3), (0.6, 0.6), (0.3, 0.001), (0.6, 0.001))
+
+
+def real_structures() -> dict[str, NDArray]:
+    """Each equation's structure as a number: in all of `core`, and among its three-input equations."""
+    equations = [problem.equation for problem in Lab("ao").problems]
+    chosen = {"core": equations, "three": [one for one in equations if len(one.inputs) == 3]}
+    return {
+        name: np.unique([one.structure for one in own], return_inverse=True)[1]
+        for name, own in chosen.items()
+    }
+
+
+def clustered_results(
+    random: np.random.Generator, groups: NDArray, accuracy: float, correlation: float, epochs: int
+) -> NDArray:
+    """Each equation's share solved, for a learner whose chance differs from structure to structure."""
+    weight = 1 / correlation - 1
+    chances = random.beta(accuracy * weight, (1 - accuracy) * weight, groups.max() + 1)
+    return random.binomial(epochs, chances[groups]) / epochs
+
+
+def rejections(
+    groups: NDArray, accuracy: float, correlations: tuple[float, float], epochs: int, runs: int
+) -> float:
+    """The share of pairs of equally accurate runs whose p is below `ALPHA`."""
+    random, rejected = np.random.default_rng(0), 0
+    for _ in range(runs):
+        first, second = (clustered_results(random, groups, accuracy, one, epochs) for one in correlations)
+        rejected += sign_flip_p(second - first, groups) < ALPHA
+    return rejected / runs
+
+
+def false_winners(slope: float, slips: float, runs: int) -> tuple[float, float]:
+    """For adaptive runs of equal learners: how often two differ significantly, and any of nine guides does
+    from a baseline. The sets of ten are drawn from a pool of `runs`.
+    """
+    play, random = simulated(5, slope, 2, slips), np.random.default_rng(0)
+    pool = [adaptive(play, Staircase()) for _ in range(runs)]
+    sets = (random.choice(runs, 10, replace=False) for _ in range(10 * runs))
+    tests = [[equal_horizons_p(pool[first], pool[one]) for one in rest] for first, *rest in sets]
+    return fmean(own[0] < ALPHA for own in tests), fmean(min(holm(own)) < ALPHA for own in tests)
+
+
+def measure(runs: int = 2000) -> dict[str, float]:
+    figures = {}
+    for (name, groups), epochs in product(real_structures().items(), (1, 5)):
+        cells = product(ACCURACIES, CORRELATIONS)
+        figures[f"{name}_{epochs}_epochs"] = max(rejections(groups, *cell, epochs, runs) for cell in cells)
+    two, nine = zip(*(false_winners(*cell, runs // 5) for cell in ((1, 0), (2, 0), (4, 0.2))), strict=True)
+    return figures | {"two_horizons": max(two), "best_of_nine_horizons": max(nine)}
