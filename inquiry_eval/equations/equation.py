@@ -24,7 +24,7 @@ _OPTIONAL = ("level", "digits", "enforce_ranges")
 
 @dataclass(frozen=True)
 class Equation:
-    """Make one with `Equation.parse`."""
+    """A hidden equation: its formula, its variables and what is told of them. Make one with `parse`."""
 
     inputs: tuple[str, ...]
     output: str
@@ -84,6 +84,7 @@ class Equation:
 
     @property
     def structure(self) -> str:
+        """Its form up to renaming, such as `x-x*x`."""
         return structure(self.expression)
 
     def grade(self, answer: str, observed: Sequence[Point] = ()) -> Grade:
@@ -91,6 +92,7 @@ class Equation:
         return self.grade_with_reason(answer, observed)[0]
 
     def grade_with_reason(self, answer: str, observed: Sequence[Point] = ()) -> tuple[Grade, str]:
+        """The grade, and for an unreadable answer the reason."""
         return grade_against(answer, self.expression, self.inputs, self.output, self.ranges, observed)
 
     def renamed(self, names: Mapping[str, str]) -> "Equation":

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from inquiry_eval.equations.answers.reading import read_answer
-from inquiry_eval.equations.equivalence.deciding import Ranges, equivalent
+from inquiry_eval.equations.equivalence.deciding import equivalent
+from inquiry_eval.equations.equivalence.points import Ranges
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.equations.syntax.tree import Expression
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt

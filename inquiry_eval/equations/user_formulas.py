@@ -30,6 +30,12 @@ _NOT_BARE_LETTERS = re.compile(
     r"\\(?:text|math|mbox|operatorname|begin|end|label|tag|hspace)\w*\*?\s*\{[^{}]*\}|\\rm \w+|\\[A-Za-z]+"
     r"|_\s*\{[^{}]*\}|_\w+"
 )
+# An upright word set off at the end, as in `m a \, \mathrm{N}`, or the d of `\mathrm{d}x`.
+_UPRIGHT_UNIT_OR_D = re.compile(
+    r"(?<=[\w})]) ?(?:(?:\\[,;: ]|~|\\q?quad) ?\\(?:text|mathrm)\{|\\text\{ )"
+    r"(?!e\})[^{}=]{1,40}\}(?:\^\S{1,5})?[\s$.]*(?:\\[\])])?$"
+    r"|\\mathrm\{d\} ?[A-Za-z]"
+)
 _SIZED_BRACKET = re.compile(r"\\(?:left|[Bb]igg?l?)(?=[(\[])")
 # An operand, perhaps with a power, and then a bracket with no operator before it.
 _BRACKET_AFTER_OPERAND = re.compile(
@@ -59,6 +65,8 @@ def read_user_formula(text: str, inputs: tuple[str, ...] | None, output: str | N
     check_length(text)
     if unknown := unknown_commands(text):
         raise Unreadable(f"{excerpt(unknown[0])} is not a letter, operator or function of a formula")
+    if upright := _UPRIGHT_UNIT_OR_D.search(text):
+        raise Unreadable(f"{excerpt(upright[0].strip())} may be a unit or part of a derivative")
     *others, formula = _sides(text, output)
     arguments: tuple[str, ...] = ()
     if others:
@@ -72,8 +80,9 @@ def read_user_formula(text: str, inputs: tuple[str, ...] | None, output: str | N
         _refuse_typeset_products(text, output)
         formula = _sides(_with_symbols_apart(text, output), output)[-1]
     expression = parse_normalised(formula, None if inputs is None else Names(inputs))
-    if unused := [name for name in arguments if name not in (inputs or variables(expression))]:
-        raise Unreadable(f"{unused[0]} stands in the bracket after {output}, but is not one of the inputs")
+    # The N of `F (N) = m*a` is a unit.
+    if arguments and variables(expression).isdisjoint(arguments):
+        raise Unreadable(f"{arguments[0]} stands in the bracket after {output}, but not in the formula")
     return UserFormula(expression, output, arguments)
 
 
@@ -141,11 +150,14 @@ def _refuse_units(text: str) -> None:
         word, inside = match["word"] or "", match["inside"].strip()
         if word.lower() in _FUNCTIONS or word.startswith("log_"):
             continue
-        is_sum = re.search(r"\+|\s-\s", inside) or (not writes_times and re.search(r"[\w)}]-", inside))
+        # A minus with no spaces may also be an exponent, as in (m s-1).
+        is_sum = re.search(r"\+|\s-\s" if writes_times or " " in inside else r"\+|[\w)}]-", inside)
         if match["gap"]:
             is_doubtful = not is_sum and FRACTION not in inside
         else:
-            is_doubtful = word[:1].isalpha() and bool(re.fullmatch(r"[\w.]+", inside))
+            is_doubtful = (word[:1].isalpha() or (writes_times and word != "")) and bool(
+                re.fullmatch(r"[\w.]+", inside)
+            )
         if is_doubtful:
             raise _not_a_factor(match["bracket"])
     last = _LAST_WORD.search(text)

@@ -1,12 +1,25 @@
 from fractions import Fraction
+from functools import cache
 
 import pytest
-from playing import PAPER_GUIDES, PROTOCOLS, cases, chat_for
+from playing import PAPER_GUIDES, PROTOCOLS, cases
 
-from inquiry_eval import Finish, Hypothesis, Set, Thought, Unusable, grade, limits
+from inquiry_eval import Ask, Finish, Hypothesis, Lab, Set, Thought, Unusable, grade, limits
+from inquiry_eval.chat.reading.replies import read_reply, up_to_first_action
 from inquiry_eval.steps import is_learners
 
 ABC = (["A", "B", "C"], "D")
+
+
+@cache
+def lab_for(guide, **arguments):
+    return Lab(guide, variables=3, **arguments)
+
+
+def chat_for(guide, **arguments):
+    """A conversation about D = -A*B - C. The tests share their labs, which are slow to make."""
+    lab = lab_for(guide, **arguments)
+    return lab.conversation(next(problem for problem in lab.problems if problem.key == "D = -A*B - C"))
 
 
 def taken(reply, guide="il", after=(), **options):
@@ -161,3 +174,26 @@ def test_a_copy_of_the_blank_form_is_no_step():
     assert taken("`Hypothesis: D = <formula>`\nHypothesis: D = A*B") == [Hypothesis("D = A*B")]
     assert taken("Thought: A is <text> here") == [Thought("A is <text> here")]
     assert not any(isinstance(step, Thought) for step in taken("<text>", "gil", after=["set(A=1)"]))
+
+
+def test_a_final_answer_is_a_finish_only_where_one_may_be_given():
+    reply = "Final Answer: D = A*B"
+    assert read_reply(reply, Ask({Finish}), *ABC) == [Finish("D = A*B")]
+    assert read_reply(reply, Ask({Hypothesis}), *ABC) == [Hypothesis(reply)]
+    assert read_reply(reply, Ask({Thought}), *ABC) == [Thought(reply)]
+    assert read_reply(reply, Ask({Finish}), *ABC, cut_off=True) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Previous Action: set(A=1)\nObservation: D = 1\nAction: set(A=2)",
+        r"\[\boxed{\text{set}\left(A=2\right)}\]",
+    ],
+)
+def test_the_history_keeps_a_reply_to_the_end_of_its_real_action(reply):
+    assert up_to_first_action(f"{reply}\nObservation: D = 9") == reply
+
+
+def test_an_earlier_hypothesis_is_not_offered_again():
+    assert taken("Thought: a\nHypothesis (previous): D = A\nHypothesis: D = B")[1:] == [Hypothesis("D = B")]

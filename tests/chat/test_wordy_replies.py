@@ -35,6 +35,8 @@ def outcome_of(reply):
         "Hypothesis: D = -A*B - C, since -2*3 - 4 = -10.",
         "Hypothesis: D = -A*B - C. This is because D decreased when A increased.",
         "Hypothesis: D = -A*B - C for all observations",
+        "Hypothesis: D = -A*B - C (tentative)",
+        r"\textbf{Hypothesis:} $D = -AB - C$",
         "Hypothesis: D = -A*B\n - C\nCheck: -2*3 - 4 = -10",
         "Hypothesis: D = -A*B - C\n- A and B multiply\nCheck: D = -A*B - C = -10, as seen",
     ],
@@ -52,6 +54,7 @@ def test_a_right_hypothesis_is_verified(reply):
         "I ruled out this equation: D = -A*B - C",
         "The equation cannot be D = -A*B - C",
         "For positive A, D = -A*B - C",
+        "D = -A*B - C\notherwise A + B",
     ],
 )
 def test_one_that_is_taken_back_is_not(hypothesis):

@@ -40,6 +40,8 @@ from inquiry_eval import Equation, InquiryError
         ("y = 2*log_P^2 + log_Q", "y = 2*log_P**2 + log_Q"),
         (r"KE = \frac{m v^2}{2}", "KE = m*v**2/2"),
         ("λmax = b/T", "lambdamax = b/T"),
+        ("y = a (1-x)", "y = a*(1 - x)"),
+        (r"y = a \, \mathrm{e}^{x}", "y = a*exp(x)"),
         ("y = mx + b", "y = mx + b"),
         ("g(x) = 2*x + 1", "g = 2*x + 1"),
         (r"\psi\left(x, t\right) = x t", "psi = x*t"),
@@ -60,6 +62,11 @@ def test_what_loads(written, meant):
             for unit in ("(N)", "[N]", "(kg m/s^2)", "(m/s²)", "(kg m-3)", "(J/(kg K))", "(1)", "N")
         ),
         ("E = m*c**2 (J)", "may be a unit"),
+        ("E = m*c**2(J)", "may be a unit"),
+        ("v = a + b (m s-1)", "may be a unit"),
+        (r"$F = m a \, \mathrm{N}$", "may be a unit"),
+        (r"F = m a \text{ N}", "may be a unit"),
+        (r"v = \frac{\mathrm{d}x}{\mathrm{d}t}", "derivative"),
         ("E = m c^2 (J).", "may be a unit"),
         ("F = m (kg) * a", "may be a unit"),
         (r"F = m a \quad (\text{N})", "may be a unit"),
@@ -96,3 +103,4 @@ def test_listed_inputs_do_not_make_a_variable_of_anything_else(written):
 
 def test_the_outputs_bracket_gives_the_first_inputs():
     assert Equation.parse("f(z, x) = a*x + z").inputs == ("z", "x", "a")
+    assert Equation.parse("f(x, z) = 2*x").inputs == ("x", "z")

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from inquiry_eval import limits
 from inquiry_eval.chat.reading.arguments import read_set
-from inquiry_eval.chat.reading.blank_forms import is_blank_form
 from inquiry_eval.chat.reading.calls import KINDS, read_written_call, tool_name
-from inquiry_eval.chat.reading.labels import CALL, CALL_STARTING_A_LINE, INPUT_LABEL
+from inquiry_eval.chat.reading.labels import CALL, CALL_STARTING_A_LINE, INPUT_LABEL, is_blank_form
 from inquiry_eval.chat.reading.literals import end_of_brackets
 from inquiry_eval.equations.answers.reading import unwrap
-from inquiry_eval.equations.syntax.brackets import closing_bracket
+from inquiry_eval.equations.syntax.tokens import closing_bracket
 from inquiry_eval.steps import Calculate, Finish, Malformed, Offer
 
 _LONGEST_CALL = 8 * limits.EXPRESSION_CHARACTERS
-# Enough of an answer that is too long for the grader to refuse it as such.
+# A longer answer is cut to this, which is still long enough for the grader to refuse it as too long.
 _LONGEST_ANSWER = 2 * limits.EXPRESSION_CHARACTERS
 
 _NAME_THEN_INPUT = re.compile(
@@ -25,7 +24,7 @@ _NAME_THEN_INPUT = re.compile(
 _WITHOUT_BRACKETS = re.compile(r"[\s*`]{0,20}(set|finish)(?:: ?| )([^\n#]{1,2000})", re.IGNORECASE)
 _QUOTED_KEYWORD = re.compile(r"""^(?:equation|expression|answer) ?[=:] ?(?=["'])""")
 # What the brackets of `\left(...\right)` or `\text{finish(}...\text{)}` leave inside them.
-_TEX_OF_BRACKETS = re.compile(r"\A\}|\\(?:right|[Bb]igg?r?|(?:text|math)[a-z]{0,6}\{) ?\Z")
+_TEX_OF_BRACKETS = re.compile(r"\A\}|\\{1,2}(?:right|[Bb]igg?r?|(?:text|math)[a-z]{0,6}\{) ?\Z")
 _REMARK = re.compile(r"#|//| \((?=[a-z]{2}|I )")
 # After the bracket, any of these means that the bracket did not hold the whole answer.
 _CONTINUES = re.compile(
@@ -38,6 +37,7 @@ _CONTINUES = re.compile(
     r")",
     re.MULTILINE,
 )
+# A line that offers another answer.
 RIVAL = re.compile(r"^[\W_]{0,9}(?:or|alternatively)\b", re.IGNORECASE | re.MULTILINE)
 
 
@@ -76,7 +76,7 @@ def closing_of_call(text: str, bracket: int) -> int | None:
 
 
 def _with_input(name: re.Match[str], unfinished: bool) -> Actions:
-    """From `set`, and then `Action Input: ...`."""
+    """Reads a verb such as `set`, with its arguments after `Action Input:`."""
     body, verb, start = name.string, tool_name(name[1]), name.end()
     if body.startswith("{", start) and (end := end_of_brackets(body, start)):
         if verb == "set":
@@ -91,7 +91,7 @@ def _with_input(name: re.Match[str], unfinished: bool) -> Actions:
 
 
 def _without_brackets(body: str, unfinished: bool) -> Actions:
-    """From `set A=1, B=2`."""
+    """Reads an action such as `set A=1, B=2`."""
     match = _WITHOUT_BRACKETS.match(body)
     if match and re.search("[=:]", match[2]) and not (unfinished and match.end() == len(body)):
         return Actions(_action(match[1].lower(), match[2]), match.end())

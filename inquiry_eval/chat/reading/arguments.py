@@ -20,7 +20,7 @@ _NO_NAMES = Names(())
 
 
 def read_set(text: str) -> Set | Malformed:
-    """From `A=1, B=2`, `A: 1` or `{'A': 1}`."""
+    """Reads `A=1, B=2`, `A: 1` or `{'A': 1}`."""
     try:
         if len(text) > 4 * limits.EXPRESSION_CHARACTERS:
             raise Unreadable("the set action is too long")
@@ -37,7 +37,7 @@ def read_set(text: str) -> Set | Malformed:
 
 
 def set_from_call(arguments: Iterable[tuple[str, object]]) -> Set | Malformed:
-    """From the JSON arguments of a tool call, where null leaves an input as it is."""
+    """Reads the JSON arguments of a tool call, where null leaves an input as it is."""
     try:
         return _set_from((name, normalise(_as_text(value))) for name, value in arguments if value is not None)
     except Unreadable as problem:

@@ -6,7 +6,7 @@ from typing import Any
 
 from inquiry_eval.chat.messages import ToolCall
 from inquiry_eval.chat.reading.arguments import read_set, set_from_call
-from inquiry_eval.chat.reading.blank_forms import is_blank_form
+from inquiry_eval.chat.reading.labels import is_blank_form
 from inquiry_eval.chat.reading.literals import string_in, value_in
 from inquiry_eval.chat.reading.plain_text import storable
 from inquiry_eval.chat.reading.reasoning import without_reasoning
@@ -103,15 +103,15 @@ def read_written_call(name: str, arguments: object) -> Offer:
 
 
 def tool_name(written: str) -> str:
-    """`set` from `functions.set`, `Set` or `set<|channel|>commentary`, and `finish` from `Final Answer`."""
+    """The bare name: `set` from `functions.set`, `Set` or `set<|channel|>commentary`."""
     if re.fullmatch("final[ _]?answer", written, re.IGNORECASE):
-        return "finish"
+        return "finish"  # its name in LangChain and smolagents
     match = _NAME.match(without_special_tokens(written[:200]))
     return match[1].lower() if match else ""
 
 
 def unquoted(argument: str) -> str:
-    """`x` from `"x"` or `equation="x"`. Any other text stays as it is."""
+    """Takes `x` from `"x"` or `equation="x"`. Any other text stays as it is."""
     text = argument.strip()
     keyword = _KEYWORD.match(text)
     string = string_in(text[keyword.end() :] if keyword else text)
@@ -124,7 +124,7 @@ def _arguments_in_error(error: str) -> Mapping[str, Any] | None:
 
 
 def _object_in(value: object) -> Mapping[str, Any] | None:
-    """The mapping that a value is, spells, or has as its only item."""
+    """The value as a mapping: itself, its only item, or what it says as JSON. None if it is no such thing."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if isinstance(value, str):
@@ -138,7 +138,7 @@ def _object_in(value: object) -> Mapping[str, Any] | None:
 
 
 def _unwrapped(arguments: Mapping[str, Any], name: str) -> Mapping[str, Any]:
-    """Arguments may be nested in others. Inspect itself puts any that are no object under the first name."""
+    """The arguments out of any object that wraps them. Inspect wraps those that are not an object."""
     for _ in range(_MOST_WRAPPINGS):
         values = [value for key, value in arguments.items() if (key, value) != ("name", name)]
         inner = _object_in(values[0]) if len(values) == 1 else None

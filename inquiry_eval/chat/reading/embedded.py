@@ -1,4 +1,4 @@
-"""Finds the steps that a reply writes in another language: Python code, JSON, or a list of calls.
+"""Finds the steps that a reply embeds as Python code, JSON, or a list of calls.
 
 They are found first, since a label or a call inside one of them is not a step.
 """
@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from inquiry_eval.chat.reading.actions import read_actions
-from inquiry_eval.chat.reading.blank_forms import is_blank_form
 from inquiry_eval.chat.reading.calls import ARGUMENTS_KEYS, KINDS, read_written_call, tool_name
-from inquiry_eval.chat.reading.labels import ACTION_LABEL, INPUT_LABEL, LABEL
+from inquiry_eval.chat.reading.labels import ACTION_LABEL, INPUT_LABEL, LABEL, is_blank_form
 from inquiry_eval.chat.reading.literals import end_of_brackets, value_in
 from inquiry_eval.chat.reading.plain_text import PlainText
 from inquiry_eval.steps import Malformed, Offer, ToolUse
@@ -52,7 +51,7 @@ class Embedded(NamedTuple):
 
 
 def find_embedded(plain: PlainText, cut_off: bool) -> Iterator[Embedded]:
-    """Each such stretch, in order. One that never closes runs to the end of the reply."""
+    """Each stretch of code, JSON or listed calls, in order. One that never closes runs to the end."""
     text, position = plain.text, 0
     while match := _START.search(text, position):
         labelled = bool(match["label"])
@@ -101,7 +100,7 @@ def _code(code: str) -> list[Offer]:
 
 
 def _keyword_call(plain: PlainText, name: str, bracket: int) -> tuple[list[Offer] | None, int]:
-    """From `hypothesis(equation="D = A")`, which only a model that means to call the tool would write."""
+    """Reads `hypothesis(equation="D = A")`, which only a model that means to call the tool would write."""
     end = end_of_brackets(plain.text, bracket)
     if end is None:
         return [Malformed(KINDS[name.lower()], f"the bracket after {name} is never closed")], len(plain.text)
@@ -123,7 +122,7 @@ def _bracketed(plain: PlainText, start: int) -> tuple[list[Offer] | None, int]:
 
 
 def _listed_calls(text: str) -> list[Offer]:
-    """From `[think(thought="..."), set(A=1)]`."""
+    """Reads `[think(thought="..."), set(A=1)]`."""
     offers, position = [], 0
     while (call := _LISTED_CALL.match(text, position)) and (end := end_of_brackets(text, call.end())):
         offers.append(read_written_call(call[1], text[call.end() + 1 : end - 1]))
@@ -134,7 +133,7 @@ def _listed_calls(text: str) -> list[Offer]:
 
 
 def _json_steps(value: object, depth: int = 0) -> list[Offer]:
-    """From a tool call, from an object whose keys are labels, or from a list of either."""
+    """The steps in a tool call, in an object whose keys are labels, or in a list of either."""
     if depth > _MOST_NESTING:
         return []
     if isinstance(value, list):
@@ -165,7 +164,7 @@ def _written_action(text: str) -> list[Offer]:
 
 
 def _named_call(name: str, fields: Mapping[str, object]) -> list[Offer]:
-    """The arguments are under a key of their own, or else they stand beside the name."""
+    """The call in a JSON object. Its arguments are under a key of their own, or beside its name."""
     for key, value in fields.items():
         if _key(key) in ARGUMENTS_KEYS:
             return [read_written_call(name, value)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from inquiry_eval.chat.reading.actions import RIVAL
-from inquiry_eval.chat.reading.blank_forms import is_blank_form
+from inquiry_eval.chat.reading.labels import is_blank_form
 from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.syntax.tree import variables
 from inquiry_eval.steps import Hypothesis
@@ -22,7 +22,7 @@ _MOST_LINES = 40
 
 
 def read_hypothesis(body: str, inputs: Sequence[str], output: str, unfinished: bool) -> Hypothesis | None:
-    """The whole text if it reads as an equation; else the one line that does; else the text as it is.
+    """The equation: the whole text if that can be read, or else the one line that can, or else the text.
 
     Args:
         body: The text from the label to the next one.

@@ -3,6 +3,8 @@
 import json
 import re
 
+from inquiry_eval.equations.syntax.tokens import BRACKETS
+
 # The closing quote is optional, so that a string that never closes is scanned only once.
 _STRING = "|".join(
     [rf"{quote * 3}(?:[^\\]|\\.)*?(?:{quote * 3}|\\?\Z)" for quote in "\"'"]
@@ -13,12 +15,11 @@ _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[()\[\]{{}}]", re.DOTALL)
 _NOT_YET_JSON = re.compile(rf"{_STRING}|,(?=\s*[}}\]])", re.DOTALL)
 _ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|["'\\/bfnrt])""")
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 def end_of_brackets(text: str, start: int) -> int | None:
     """The place just past the bracket that closes the one at `start`. Strings and comments are skipped."""
-    opening, closing, depth = text[start], _CLOSERS[text[start]], 0
+    opening, closing, depth = text[start], BRACKETS[text[start]], 0
     for match in _TOKEN.finditer(text, start):
         token = match[0].rstrip()
         if token == opening:
@@ -34,7 +35,7 @@ def end_of_brackets(text: str, start: int) -> int | None:
 
 
 def string_in(text: str) -> str | None:
-    """What the text says, if it is one quoted string. An unknown escape, as in `\\sqrt`, stays as it is."""
+    """The content of the text, if it is one quoted string. An unknown escape, as in `\\sqrt`, is kept."""
     match = _WHOLE_STRING.match(text)
     if not match or match.end() < len(text) or len(text) < 2 or text[-1] != text[0]:
         return None
@@ -44,7 +45,7 @@ def string_in(text: str) -> str | None:
 
 
 def value_in(text: str) -> object:
-    """The value that the whole text spells, or None."""
+    """The value of the text as JSON, allowing single quotes and trailing commas; or None."""
     try:
         return json.loads(_NOT_YET_JSON.sub(_as_json, text))
     except (ValueError, RecursionError):

@@ -6,7 +6,7 @@ from inquiry_eval import limits
 from inquiry_eval.chat.reading.reasoning import answer_spans
 from inquiry_eval.equations.syntax.notation import without_special_tokens
 
-# These wrap whole steps. The grader's own list covers those that can also wrap an equation.
+# Tokens that wrap whole steps. `without_special_tokens` knows those that can also wrap an equation.
 _ROUND_A_STEP = (
     r"<\|start\|>assistant|<\|channel\|>(?:final|commentary)|\[(?:TOOL_CALLS|END FINAL RESPONSE)\]"
     r"|</?(?:response|result|action|tools|(?:\w{1,16}:)?(?:tool|function)_?calls?)>"
@@ -17,7 +17,7 @@ _PLAIN = str.maketrans("\r（）\u00a0\u202f", "\n()  ")
 
 
 def storable(text: str) -> str:
-    """Without the lone surrogates that JSON can carry and UTF-8 cannot."""
+    """The text without the lone surrogates that JSON can carry and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 

@@ -34,7 +34,7 @@ _ANY_ROW = "|".join(
     f"(?P<closes_{row}>{closing})|(?P<opens_{row}>{opening})"
     for row, (opening, closing) in enumerate(_DELIMITERS)
 )
-# The first part says how any delimiter starts, so that the table is not tried at every character.
+# The lookahead lists how a delimiter can start, so that the table is not tried at every character.
 _DELIMITER = re.compile(rf"(?:\A|(?=[<◁\[]|assistant))(?:{_ANY_ROW})")
 
 
@@ -64,5 +64,5 @@ def answer_spans(text: str) -> list[tuple[int, int]]:
     if open_row is None:
         spans.append((start, len(text)))
     spans = [(start, end) for start, end in spans if text[start:end].strip()]
-    # For the same reason, what precedes the first delimiter is trusted only if no answer follows.
+    # Reasoning may be open from the start, so text before the first delimiter counts only if none follows.
     return [(start, end) for start, end in spans if start > 0] or spans

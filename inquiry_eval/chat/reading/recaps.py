@@ -9,7 +9,7 @@ from inquiry_eval.chat.reading.labels import CALL, LINE_START, TEX_OPENING
 # "One last experiment" is still to come, and so is a last action that finishes.
 _PAST = (
     r"(?:previous(?:ly)?|prev\b\.?|prior|earlier|past|preceding|former|old|latest|recent|completed|already"
-    r"|(?<!one )(?<!\ba )last(?![^\n]{0,30}finish))"
+    r"|(?<!one )(?<!\ba )last(?![\w ]{0,20}\W{0,9}finish))"
 )
 _STEP = r"(?:action|step|experiment|trial|test|move|call|turn|attempt|run)s?"
 _NAMES_THE_PAST = (
@@ -18,10 +18,11 @@ _NAMES_THE_PAST = (
     rf"|{_STEP} (?:\w{{1,12}} ){{0,2}}(?:so far|history|already \w{{1,12}}|previously)"
 )
 _HEADING = re.compile(
-    rf"(?:\b(?:{_NAMES_THE_PAST})|{LINE_START}(?:recap|history|previous(?:ly)?|earlier|so far))"
+    rf"(?:\b(?:{_NAMES_THE_PAST})|\b(?:recap|history)|{LINE_START}(?:previous(?:ly)?|earlier|so far))"
     r"[*_`}]{0,3} ?(?:[:：]|$)[*_}]{0,3}",
     re.IGNORECASE | re.MULTILINE,
 )
+_NAMES_SEVERAL = re.compile(rf"{_STEP}(?<=s)|history|recap", re.IGNORECASE)
 _ACTION = r"action(?: \d{1,3})?[*_]{0,3}:[*_]{0,3} ?"
 _BEFORE_CALL = re.compile(rf"[ \t]{{0,9}}[*_`]{{0,3}}(?:{_ACTION})?`?{TEX_OPENING}", re.IGNORECASE)
 _NEW_LINE = rf"\n{LINE_START}"
@@ -29,7 +30,7 @@ _RESULT = rf"{_NEW_LINE}(?:observation|result|output)\b[^\n]*"
 _RESULTS = re.compile(rf"[^\n:]{{0,9}}(?:{_RESULT})+", re.IGNORECASE | re.MULTILINE)
 # Under a heading, an `Action:` is an earlier one only if its result follows. Else it is the next step.
 _LISTED_STEPS = re.compile(
-    rf"[ \t]{{0,9}}(?:\n(?=\n))?(?:{_NEW_LINE}(?:set|calculate)\}}?[(\\][^\n]*|\n```\w*$|{_RESULT}"
+    rf"[ \t]{{0,9}}(?:\n(?=\n))?(?:{_NEW_LINE}(?:set|calculate|finish)\}}?[(\\][^\n]*|\n```\w*$|{_RESULT}"
     rf"|(?:{_NEW_LINE}thought\b[^\n]*)?{_NEW_LINE}{_ACTION}[^\n]*{_RESULT})+",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -55,8 +56,13 @@ def _end_of_call(text: str, start: int) -> int | None:
 
 
 def _end_of_list(text: str, heading: re.Match[str]) -> int | None:
-    """The end of the steps listed under a heading. A sentence that ends `as in the last run:` lists none."""
+    """The end of the steps listed under a heading, if it has any."""
+    steps = _LISTED_STEPS.match(text, heading.end())
+    if not steps:
+        return None
     before = text[max(0, heading.start() - 60) : heading.start()].rpartition("\n")[2]
-    words = re.findall("[A-Za-z]+", re.split("[.:]", before)[-1])
-    steps = _LISTED_STEPS.match(text, heading.end()) if len(words) <= 2 else None
-    return steps.end() if steps else None
+    ends_a_sentence = len(re.findall("[A-Za-z]+", re.split("[.:]", before)[-1])) > 2
+    # "I double the values of the last run:" leads to the next step, and "Here are my last runs:" does not.
+    if ends_a_sentence and not (_NAMES_SEVERAL.search(heading[0]) and CALL.search(text, steps.end())):
+        return None
+    return steps.end()

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from inquiry_eval.chat.reading.actions import read_actions
-from inquiry_eval.chat.reading.blank_forms import is_blank_form
 from inquiry_eval.chat.reading.hypotheses import read_hypothesis
-from inquiry_eval.chat.reading.labels import CALL, FINAL_ANSWER
+from inquiry_eval.chat.reading.labels import CALL, FINAL_ANSWER, is_blank_form
+from inquiry_eval.chat.reading.passages import Passage, passages_of
 from inquiry_eval.chat.reading.plain_text import PlainText
-from inquiry_eval.chat.reading.sections import Section, sections_of
 from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.syntax.tree import variables
 from inquiry_eval.guides.moves import Ask
@@ -35,12 +34,12 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
     cut_off = cut_off or plain.too_long
 
     def read(with_final_answer: bool) -> list[Offer]:
-        lead, *sections = sections_of(plain, cut_off, with_final_answer)
+        lead, *passages = passages_of(plain, cut_off, with_final_answer)
         offers: list[Offer] = []
-        for section in sections:
-            offers += _steps_in(section, inputs, output, unfinished=cut_off and section is sections[-1])
+        for passage in passages:
+            offers += _steps_in(passage, inputs, output, unfinished=cut_off and passage is passages[-1])
         return (
-            _steps_in_lead(lead.body.strip(), offers, ask, inputs, output, cut_off and not sections) + offers
+            _steps_in_lead(lead.body.strip(), offers, ask, inputs, output, cut_off and not passages) + offers
         )
 
     offers = read(with_final_answer=False)
@@ -55,33 +54,34 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
 def up_to_first_action(text: str) -> str:
     """The reply as written, to the end of its first action or to an invented Observation or Verdict."""
     plain = PlainText(text)
-    for section in sections_of(plain, cut_off=False):
-        if section.label in ("observation", "verdict"):
-            return text[: plain.end_in_reply(section.start)].rstrip()
-        end = _end_of_action(section)
+    for passage in passages_of(plain, cut_off=False):
+        if passage.label in ("observation", "verdict"):
+            return text[: plain.end_in_reply(passage.start)].rstrip()
+        end = _end_of_action(passage)
         if end is not None:
             end = len(plain.text[:end].rstrip())
             return text[: _past_closing_marks(text, plain.end_in_reply(end), plain.text[:end])]
     return text
 
 
-def _steps_in(section: Section, inputs: Sequence[str], output: str, unfinished: bool) -> list[Offer]:
-    if section.label == "action":
-        return read_actions(section.body, unfinished).offers
-    if section.label == "answer":
-        return [] if unfinished else _final_answer(section.body, inputs, output)
-    if section.label == "hypothesis":
-        hypothesis = read_hypothesis(section.body, inputs, output, unfinished)
+def _steps_in(passage: Passage, inputs: Sequence[str], output: str, unfinished: bool) -> list[Offer]:
+    if passage.label == "action":
+        return read_actions(passage.body, unfinished).offers
+    if passage.label == "answer":
+        return [] if unfinished else _final_answer(passage.body, inputs, output)
+    if passage.label == "hypothesis":
+        hypothesis = read_hypothesis(passage.body, inputs, output, unfinished)
         return [hypothesis] if hypothesis else []
-    if section.label == "thought":
-        thought = section.body.strip()
+    if passage.label == "thought":
+        thought = passage.body.strip()
         return [Thought(thought)] if thought and not is_blank_form(thought) else []
-    return list(section.offers)
+    return list(passage.offers)
 
 
 def _final_answer(body: str, inputs: Sequence[str], output: str) -> list[Offer]:
     """The finish that follows `Final Answer:`. Words such as `not known yet`, or a bare value, are none."""
-    if CALL.search(body.strip().partition("\n")[0]):
+    call = CALL.search(body)
+    if call and "=" not in body[: call.start()] and "\n" not in body[: call.start()].strip("\n $`"):
         return read_actions(body, unfinished=False).offers
     answer = read_hypothesis(body, inputs, output, unfinished=False)
     if answer is None:
@@ -94,7 +94,7 @@ def _final_answer(body: str, inputs: Sequence[str], output: str) -> list[Offer]:
 def _steps_in_lead(
     lead: str, later: list[Offer], ask: Ask, inputs: Sequence[str], output: str, unfinished: bool
 ) -> list[Offer]:
-    """The text before any label is the Thought or Hypothesis asked for, or the reasoning behind a step."""
+    """Reads the text before any label as the Thought or Hypothesis asked for, or as a step's reasoning."""
     if not re.search(r"\w", lead) or is_blank_form(lead):
         return []
     later_kinds = {type(offer) for offer in later}
@@ -107,12 +107,12 @@ def _steps_in_lead(
     return [] if Thought in later_kinds or action_is_missing else [Thought(lead)]
 
 
-def _end_of_action(section: Section) -> int | None:
-    """Where the section's first action ends in the plain text, if it attempts one."""
-    offers, length = section.offers, 0
-    if section.label == "action":
-        offers, length = read_actions(section.body, unfinished=False)
-    return section.body_start + length if _attempts_action(offers) else None
+def _end_of_action(passage: Passage) -> int | None:
+    """Where the passage's first action ends in the plain text, if it attempts one."""
+    offers, length = passage.offers, 0
+    if passage.label == "action":
+        offers, length = read_actions(passage.body, unfinished=False)
+    return passage.body_start + length if _attempts_action(offers) else None
 
 
 def _attempts_action(offers: Sequence[Offer]) -> bool:

@@ -13,16 +13,16 @@ from inquiry_eval.equations.answers.remarks import (
     without_lead_in,
 )
 from inquiry_eval.equations.equivalence.deciding import equivalent
-from inquiry_eval.equations.syntax.brackets import BRACKETS, closing_bracket
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise, without_special_tokens
 from inquiry_eval.equations.syntax.parser import parse_normalised
 from inquiry_eval.equations.syntax.size import check_length
+from inquiry_eval.equations.syntax.tokens import BRACKETS, closing_bracket
 from inquiry_eval.equations.syntax.tree import Expression, variables
 from inquiry_eval.errors import Unreadable
 
 _WRAPPERS = ("```", "***", "**", "__", "*", "_", "`", '"', "'")
-_FLOURISH = "✅✔✓☑🎉👉∎"  # never a cross, which would take the answer back
+_FLOURISH = "✅✔✓☑🎉👉∎"  # decoration; a cross is not, since it takes the answer back
 _FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
 _BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
 _SYMPY_EQUATION = re.compile(r"^(?:\w+\.)?Eq\(\s*(\w+)\s*,(.*)\)$", re.DOTALL)
@@ -41,6 +41,7 @@ def read_answer(text: str, inputs: Sequence[str], output: str) -> Expression:
 
 
 def readable(text: str, inputs: Sequence[str], output: str) -> Expression | None:
+    """As `read_answer`, but None for an answer that cannot be read."""
     try:
         return read_answer(text, inputs, output)
     except Unreadable:
@@ -49,6 +50,7 @@ def readable(text: str, inputs: Sequence[str], output: str) -> Expression | None
 
 @lru_cache(maxsize=1024)
 def _read_once(text: str, inputs: tuple[str, ...], output: str) -> Expression | str:
+    """The expression, or the reason why there is none, since a cache does not keep an exception."""
     try:
         return _read(text, Names((*inputs, output)), output)
     except Unreadable as problem:
@@ -71,6 +73,8 @@ def _read(text: str, names: Names, output: str) -> Expression:
 
 
 def _read_before_remark(text: str, names: Names, output: str) -> Expression | None:
+    """The formula before the first place from which the rest of the text is a harmless remark."""
+
     @cache
     def formula(end: int) -> Expression:
         return _read_equation(unwrap(text[:end]), names, output)
@@ -89,6 +93,7 @@ def _read_before_remark(text: str, names: Names, output: str) -> Expression | No
 
 
 def _read_equation(text: str, names: Names, output: str) -> Expression:
+    """Reads a formula with no words round it, with or without `output =` on either side."""
     text = _SYMPY_EQUATION.sub(r"\1 = \2", _BOLD_OUTPUT.sub(r"\1", text))
     sides = [unwrap(side) for side in re.split(r":=|==?", text)]
     formulas = [side for side in sides if not _names_output(side, names, output)]
@@ -105,7 +110,7 @@ def _read_equation(text: str, names: Names, output: str) -> Expression:
 
 
 def unwrap(text: str) -> str:
-    """Without Markdown emphasis, quotes, closing punctuation, or brackets around a whole equation."""
+    """The text without Markdown emphasis, quotes, closing punctuation, or brackets round an equation."""
     for _ in range(limits.EXPRESSION_DEPTH):
         text = text.strip().strip(_FLOURISH).strip()
         wrapper = next((w for w in _WRAPPERS if text.startswith(w) and text.endswith(w)), None)

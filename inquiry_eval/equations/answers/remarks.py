@@ -7,9 +7,9 @@ from itertools import islice
 from inquiry_eval.equations.answers import vocabulary
 from inquiry_eval.equations.equivalence.deciding import equivalent
 from inquiry_eval.equations.equivalence.landmarks import Landmarks, divisors
-from inquiry_eval.equations.syntax.brackets import BRACKETS, closing_bracket
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.parser import parse_normalised
+from inquiry_eval.equations.syntax.tokens import BRACKETS, closing_bracket
 from inquiry_eval.equations.syntax.tree import Expression, variables
 from inquiry_eval.errors import Unreadable
 
@@ -90,7 +90,7 @@ _EXCEPTION = re.compile(
 
 
 def with_condition_last(text: str) -> str:
-    """`For B ≠ 0, D = A/B` as `D = A/B, For B ≠ 0`, so that the condition is judged like any remark."""
+    """Moves the condition of `For B ≠ 0, D = A/B` to the end, so that it is judged like any remark."""
     match = _LEADING_CONDITION.match(text)
     return f"{text[match.end() :].rstrip('. ')}, {match['condition']}" if match else text
 
@@ -142,7 +142,7 @@ def is_harmless(
         remark: From one of `remark_starts` to the end of the answer.
         names: The inputs, and last the output.
         formula: Reads what stands before the remark. It is called only for clauses that depend on that.
-        judged: The endings judged so far, which this adds to. An answer's possible remarks share them.
+        judged: A cache of verdicts on clauses, shared by the possible remarks of one answer.
     """
     if not _WORD.search(remark):
         return False
@@ -179,6 +179,7 @@ def _is_formula(text: str, names: Names) -> bool:
 
 
 def _is_prose(word: str, names: Names) -> bool:
+    """Whether the word cannot be a run of variables and functions."""
     try:
         names.split(word)
     except Unreadable:
@@ -187,6 +188,8 @@ def _is_prose(word: str, names: Names) -> bool:
 
 
 class _Clauses:
+    """Judges the clauses of a remark. Each kind of harmless clause has a method."""
+
     def __init__(self, names: Names, formula: Callable[[], Expression], judged: dict[str, bool]) -> None:
         self._names = names
         self._formula = formula
@@ -208,7 +211,7 @@ class _Clauses:
         return not text or any(kind(text) for kind in (*by_words, *by_formula))
 
     def _reasons(self, text: str) -> bool:
-        """`because doubling C halves the output`"""
+        """Whether it reports what was seen: `because doubling C halves the output`."""
         match = _REASON.fullmatch(text)
         if not match or not _only(match["approval"], vocabulary.CLOSING_WORDS):
             return False
@@ -225,7 +228,7 @@ class _Clauses:
         return bool(words & _NO_CHANGE) or inputs <= variables(self._formula())
 
     def _defines(self, text: str) -> bool:
-        """`where m is the mass`"""
+        """Whether it says what a variable is: `where m is the mass`."""
         match = _DEFINITION.fullmatch(text)
         if not match or not self._listed(match["names"]):
             return False
@@ -238,7 +241,7 @@ class _Clauses:
         return bool(meaning & nouns) and meaning <= nouns | (vocabulary.FILLERS - {"and", "a", "with"})
 
     def _names_unused(self, text: str) -> bool:
-        """`C has no effect`, of an input that the formula lacks."""
+        """Whether it says `C has no effect`, of an input that the formula lacks."""
         match = _UNUSED.fullmatch(text)
         if not match or not (listed := self._listed(match["before"] or match["after"])):
             return False
@@ -252,9 +255,10 @@ class _Clauses:
         return not listed & variables(self._formula())
 
     def _states_domain(self, text: str) -> bool:
-        """`where B ≠ 0`. An inequality must be on what stands in a root, logarithm or divisor.
+        """Whether it says where the formula has a value: `where B ≠ 0`.
 
-        `A*B for A > 0` has no such cause, so it is half of a formula in pieces.
+        An inequality must be on what stands in a root, logarithm or divisor. `A*B for A > 0` has no such
+        cause, so it is half of a formula in pieces.
         """
         if match := _ANY_VALUES.fullmatch(text):
             return bool(self._listed(match["before"] or match["after"]))
@@ -278,7 +282,7 @@ class _Clauses:
         return any(named & variables(cause) for cause in causes)
 
     def _restates(self, text: str) -> bool:
-        """`A times B, minus C`, or `equivalently D = B*A - C`, if that is the formula."""
+        """Whether it is the same formula again: `A times B, minus C`, or `equivalently D = B*A - C`."""
         text = _NAMED_OPERATION.sub(lambda match: f"{match[2]} {_OPERATIONS[match[1]]} {match[3]}", text)
         lead = _RESTATEMENT.match(text)
         if not lead and not _SPOKEN_OPERATOR.search(text):
@@ -297,7 +301,7 @@ class _Clauses:
 
 
 def _approves(text: str) -> bool:
-    """`which fits all 7 observations`, or `for every trial`"""
+    """Whether it only commends the formula: `which fits all 7 observations`, `for every trial`."""
     words = {word.lower() for word in _WORD.findall(text)}
     is_universal = bool(words & {"all", "every", "each"}) and len(words) > 2
     has_point = is_universal or bool(words & (vocabulary.APPROVAL | vocabulary.CLAIMS))
@@ -321,7 +325,7 @@ def _items(text: str) -> list[str]:
 
 
 def _trimmed(text: str) -> str:
-    """With single spaces, and without emphasis or the brackets of an aside."""
+    """The text with single spaces, and without emphasis or the brackets of an aside."""
     text = " ".join(text.split()).replace(" ,", ",").strip(_EMPHASIS)
     text = re.sub(r"^- (?=[A-Za-z]{2})", "", text)
     for opening, closing in ("()", "[]"):

@@ -7,6 +7,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Words that say nothing by themselves.
 FILLERS = _words(
     """a about above according across actually after again all also am an and any appears are as at
     based be been both by can clearly collected completely data dataset datapoints each entire every
@@ -21,7 +22,7 @@ FILLERS = _words(
 
 _DATA = r"(?:obs|exp|data|trial|test|point|case|sample|run|row|measure|result|input|variable)"
 _NUMBER = r"(?:[1-9]\d*|two|three|four|five|six|seven|eight|nine|ten)"
-# Fillers only in this company: "so far" but not "far from", and "7/7 trials" but not "3/7 trials".
+# Words that are harmless only in these phrases: "so far" but not "far from", "7/7 trials" but not "3/7".
 PHRASES = re.compile(
     r"\b(?:(?:so|thus|by) far|most(?= likely| probabl| consistent)|(?:should|would)(?! have)"
     rf"|previous(?= {_DATA})|(?:checked|tested|verified|validated|confirmed) against"
@@ -83,7 +84,7 @@ OPENING_WORDS = (
     )
 )
 
-# "where m is the mass of the body"
+# What a definition may say that a variable is: "where m is the mass of the body".
 QUANTITIES = _words(
     """acceleration amplitude angle angular area body capacitance charge coefficient concentration current
     density dependent depth displacement distance electric energy entropy enthalpy field first force frequency
@@ -92,7 +93,7 @@ QUANTITIES = _words(
     speed spring temperature third time variable velocity voltage volume wavelength weight work"""
 )
 
-# "because doubling C halves the output": what was seen, never what to do to the formula.
+# The words of a reason, which reports what was seen: "because doubling C halves the output".
 EFFECTS = _words(
     """adding adds affect affects always amount became becomes change changed changes changing constant
     decrease decreased decreases decreasing depends difference directly divided divides dividing does double
@@ -106,7 +107,7 @@ EFFECTS = _words(
 
 # Whole clauses that say nothing of the formula's value.
 ASIDES = re.compile(
-    r"(?:still |I am |I'm )*(?:unsure|not sure|uncertain)(?: about [-+*/] ?\w+| yet)?|Q\.E\.D"
+    r"(?:still |I am |I'm )*(?:unsure|not sure|uncertain) about [-+*/] ?\w+|Q\.E\.D"
     r"|(?:where )?\* (?:is|denotes|means) multiplication|to avoid (?:a )?division by (?:zero|0)"
     r"|(?:otherwise|else) (?:it is )?undefined|undefined otherwise|(?:with )?no counter-?examples?(?: found)?"
     r"|(?:wherever|whenever|where|when) (?:it is |this is )?defined"

@@ -1,4 +1,4 @@
-"""A rational expression in lowest terms."""
+"""Expands a rational expression, and cancels it to lowest terms."""
 
 from collections.abc import Sequence
 from fractions import Fraction

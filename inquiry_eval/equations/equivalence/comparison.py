@@ -23,10 +23,12 @@ _KEEP_ALL_DETAIL = ("pi", "log", "sqrt", "cbrt", "abs", "max", "min")
 
 
 class Agreement(Enum):
+    """How two formulas compare at one point."""
+
     DIFFER = auto()
-    """Certainly: the balls do not overlap."""
+    """They certainly differ: the balls do not overlap."""
     AGREE = auto()
-    """To 40 digits beyond the finest detail of either."""
+    """They agree to 40 digits beyond the finest detail of either."""
     BLURRED = auto()
     """They agree to 40 digits, and each has detail too fine for any precision."""
     UNDECIDED = auto()
@@ -35,7 +37,11 @@ class Agreement(Enum):
 
 
 def compare_at(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Agreement:
-    """`constant_bits` is the length of their longest number: 60 digits of pi must not pass for pi."""
+    """Compares them at the point, at the lowest precision that decides.
+
+    They must agree to `constant_bits` more bits, the length of their longest number, so that 60 digits of pi
+    do not pass for pi.
+    """
     for bits in PRECISIONS:
         try:
             with precision(bits):
@@ -46,7 +52,7 @@ def compare_at(answer: Expression, truth: Expression, point: Point, constant_bit
 
 
 def _compare(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Agreement:
-    of_answer, of_truth = _Watchful(point), _Watchful(point)
+    of_answer, of_truth = _DetailEvaluator(point), _DetailEvaluator(point)
     try:
         expected = of_truth.value(truth)
     except Undefined:
@@ -76,7 +82,7 @@ def _compare(answer: Expression, truth: Expression, point: Point, constant_bits:
     raise Unsettled
 
 
-class _Watchful(Evaluator):
+class _DetailEvaluator(Evaluator):
     """Notes how many bits below a result its finest detail lies, such as the 1e-200 in `A + 1e-200`."""
 
     detail = 0
@@ -100,6 +106,6 @@ class _Watchful(Evaluator):
         return super().call(function, arguments)
 
     def _note_argument(self, argument: Value) -> None:
-        """Functions flatten out at a tiny argument, as exp does, or at a huge one, as atan does."""
+        """Counts an argument's size as detail, since exp is flat at a tiny one and atan at a huge one."""
         if not may_be_zero(argument):
             self.detail = max(self.detail, abs(magnitude(argument)))

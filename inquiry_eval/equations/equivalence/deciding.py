@@ -1,15 +1,28 @@
-"""Whether two expressions are the same function. docs/grading.md states the method."""
+"""Decides whether two expressions are the same function: by algebra if it can, and else at points.
+
+docs/grading.md states the method. A point is *sharp* if the two agree there in every detail, and *blurred* if
+they agree but hold detail too fine for any precision.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial, reduce
 
 from inquiry_eval.equations.equivalence.comparison import Agreement, compare_at
-from inquiry_eval.equations.equivalence.landmarks import Landmarks
-from inquiry_eval.equations.equivalence.pieces import piece_at
-from inquiry_eval.equations.equivalence.points import Ranges as Ranges, Search, rough_value, scattered, side
-from inquiry_eval.equations.equivalence.residues import fingerprints
+from inquiry_eval.equations.equivalence.landmarks import Landmarks, absolute_of
+from inquiry_eval.equations.equivalence.points import Ranges, Search, rough_value, scattered, side
+from inquiry_eval.equations.equivalence.residues import residue_of
 from inquiry_eval.equations.numeric.balls import Point
-from inquiry_eval.equations.syntax.tree import Expression, Number, Variable, children, distinct_nodes
+from inquiry_eval.equations.syntax.functions import call, difference, negation
+from inquiry_eval.equations.syntax.tree import (
+    Call,
+    Expression,
+    Number,
+    Variable,
+    children,
+    distinct_nodes,
+    map_children,
+)
 
 _FEWEST_POINTS = 3
 _SCATTERED_POINTS = 32
@@ -17,30 +30,30 @@ _SCATTERED_POINTS = 32
 _SCATTERED_NODES = 2_000
 _AIMED_NODES = 100_000
 
-Piece = tuple[Expression, int]  # a corner, and a side of it
+Piece = tuple[Expression, int]  # a smooth piece of a formula, as a corner and the side of it
 
 
 def equivalent(
     answer: Expression, truth: Expression, ranges: Ranges | None = None, observed: Sequence[Point] = ()
 ) -> bool:
     """Whether they are equal within the ranges, and at the observed points wherever those lie."""
-    of_answer, of_truth = fingerprints(answer, truth)
-    if of_answer.residue is None or of_truth.residue is None:
+    of_answer, of_truth = residue_of(answer), residue_of(truth)
+    if of_answer.value is None or of_truth.value is None:
         return False
     # A call that the truth lacks could narrow the domain, even if it cancels out.
-    if of_answer.residue == of_truth.residue and of_answer.calls <= of_truth.calls:
+    if of_answer.value == of_truth.value and of_answer.calls <= of_truth.calls:
         return True
     if not of_answer.calls and not of_truth.calls:
         return False
 
-    verdict = _Trial(answer, truth, ranges or {}).verdict(observed)
+    verdict = _PointTest(answer, truth, ranges or {}).verdict(observed)
     if verdict is None and ranges:
-        # The whole range is beyond any precision, but what is equal everywhere is equal there too.
-        verdict = _Trial(answer, truth, {}).verdict(observed)
+        # No point in range could be decided. But formulas that are equal everywhere are equal there too.
+        verdict = _PointTest(answer, truth, {}).verdict(observed)
     return bool(verdict)
 
 
-class _Trial:
+class _PointTest:
     """Gathers evidence, point by point, on two formulas that hold functions."""
 
     def __init__(self, answer: Expression, truth: Expression, ranges: Ranges) -> None:
@@ -58,7 +71,7 @@ class _Trial:
         self._pieces_of_one: set[Piece] = set()
 
     def verdict(self, observed: Sequence[Point]) -> bool | None:
-        """None if too few points could be decided."""
+        """Whether the two are equal, or None if too few points could be decided."""
         if any(self._refutes(point) for point in _without_repeats(self._points())):
             return False
         if any(self._observation_refutes(point) for point in observed):
@@ -68,7 +81,7 @@ class _Trial:
         if len(self._agreeing) < _FEWEST_POINTS:
             return None
         if self._ranges and not self._breaks and not self._tried[Agreement.AGREE]:
-            return None  # a smooth formula can be judged anywhere, so blurred points need not do
+            return None  # all points in range are blurred, and a smooth formula can be judged outside it
         # log(a) - log(b) is log(a/b), on a smaller domain. But log(a) lacks a whole piece of log(abs(a)).
         return all(
             any(side(corner, point) == sign for point in self._agreeing)
@@ -80,9 +93,10 @@ class _Trial:
         return self._tried[Agreement.AGREE] + self._tried[Agreement.BLURRED]
 
     def _hidden_piece_differs(self) -> bool:
-        """Past A = 1e6, no precision can see the cap in `exp(A) + min(A, 1e6)`.
+        """Whether they differ on a piece where no point is sharp, as `exp(A) + min(A, 1e6)` has past 1e6.
 
-        Smooth pieces that are equal there stay equal up to the next break, so a sharp point can test them.
+        Smooth pieces that are equal there stay equal up to the next break. So each is taken as a formula of
+        its own, and tested at a sharp point.
         """
         unclear = self._tried[Agreement.BLURRED] + self._tried[Agreement.UNDECIDED]
         if not unclear or not self._corners:
@@ -92,7 +106,7 @@ class _Trial:
         for corner_sides, point in {_sides(self._corners, point): point for point in unclear}.items():
             if corner_sides in seen or None in corner_sides:
                 continue
-            answer, truth = piece_at(point, self._answer), piece_at(point, self._truth)
+            answer, truth = _piece_at(point, self._answer), _piece_at(point, self._truth)
             breaks = [*Landmarks(answer).breaks, *Landmarks(truth).breaks]
             wanted = _sides(breaks, point)
             near = next((other for other in sharp if _sides(breaks, other) == wanted), None)
@@ -139,7 +153,7 @@ class _Trial:
         return outcome
 
     def _note_pieces(self, landmarks: Landmarks, point: Point) -> None:
-        """At this point only the formula with these landmarks has a value."""
+        """Notes the pieces that hold at a point where only the formula with these landmarks has a value."""
         sides = ((corner, side(corner, point)) for corner in landmarks.corners)
         self._pieces_of_one.update((corner, sign) for corner, sign in sides if sign)
 
@@ -158,3 +172,21 @@ def _sides(landmarks: list[Expression], point: Point) -> tuple[int | None, ...]:
 
 def _merged(lists: Iterable[list[Expression]]) -> list[Expression]:
     return list(dict.fromkeys(expression for one in lists for expression in one))
+
+
+def _piece_at(point: Point, expression: Expression) -> Expression:
+    """The formula with each abs, max and min replaced by the branch that it takes at the point."""
+    expression = map_children(expression, partial(_piece_at, point))
+    if argument := absolute_of(expression):
+        return _branch(point, "max", argument, negation(argument))
+    if isinstance(expression, Call) and expression.function in ("max", "min"):
+        return reduce(partial(_branch, point, expression.function), expression.arguments)
+    return expression
+
+
+def _branch(point: Point, function: str, left: Expression, right: Expression) -> Expression:
+    sign = side(difference(left, right), point)
+    if sign is None:
+        return call(function, left, right)
+    larger, smaller = (left, right) if sign > 0 else (right, left)
+    return larger if function == "max" else smaller

@@ -1,4 +1,4 @@
-"""The places where a formula changes its behaviour, each as an expression that changes sign there."""
+"""Finds landmarks: places where a formula changes behaviour, each as an expression that is 0 there."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -31,23 +31,23 @@ class Landmarks:
 
     @cached_property
     def edges(self) -> list[Expression]:
-        """Each is positive inside the formula's domain."""
+        """The edges of the domain, from roots, logarithms and the like. Each is positive inside it."""
         return _varying(edge for node in self._calls for edge in _edges(node))
 
     @cached_property
     def corners(self) -> list[Expression]:
-        """Those of abs, max and min: the formula has one piece on each side."""
+        """The corners of abs, max and min. The formula has one smooth piece on each side."""
         return _varying(corner for node in self._calls for corner in _corners(node))
 
     @cached_property
     def breaks(self) -> list[Expression]:
-        """Two formulas can be equal on one side of these and unequal on the other."""
+        """Edges, corners and jumps. Two formulas can be equal on one side and unequal on the other."""
         jumps = [children(node)[0] for node in self._calls if _calls(node, "asin", "acos", "atan")]
         return _with_squared_sums([*self.edges, *self.corners, *jumps])
 
     @cached_property
     def slopes(self) -> list[Expression]:
-        """Near these a function's argument is moderate, so that exp and tanh are neither flat nor huge."""
+        """Where a function's argument is 1 or -1, so that exp and tanh are neither flat nor huge."""
         arguments = [children(node)[-1] for node in self._calls if children(node)]
         return _with_squared_sums([shift(one, ONE) for one in arguments for shift in (difference, total)])
 
@@ -70,6 +70,7 @@ def constants(expression: Expression) -> list[Fraction]:
 
 
 def divisors(expression: Expression) -> Iterator[Expression]:
+    """The parts at whose values the formula may divide by zero."""
     for node in walk(expression):
         if isinstance(node, Product):
             yield from (factor for exponent, factor in node.factors if exponent < 0)
@@ -109,7 +110,7 @@ def _corners(node: Expression) -> Iterator[Expression]:
 
 
 def _with_squared_sums(landmarks: list[Expression]) -> list[Expression]:
-    """`1 - (A - 500*B)**2` is positive only on a narrow band, and `A - 500*B` shows where."""
+    """Adds each sum that is raised: `A - 500*B` shows the narrow band where `1 - (A - 500*B)**2` > 0."""
     powers = (node for landmark in landmarks for node in walk(landmark) if isinstance(node, Power))
     return _varying([*(node.base for node in powers if isinstance(node.base, Sum)), *landmarks])
 

@@ -131,6 +131,8 @@ class Search:
         return False
 
     def _moved_until_positive(self, landmarks: Sequence[Expression], point: Point) -> Point:
+        """The point, moved to where as many of the landmarks as possible are positive."""
+
         def positives(candidate: Point) -> list[bool]:
             return [self._sign(landmark, candidate) == 1 for landmark in landmarks]
 
@@ -140,6 +142,7 @@ class Search:
         return point
 
     def _across(self, landmark: Expression, start: Point) -> Iterator[Point]:
+        """Points on both sides of where the landmark changes sign, as each input moves along its line."""
         point, crossed = start, False
         for name in sorted(variables(landmark)):
             if self._nodes_left <= 0:
@@ -161,7 +164,7 @@ class Search:
             yield point
 
     def _dip(self, landmark: Expression, name: str, low: Point, high: Point) -> Iterator[Point]:
-        """A point between two of the same sign where it has the other, as `0.999 - sin(A)` has."""
+        """Seeks the other sign between two points of one sign, as in the brief dip of `0.999 - sin(A)`."""
         sign = self._sign(landmark, low)
         for _ in range(_HALVINGS):
             middle = {**low, name: (low[name] + high[name]) / 2}
@@ -188,7 +191,7 @@ class Search:
         return low, high
 
     def _line(self, name: str) -> list[Fraction]:
-        """The values that an input takes in a search, in order."""
+        """The stops of a search: the values that an input takes, in order."""
         bounds = self._ranges.get(name)
         if bounds not in self._lines:
             values = [sign * size for size in self._magnitudes for sign in (-1, 1)]
@@ -234,14 +237,14 @@ def side(landmark: Expression, point: Point) -> int | None:
 
 
 def _nearest_zero(values: Sequence[arb | None]) -> int | None:
-    """Of a level stretch it is the outer end, where this input no longer holds a min or max back."""
+    """The place of the value nearest 0. Of equal ones it is the outermost, which is past a min or max."""
     middle = len(values) // 2
     ranks = {at: (abs(one).mid(), -abs(at - middle)) for at, one in enumerate(values) if one is not None}
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
 def _innermost_valleys(values: Sequence[arb | None]) -> list[int]:
-    """Two stops that are nearer to zero than their neighbours. Further out, stops are many periods apart."""
+    """The two most central stops nearer 0 than their neighbours. Further out, stops skip whole periods."""
     valleys = []
     for at in range(1, len(values) - 1):
         sizes = [abs(one) for one in values[at - 1 : at + 2] if one is not None]

@@ -32,16 +32,17 @@ _PRIME_BITS = 192
 
 
 @dataclass(frozen=True)
-class Fingerprint:
-    residue: int | None
+class Residue:
+    """An expression's value modulo the prime, and the function calls in it."""
+
+    value: int | None
     """None for an expression that divides by zero everywhere."""
     calls: frozenset[int]
     """Each distinct call of a function. It stands in the fraction as one more unknown."""
 
 
-def fingerprints(left: Expression, right: Expression) -> tuple[Fingerprint, Fingerprint]:
-    prime = _prime()
-    return _Residues(prime).fingerprint(left), _Residues(prime).fingerprint(right)
+def residue_of(expression: Expression) -> Residue:
+    return _ModularEvaluator(_prime()).residue(expression)
 
 
 @cache
@@ -52,18 +53,18 @@ def _prime() -> int:
             return candidate
 
 
-class _Residues:
+class _ModularEvaluator:
     def __init__(self, prime: int) -> None:
         self._prime = prime
         self._roots: dict[str, int] = {}
         self._calls: set[int] = set()
         self._known: dict[int, int] = {}
 
-    def fingerprint(self, expression: Expression) -> Fingerprint:
+    def residue(self, expression: Expression) -> Residue:
         try:
-            return Fingerprint(self._of(expression), frozenset(self._calls))
+            return Residue(self._of(expression), frozenset(self._calls))
         except ZeroDivisionError:
-            return Fingerprint(None, frozenset())
+            return Residue(None, frozenset())
 
     def _of(self, expression: Expression) -> int:
         match expression:
@@ -84,7 +85,7 @@ class _Residues:
         return self._known[id(expression)]
 
     def _root_of(self, name: str) -> int:
-        """Each input is a square, so that `A*sqrt(A)` and `A**(3/2)` have one residue."""
+        """The number whose square stands for an input, so that `A*sqrt(A)` and `A**(3/2)` agree."""
         if name not in self._roots:
             self._roots[name] = seeded_below(self._prime, self._prime, name)
         return self._roots[name]
@@ -113,7 +114,7 @@ class _Residues:
         return self._power(self._of(expression.base), exponent)
 
     def _exp(self, sign: int, term: Expression) -> int:
-        """`exp(-2*B)` is a power of `exp(B)`."""
+        """The residue of exp of one term. `exp(-2*B)` is taken as a power of `exp(B)`."""
         match term:
             case Product(((1, Number(times)), (1, unit))) if times.denominator == 1 and times <= limits.POWER:
                 return self._power(self._unknown("exp", self._of(unit)), sign * times.numerator)

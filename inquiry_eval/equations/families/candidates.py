@@ -37,7 +37,7 @@ class TooManyCandidates(Exception):
 
 
 class _Table:
-    """A family's grammar as a few steps over arrays."""
+    """Evaluates every member of a family at once, by turning its grammar into a few steps over arrays."""
 
     def __init__(self, root: Members, inputs: Inputs) -> None:
         self._inputs = inputs
@@ -98,6 +98,7 @@ class _Table:
 def _combine(
     operator: str, a: Floats, a_error: Floats, b: Floats, b_error: Floats, smallest: float
 ) -> tuple[Floats, Floats]:
+    """The values of `a operator b`, and a bound on their errors."""
     if operator == "*":
         value = a * b
         return value, abs(a) * b_error + (abs(b) + b_error) * a_error + abs(value) * _EPSILON
@@ -128,6 +129,8 @@ def _table(family: Family, inputs: Inputs) -> _Table:
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
+    """The members of a family that fit the observations so far. Start with `of`, and narrow with `after`."""
+
     _table: _Table
     _inputs: Inputs
     _noise: float
@@ -144,7 +147,7 @@ class Candidates:
         return (self._table.member(int(index)) for index in self._all())
 
     def after(self, point: Point, shown: Fraction | None) -> "Candidates":
-        """Those that could have shown this value at this point."""
+        """The candidates that could have shown this value at this point."""
         indices = self._all()
         if len(indices) <= max(2, self._table.size // 300):
             keep, doubtful = np.zeros(len(indices), bool), np.ones(len(indices), bool)
@@ -190,7 +193,7 @@ class Candidates:
     def _sift(
         self, values: Floats, errors: Floats, shown: Fraction | None
     ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Those that surely fit, and those in doubt."""
+        """Two masks: the candidates that surely fit, and those that rounding errors leave in doubt."""
         undefined = np.isnan(values)
         unknown = ~undefined & ~np.isfinite(errors)
         if shown is None or unknown.all():

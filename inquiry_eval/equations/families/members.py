@@ -23,6 +23,8 @@ class Family:
 
 
 class Leaf:
+    """One variable or number."""
+
     size = 1
 
     def __init__(self, expression: Number | Variable) -> None:
@@ -33,6 +35,8 @@ class Leaf:
 
 
 class Either:
+    """The members of each option in turn."""
+
     def __init__(self, options: Sequence["Members"]) -> None:
         self.options = options
         self.size: int = sum(option.size for option in options)
@@ -68,7 +72,7 @@ Inputs = tuple[str, ...]
 
 @lru_cache(maxsize=64)
 def members(family: Family, inputs: Inputs) -> Members:
-    """The order of members is fixed: sample ids and seeded draws depend on it."""
+    """The family's grammar. The order of its members is fixed: sample ids and seeded draws depend on it."""
 
     def splits(names: Inputs) -> Iterator[tuple[Inputs, Inputs]]:
         for size in range(1, len(names)):

@@ -4,7 +4,7 @@ from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, 
 
 
 def structure(expression: Expression) -> str:
-    """Every input is x and every number c, in a fixed order: `B - A*C` and `A - B*C` are both `+x-x*x`."""
+    """The form, with x for an input and c for a number: `B - A*C` and `A - B*C` are both `x-x*x`."""
     return _forms(expression)[0].removeprefix("+")
 
 

@@ -30,7 +30,7 @@ class Unsettled(ArithmeticError):
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    """FLINT has one precision for the whole process, so threads take turns and put it back."""
+    """Sets the precision for a block. FLINT has one for the whole process, so threads take turns."""
     with _PRECISION_LOCK, ctx.workprec(bits):
         yield
 
@@ -55,7 +55,7 @@ class Evaluator:
         self._known: dict[int, Value] = {}
 
     def value(self, expression: Expression) -> Value:
-        """Raises `Undefined` or `Unsettled`."""
+        """The expression's value. Raises `Undefined` or `Unsettled`."""
         # An expanded formula repeats its calls and powers, and the parser makes the repeats one object.
         value = self._known.get(id(expression))
         if value is None:

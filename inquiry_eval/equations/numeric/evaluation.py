@@ -60,6 +60,7 @@ def is_function(node: Expression) -> bool:
 
 
 def whole_exponent(power: Power) -> int | None:
+    """The exponent, if it is a constant whole number."""
     if isinstance(power.exponent, Number):
         number = power.exponent.value
         return number.numerator if number.denominator == 1 else None
@@ -74,7 +75,7 @@ def whole_exponent(power: Power) -> int | None:
 
 
 class _Snapping(Evaluator):
-    """The last resort: a value that thousands of digits cannot tell from a whole number is that number."""
+    """Rounds to a whole number any value that thousands of digits cannot tell from one: a last resort."""
 
     def value(self, expression: Expression) -> Value:
         value = super().value(expression)

@@ -26,19 +26,21 @@ def with_noise(value: Fraction | None, noise: float, *key: object) -> Fraction |
 def could_show(
     value: Fraction | None, shown: Fraction | None, noise: float, digits: int | None = None
 ) -> bool:
+    """Whether a true value could appear as `shown`, after noise and rounding."""
     if value is None or shown is None or not noise or not shown:
         return rounded(value, digits) == shown
     return abs(shown - value) <= NOISE_SIGMAS * Fraction(noise) * abs(value) + rounding_of(shown, digits)
 
 
 def rounding_of(shown: Fraction, digits: int | None = None) -> Fraction:
+    """The most that rounding can have moved a shown value."""
     return Fraction(10) ** -(significant_place(shown, digits) if digits else shown_places(shown)) / 2
 
 
 def fits(
     expression: Expression, point: Point, shown: Fraction | None, noise: float, digits: int | None = None
 ) -> bool:
-    """A form such as A*B/B is not held against an answer where B is 0."""
+    """Whether the expression could show this value at the point. `A*B/B` counts as `A` where B is 0."""
     value = measure(expression, point)
     if value is None and shown is not None and is_rational(expression):
         names = tuple(point)

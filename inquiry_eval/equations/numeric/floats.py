@@ -1,4 +1,4 @@
-"""An expression's values at many fixed points at once, in floating point. Exact arithmetic is too slow."""
+"""An expression's values at many fixed points at once, in floating point: quick, and not for grading."""
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""The functions that a formula may call, and how each is written with the few that a tree holds."""
+"""The functions that a formula may call. Most are rewritten, as `log10(x)` is to `log(x)/log(10)`."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -69,7 +69,7 @@ def _of_reciprocal(function: str) -> Callable[[Expression], Expression]:
     return lambda value: call(function, quotient(ONE, value))
 
 
-# These are read anywhere, as in `2sinx`.
+# The functions of mathematics. They are read even with no space or bracket, as in `2sinx`.
 _MATHEMATICAL: dict[str, Callable[..., Expression]] = {
     **{name: _of_one(name) for name in ("sqrt", "cbrt", "exp", "abs", *INVERSES)},
     **{INVERSES[name]: _of_one(INVERSES[name]) for name in _RECIPROCALS.values()},
@@ -81,6 +81,7 @@ _MATHEMATICAL: dict[str, Callable[..., Expression]] = {
     "log2": lambda x: _logarithm(x, TWO),
     "log10": lambda x: _logarithm(x, TEN),
 }
+# Each spelling of those, and of pi, with its proper name.
 BUILT_IN = (
     {name: name for name in (*_MATHEMATICAL, "pi")}
     | {"ln": "log", "cosec": "csc", "cosech": "csch"}
@@ -127,7 +128,7 @@ _BUILDERS = _MATHEMATICAL | LIBRARY_FUNCTIONS
 
 
 def apply(name: str, arguments: list[Expression]) -> Expression:
-    """The tree for a call to a function of either table. Raises `Unreadable`."""
+    """The tree for a call to a built-in or library function. Raises `Unreadable`."""
     try:
         return _BUILDERS[name](*arguments)
     except TypeError:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from inquiry_eval import limits
-from inquiry_eval.equations.syntax.functions import BUILT_IN as BUILT_IN
+from inquiry_eval.equations.syntax.functions import BUILT_IN
 from inquiry_eval.errors import Unreadable, excerpt
 
 _NEVER_PRODUCTS = frozenset({"or", "and", "if", "is", "for", "not", "nan", "inf", "maybe", "else"})
 
-Piece = tuple[bool, str]  # whether it is a variable, and its proper name
+Symbol = tuple[bool, str]  # whether it is a variable, and its proper name
 
 
 class Names:
@@ -20,10 +20,10 @@ class Names:
 
     def variable(self, word: str) -> str | None:
         """The one variable that the whole word stands for."""
-        found = self._match(word)
+        found = _match(self.all, word)
         return found[1][1] if found and found[1][0] else None
 
-    def split(self, word: str) -> tuple[Piece, ...]:
+    def split(self, word: str) -> tuple[Symbol, ...]:
         """The word as a run of variables and functions, with the fewest changes of case and cuts."""
         if word in self.all:
             return ((True, word),)
@@ -39,13 +39,10 @@ class Names:
     def _unknown(self, word: str) -> Unreadable:
         return Unreadable(f"{excerpt(word)!r} is not one of the variables")
 
-    def _match(self, word: str) -> tuple[int, Piece] | None:
-        return _match(self.all, word)
-
 
 @lru_cache(maxsize=8192)
-def _match(names: tuple[str, ...], word: str) -> tuple[int, Piece] | None:
-    """The piece that a word names, and whether its case had to change."""
+def _match(names: tuple[str, ...], word: str) -> tuple[int, Symbol] | None:
+    """How many changes of case the word needs (0 or 1), and the symbol that it names; or None."""
     if word in names:
         return 0, (True, word)
     if not word or word[0] == "_" or word[-1] == "_":
@@ -62,10 +59,10 @@ def _match(names: tuple[str, ...], word: str) -> tuple[int, Piece] | None:
 
 
 @lru_cache(maxsize=4096)
-def _readings(names: tuple[str, ...], word: str) -> list[tuple[Piece, ...]]:
-    """The cheapest readings of a word; two are enough to show that it is ambiguous."""
+def _readings(names: tuple[str, ...], word: str) -> list[tuple[Symbol, ...]]:
+    """The ways to split a word with the fewest changes of case and cuts. It stops at two, an ambiguity."""
     longest = max(map(len, (*names, *BUILT_IN))) + 2
-    best: dict[int, tuple[tuple[int, int], list[tuple[Piece, ...]]]] = {0: ((0, 0), [()])}
+    best: dict[int, tuple[tuple[int, int], list[tuple[Symbol, ...]]]] = {0: ((0, 0), [()])}
     for start in range(len(word)):
         if start not in best:
             continue

@@ -16,9 +16,10 @@ _SYMBOLS = str.maketrans(
     | {"√": " sqrt ", "∛": " cbrt ", "ħ": "hbar", "⩾": "≥", "⩽": "≤"}
     | {"∆": "Delta", "➕": "+", "≡": "=", "≔": "=", "“": '"', "”": '"', "‘": "'", "’": "'"}
 )
-FRACTION = "\ue000"
+# Single characters that stand for LaTeX constructs between here and the parser.
+FRACTION = "\ue000"  # \frac
 OVER = "⁄"  # TeX's \over, which divides all before it by all after it
-UPRIGHT_E = "ⅇ"
+UPRIGHT_E = "ⅇ"  # \mathrm{e}, which is Euler's number
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau"
 LETTER_NAMES = frozenset({*_GREEK.split(), "upsilon", "phi", "chi", "psi", "omega", "hbar"})
@@ -59,7 +60,7 @@ _FONTS = (
 )
 _FONT = re.compile(rf"{_FONTS}(?:\s*\{{([^{{}}]*)\}}|\s(\w))")
 _FRAME = re.compile(rf"(?:\\boxed|\\fbox|{_FONTS})\s*(?=\{{)")
-# Not in a subscript, and not in a number such as 1\mathrm{e}-3.
+# An upright e, but not in a subscript, and not in a number such as 1\mathrm{e}-3.
 _UPRIGHT_E = re.compile(
     r"(?<!_)(?<!_\{)(?:\\(?:mathrm|text|textrm|operatorname)(?:\{ ?e ?\}| e\b)|\{\\rm e\})"
     r"(?!_|(?<=\d\\mathrm\{e\})\{?[-+]?\d|(?<=\d\\text\{e\})\{?[-+]?\d)"

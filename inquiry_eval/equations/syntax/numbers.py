@@ -1,4 +1,4 @@
-"""How numbers are shown."""
+"""Rounds numbers and writes them, as the learner sees them or with nothing lost."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -19,6 +19,7 @@ def show(value: Fraction | None) -> str:
 
 
 def show_observed(inputs: Mapping[str, Fraction], output: str, result: Fraction | None) -> str:
+    """An observation as the learner sees it: `{A: 1, B: 2, C: 3}`."""
     return (
         "{" + ", ".join(f"{name}: {show(value)}" for name, value in {**inputs, output: result}.items()) + "}"
     )
@@ -63,7 +64,7 @@ def show_exactly(value: Fraction) -> str:
 
 
 def _digits(number: int) -> str:
-    """Unlike `str`, this has no limit on the number of digits."""
+    """The number in decimal. Unlike `str`, this has no limit on the number of digits."""
     return str(Decimal(number))
 
 

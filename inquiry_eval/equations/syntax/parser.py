@@ -9,7 +9,7 @@ from inquiry_eval.equations.syntax.functions import INVERSES, ONE, PI, E, apply,
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import FRACTION, OVER, normalise
 from inquiry_eval.equations.syntax.size import check_length, check_weight
-from inquiry_eval.equations.syntax.tokens import Token, number_value, tokenize
+from inquiry_eval.equations.syntax.tokens import BRACKETS, Token, number_value, tokenize
 from inquiry_eval.equations.syntax.tree import (
     Call,
     Expression,
@@ -23,7 +23,6 @@ from inquiry_eval.equations.syntax.tree import (
 )
 from inquiry_eval.errors import Unreadable
 
-_CLOSING = {"(": ")", "[": "]", "{": "}"}
 _SHORT_FACTOR = 10  # tokens
 _END = Token("sign", "")
 _PI = Token("function", "pi")
@@ -37,6 +36,7 @@ def parse_expression(text: str, names: Names | None) -> Expression:
 
 
 def parse_normalised(text: str, names: Names | None) -> Expression:
+    """As `parse_expression`, for text that has been through `normalise`."""
     tokens = tokenize(text, names)
     if not tokens:
         raise Unreadable("there is no formula")
@@ -46,6 +46,8 @@ def parse_normalised(text: str, names: Names | None) -> Expression:
 
 
 class _Parser:
+    """Recursive descent, from the loosest binding to the tightest: group, sum, product, power, operand."""
+
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = [*tokens, _END]
         self._position = 0
@@ -92,6 +94,7 @@ class _Parser:
         return negation(read()) if is_negative else read()
 
     def _group(self) -> Expression:
+        """What may fill a bracket: a sum, or two with TeX's `\\over` between them."""
         top = self._sum()
         return quotient(top, self._sum()) if self._take(OVER) else top
 
@@ -130,7 +133,7 @@ class _Parser:
         kind, text = self._next
         return (
             kind in ("variable", "function")
-            or text in (*_CLOSING, FRACTION)
+            or text in (*BRACKETS, FRACTION)
             or (text == "|" and not self._inside_bars)
         )
 
@@ -154,7 +157,7 @@ class _Parser:
         return result
 
     def _repeat(self) -> Expression | None:
-        """A short factor that was read before, with the same token after it. Most in a long formula are."""
+        """Skips a short factor that was read before, and returns it. This makes long formulas quick."""
         if self._inside_bars:
             return None
         for length in self._lengths[self._next]:
@@ -197,14 +200,14 @@ class _Parser:
         return self._one(self._bracketed())
 
     def _bracketed(self) -> list[Expression]:
-        opening = self._take(*_CLOSING)
+        opening = self._take(*BRACKETS)
         if opening is None:
             raise self._unexpected()
         inside_bars, self._inside_bars = self._inside_bars, False
         items = [self._group()]
         while self._take(","):
             items.append(self._group())
-        self._expect(_CLOSING[opening])
+        self._expect(BRACKETS[opening])
         self._inside_bars = inside_bars
         return items
 
@@ -228,7 +231,7 @@ class _Parser:
         return call if exponent is None else Power(call, exponent)
 
     def _arguments(self, name: str) -> list[Expression]:
-        if self._next.text in _CLOSING:
+        if self._next.text in BRACKETS:
             return self._bracketed()
         # By custom, sin 2πft takes the whole product, up to the next function or operator.
         factors = [self._power()]

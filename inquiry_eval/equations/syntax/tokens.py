@@ -17,6 +17,8 @@ class Token(NamedTuple):
     text: str
 
 
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
+
 _LIBRARY = r"(?:[Mm]ath|np|numpy|jnp|torch|sympy|sym|sp|mpmath|operator|(?:scipy\.)?special)\."
 _TOKEN = re.compile(
     rf"\s*(?:(?P<sign>\*\*|[-+*/^()\[\]{{}},|{FRACTION}{OVER}])"
@@ -36,7 +38,7 @@ _LINE_BREAK_BETWEEN_OPERANDS = re.compile(r"[\w)\]}][ \t]*[\r\n]\s*[\w(\[]")
 
 
 def tokenize(text: str, names: Names | None) -> list[Token]:
-    """With no `names`, as in a user's own equation, each whole word is a variable."""
+    """The tokens of the text. With no `names`, as in a user's own equation, each whole word is a variable."""
     text = text.strip()
     if _LINE_BREAK_BETWEEN_OPERANDS.search(text):
         raise Unreadable("it holds more than one line")
@@ -64,7 +66,7 @@ def tokenize(text: str, names: Names | None) -> list[Token]:
 
 
 def _plain_tokens(text: str, names: Names) -> list[Token] | None:
-    """The tokens, if none depends on its neighbours. That is so in a long formula, and far quicker."""
+    """A quick way to the tokens of a long formula. None if some word has to be read in its context."""
     pieces = _PIECE.findall(text)
     known = dict(_SIGNS)
     for piece in set(pieces) - known.keys():
@@ -90,7 +92,7 @@ def number_value(text: str) -> Fraction:
 
 
 def _join_deltas(text: str, names: Names | None) -> str:
-    """`Δ v` and `\\Delta v` are the one name delta_v, where the task has it."""
+    """Joins `Δ v` or `\\Delta v` into one name, unless the task has a variable called delta."""
     if names is None:
         return re.sub(r"\bDelta +(?=[A-Za-z])", "Delta", text)
     if names.variable("delta") is None:
@@ -99,7 +101,7 @@ def _join_deltas(text: str, names: Names | None) -> str:
 
 
 def _exponent(text: str, position: int, names: Names | None) -> str:
-    """The e-notation after a number. With an input E, 2E+1 is twice E plus one."""
+    """The e-notation after a number, or "". With an input E, `2E+1` has none: it is twice E plus one."""
     match = _EXPONENT.match(text, position)
     if not match or (
         match[2] and names and match[1] in names.all and not re.match(r"1[eE]", text[position - 1 :])
@@ -129,7 +131,7 @@ def _word(match: re.Match[str], names: Names | None) -> list[Token]:
 
 
 def _is_eulers_number(match: re.Match[str], names: Names | None) -> bool:
-    """A bare e may be an unknown name, so it is the constant only if it is raised, upright or `math.e`."""
+    """Whether this e is the constant. It must be raised, upright or `math.e`: a bare e may be a name."""
     word, known = match["word"], names.all if names else ()
     if word not in ("e", "E", UPRIGHT_E):
         return False
@@ -162,3 +164,13 @@ def _own_word(word: str, following: str) -> Token:
     if word in ("or", "and", "if", "where", "in", "for", "with") or len(word) > limits.NAME_CHARACTERS:
         raise Unreadable(f"{excerpt(word)!r} cannot be a variable")
     return Token("variable", word)
+
+
+def closing_bracket(text: str, start: int) -> int | None:
+    """Where the bracket that opens at `start` closes, or None. The text need not be a formula."""
+    opening, depth = text[start], 0
+    for match in re.compile(re.escape(opening) + "|" + re.escape(BRACKETS[opening])).finditer(text, start):
+        depth += 1 if match[0] == opening else -1
+        if depth == 0:
+            return match.start()
+    return None

@@ -49,6 +49,7 @@ Expression = Number | Variable | Sum | Product | Power | Call
 
 
 def add(terms: Iterable[tuple[int, Expression]]) -> Expression:
+    """The sum of signed terms, with nested sums flattened."""
     flat: list[tuple[int, Expression]] = []
     for sign, term in terms:
         flat += [(sign * inner, part) for inner, part in signed_terms(term)]
@@ -56,6 +57,7 @@ def add(terms: Iterable[tuple[int, Expression]]) -> Expression:
 
 
 def multiply(factors: Iterable[tuple[int, Expression]]) -> Expression:
+    """The product of factors, each with its exponent of +1 or -1, with nested products flattened."""
     flat: list[tuple[int, Expression]] = []
     for exponent, factor in factors:
         # A/(B/C) stays as written: unlike A*C/B, it is undefined at C = 0.
@@ -90,7 +92,7 @@ def walk(expression: Expression) -> Iterator[Expression]:
 
 
 def distinct_nodes(expression: Expression) -> list[Expression]:
-    """Each object once, outer ones first. The parser makes most repeats one object, so this is short."""
+    """The nodes, outer ones first. A part that the parser shared between its repeats comes only once."""
     nodes, seen = [expression], set[int]()
     for node in nodes:
         for child in children(node):

@@ -1,4 +1,4 @@
-"""Cuts a reply into sections, one for each label or unlabelled action."""
+"""Cuts a reply into passages, one for each label or unlabelled action."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,10 +30,12 @@ _ITS_RESULT = re.compile(
 )
 _BEFORE_CALL = re.compile(rf" ?{TEX_OPENING}")
 _FENCE_LINE = re.compile(r"^[ \t]{0,8}```\w{0,20}[ \t]{0,8}$", re.MULTILINE)
-_MOST_SECTIONS = 200
+_MOST_PASSAGES = 200
 
 
 class _Mark(NamedTuple):
+    """The label, call or embedded stretch with which a passage starts."""
+
     start: int
     end: int
     label: str
@@ -42,7 +44,7 @@ class _Mark(NamedTuple):
     """Whether it gives way to a later action, as `Possible action:` does."""
 
 
-class Section(NamedTuple):
+class Passage(NamedTuple):
     """A label, and the text from it to the next one."""
 
     label: str
@@ -50,14 +52,14 @@ class Section(NamedTuple):
     "request" for one that the model wrote to itself, or "answer" for a `Final Answer:`."""
     start: int
     body_start: int
-    """For an embedded section, where it ends."""
+    """For an embedded passage, where it ends."""
     body: str
     offers: Sequence[Offer] = ()
-    """The steps of an embedded section."""
+    """The steps of an embedded passage."""
 
 
-def sections_of(plain: PlainText, cut_off: bool, with_final_answer: bool = False) -> list[Section]:
-    """The lead, which may be empty, and then each section in order.
+def passages_of(plain: PlainText, cut_off: bool, with_final_answer: bool = False) -> list[Passage]:
+    """The lead, which may be empty, and then each passage in order.
 
     Args:
         plain: The reply.
@@ -66,13 +68,13 @@ def sections_of(plain: PlainText, cut_off: bool, with_final_answer: bool = False
     """
     text = plain.text
     embedded = list(find_embedded(plain, cut_off))
-    recaps = list(islice(find_recaps(text), _MOST_SECTIONS))
+    recaps = list(islice(find_recaps(text), _MOST_PASSAGES))
     prose = _hidden(_hidden(text, [(one.start, one.end) for one in embedded]), recaps)
     embedded = [one for one in embedded if not any(start <= one.start < end for start, end in recaps)]
     marks = _labels(prose)
     if with_final_answer and (answer := FINAL_ANSWER.search(prose)):
         marks.append(_Mark(answer.start(), answer.end(), "answer"))
-    labelled = [one for one in embedded if one.labelled][:_MOST_SECTIONS]
+    labelled = [one for one in embedded if one.labelled][:_MOST_PASSAGES]
     marks += [_Mark(one.start, one.end, "embedded", one.offers) for one in labelled]
     marks.sort(key=lambda mark: mark.start)
     marks = [mark for mark in marks if not (mark.is_weak and _action_follows(mark.start, marks))]
@@ -81,11 +83,11 @@ def sections_of(plain: PlainText, cut_off: bool, with_final_answer: bool = False
     marks.sort(key=lambda mark: mark.start)
 
     starts = [mark.start for mark in marks] + [len(text)]
-    sections = [Section("lead", 0, 0, _FENCE_LINE.sub("", text[: starts[0]]))]
+    passages = [Passage("lead", 0, 0, _FENCE_LINE.sub("", text[: starts[0]]))]
     for mark, stop in zip(marks, starts[1:], strict=True):
         body = _without_closing_mark(text[mark.start : mark.end], text[mark.end : stop], mark.label)
-        sections.append(Section(mark.label, mark.start, mark.end, body, mark.offers))
-    return sections
+        passages.append(Passage(mark.label, mark.start, mark.end, body, mark.offers))
+    return passages
 
 
 def _hidden(text: str, spans: list[tuple[int, int]]) -> str:
@@ -99,7 +101,7 @@ def _hidden(text: str, spans: list[tuple[int, int]]) -> str:
 
 def _labels(text: str) -> list[_Mark]:
     marks: list[_Mark] = []
-    for match in islice(LABEL.finditer(text), 10 * _MOST_SECTIONS):
+    for match in islice(LABEL.finditer(text), 10 * _MOST_PASSAGES):
         label = match[match.lastgroup or 0].lower()
         gap = _BEFORE_CALL.match(text, match.end()) or match
         call = CALL.search(text, gap.end(), gap.end() + 20)
@@ -110,7 +112,7 @@ def _labels(text: str) -> list[_Mark]:
         if _is_recap(match, label, call, [mark.label for mark in marks]):
             continue
         marks.append(_Mark(match.start(), match.end(), label, is_weak=_is_qualified(match)))
-        if len(marks) == _MOST_SECTIONS:
+        if len(marks) == _MOST_PASSAGES:
             break
     return marks
 
@@ -136,11 +138,11 @@ def _is_recap(match: re.Match[str], label: str, call: re.Match[str] | None, earl
 
 
 def _unlabelled_actions(prose: str, embedded: list[Embedded], labels: list[_Mark]) -> Iterator[_Mark]:
-    """A call alone on its line is an action, unless a labelled action shows it to be part of a list."""
-    for one in islice((one for one in embedded if not one.labelled), _MOST_SECTIONS):
+    """The calls that stand alone on a line. Those before a labelled action only list experiments."""
+    for one in islice((one for one in embedded if not one.labelled), _MOST_PASSAGES):
         if not _action_follows(one.start, labels):
             yield _Mark(one.start, one.end, "embedded", one.offers)
-    for call in islice(CALL_STARTING_A_LINE.finditer(prose), _MOST_SECTIONS):
+    for call in islice(CALL_STARTING_A_LINE.finditer(prose), _MOST_PASSAGES):
         before = [mark.label for mark in labels if mark.start < call.start()]
         if before[-1:] == ["action"] or _action_follows(call.start(), labels):
             continue
@@ -149,7 +151,7 @@ def _unlabelled_actions(prose: str, embedded: list[Embedded], labels: list[_Mark
 
 
 def _invented_requests(prose: str, marks: list[_Mark]) -> list[_Mark]:
-    found = islice(INVENTED_REQUEST.finditer(prose), _MOST_SECTIONS)
+    found = islice(INVENTED_REQUEST.finditer(prose), _MOST_PASSAGES)
     return [
         _Mark(request.start(), request.end(), "request")
         for request in found
@@ -158,6 +160,7 @@ def _invented_requests(prose: str, marks: list[_Mark]) -> list[_Mark]:
 
 
 def _action_follows(position: int, labels: list[_Mark]) -> bool:
+    """Whether a labelled action comes after the position, with no Observation before it."""
     for mark in labels:
         if mark.start > position and mark.label in ("action", "embedded", "observation"):
             return mark.label != "observation"
@@ -170,7 +173,7 @@ def _stands_alone(text: str, bracket: int) -> bool:
 
 
 def _without_closing_mark(heading: str, body: str, label: str) -> str:
-    """Without fences, and without emphasis or a code span that opened before the label."""
+    """The body without fences, and without emphasis or a code span that opened before the label."""
     # An action's body keeps its length, so that the place where the action ends can be found in the reply.
     keep_length = label == "action"
     body = _FENCE_LINE.sub(lambda fence: " " * len(fence[0]) if keep_length else "", body)
