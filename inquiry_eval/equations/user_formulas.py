@@ -65,6 +65,8 @@ def read_user_formula(text: str, inputs: tuple[str, ...] | None, output: str | N
     check_length(text)
     if unknown := unknown_commands(text):
         raise Unreadable(f"{excerpt(unknown[0])} is not a letter, operator or function of a formula")
+    if re.search(r"\s(?:\+-|-\+)\s", text):
+        raise Unreadable("+- may mean plus or minus; give each sign its own equation")
     if upright := _UPRIGHT_UNIT_OR_D.search(text):
         raise Unreadable(f"{excerpt(upright[0].strip())} may be a unit or part of a derivative")
     *others, formula = _sides(text, output)

@@ -122,7 +122,7 @@ def _word(match: re.Match[str], names: Names | None) -> list[Token]:
         base = [Token("function", "e")] if logarithm[1] == "e" else tokenize(logarithm[1], names)
         return [Token("function", "log"), Token("sign", "_"), *base]
     if names is None:
-        return [_own_word(word, text[match.end() : match.end() + 1])]
+        return [_own_word(word, text[match.end() : match.end() + 2])]
     if word.lower() in LIBRARY_FUNCTIONS and not is_variable and _CALLED.match(text, match.end()):
         return [Token("function", word.lower())]
     if word == "x" and not is_variable and text[match.start("word") - 1 : match.end() + 1] == " x ":
@@ -150,9 +150,9 @@ def _is_eulers_number(match: re.Match[str], names: Names | None) -> bool:
     return not ("E" in known and raised["to_number"] and match.string.islower())
 
 
-def _own_word(word: str, following: str) -> Token:
-    """A word of a user's formula whose inputs are not listed."""
-    is_called = following in ("(", "[")
+def _own_word(word: str, rest: str) -> Token:
+    """A word of a user's formula whose inputs are not listed. `rest` is the text just after it."""
+    is_called = bool(re.match(r"[(\[]|\{\d", rest))
     if word.lower() in LIBRARY_FUNCTIONS and is_called:
         return Token("function", word.lower())
     if word in BUILT_IN or (word.lower() in BUILT_IN and (is_called or word == "PI")):
