@@ -7,7 +7,6 @@ They are written from the providers' documentation and the types in their SDKs. 
 import base64
 import hashlib
 import json
-import time
 from itertools import pairwise
 
 from inspect_ai.model import get_model
@@ -147,6 +146,9 @@ class Anthropic(Mock):
             "stop_sequence": None,
             "usage": {"input_tokens": tokens_in(request["messages"]), "output_tokens": tokens_in(blocks)},
         }
+        if says.finish_reason == "refusal":
+            details = {"type": "refusal", "category": "cyber", "explanation": "This looks like an attack."}
+            message["stop_details"] = details
         if not request.get("stream"):
             return Raw(message)
         events = (f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in self._events(message))
@@ -170,55 +172,13 @@ class Anthropic(Mock):
             yield from ({"type": "content_block_delta", "index": index, "delta": one} for one in deltas)
             yield {"type": "content_block_stop", "index": index}
         ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+        ending["stop_details"] = message.get("stop_details")
         yield {"type": "message_delta", "delta": ending, "usage": message["usage"]}
         yield {"type": "message_stop"}
 
     def _blocks(self, message):
         content = message["content"]
         return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
-class AnthropicBatches(Anthropic):
-    """The Message Batches API. The second batch takes `delay` seconds."""
-
-    delay = 0
-
-    def __init__(self, script=None):
-        super().__init__(script)
-        self.batches, self._ready_at = [], []
-
-    def post(self, path, request):
-        results = []
-        for one in request["requests"]:
-            message = super().post(self.route, one["params"] | {"stream": False}).body
-            results.append(
-                {"custom_id": one["custom_id"], "result": {"type": "succeeded", "message": message}}
-            )
-        self.batches.append(results)
-        self._ready_at.append(time.monotonic() + (self.delay if len(self.batches) == 2 else 0))
-        return self._status(len(self.batches) - 1)
-
-    def get(self, path):
-        number, _, rest = path.partition("/batches/")[2].partition("?")[0].partition("/")
-        if rest == "results":
-            return Raw(
-                "\n".join(map(json.dumps, self.batches[int(number)])), content_type="application/binary"
-            )
-        return self._status(int(number))
-
-    def _status(self, number):
-        has_ended, size = time.monotonic() >= self._ready_at[number], len(self.batches[number])
-        counts = dict.fromkeys(["processing", "succeeded", "errored", "canceled", "expired"], 0)
-        batch = {
-            "id": str(number),
-            "type": "message_batch",
-            "created_at": "2026-01-01T00:00:00Z",
-            "expires_at": "2026-01-02T00:00:00Z",
-            "processing_status": "ended" if has_ended else "in_progress",
-            "request_counts": counts | {"succeeded" if has_ended else "processing": size},
-            "results_url": f"{self.url}/messages/batches/{number}/results" if has_ended else None,
-        }
-        return Raw(batch)
 
 
 class Gemini(Mock):

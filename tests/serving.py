@@ -15,6 +15,7 @@ IDEAL = as_learner()
 SHORT = {"schedule": "2", "variables": 3}
 REACT = SolverSpec(str(ROOT / "solvers" / "react.py"))
 every_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
+ours_and_react = pytest.mark.parametrize("solver", [None, REACT], ids=["ours", "react"])
 # Under the display "none", Inspect still lays out its panel of results, which costs more than the episode.
 _QUICK = {"limit": 1, "log_realtime": False, "display": "log", "ctl_server": False}
 

@@ -19,6 +19,7 @@ from serving import (
     clean,
     every_protocol,
     from_call,
+    ours_and_react,
     play,
     record_in,
     rejections,
@@ -30,7 +31,6 @@ from inquiry_eval import episode_record
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.inspect_ext.servers import caller
 
-ours_and_react = pytest.mark.parametrize("solver", [None, REACT], ids=["ours", "react"])
 # Inspect keeps the raw response of a sample's first five calls only.
 early_and_late = pytest.mark.parametrize("call", [1, 6], ids=["early", "late"])
 
@@ -66,6 +66,16 @@ def with_choices(choices):
     return lambda request: Raw(completion(Says(), request) | {"choices": choices})
 
 
+def nothing_read(request):
+    usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+    return Raw(completion(Says(), request) | {"usage": usage})
+
+
+def inside_a_200(code, message="Provider returned error"):
+    """An error as OpenRouter sends it once the response has begun."""
+    return Raw({"error": {"code": code, "message": message}})
+
+
 FAULTS = {
     "abort": half_a_reply("abort"),
     "error": half_a_reply("error"),
@@ -75,7 +85,8 @@ FAULTS = {
     "no choices": with_choices([]),
     "null choices": with_choices(None),
     "null message": with_choices([{"index": 0, "message": None, "finish_reason": "error"}]),
-    "an error in the body": Raw({"error": {"code": 502, "message": "Provider returned error"}}),
+    "nothing read and nothing written": nothing_read,
+    "an error in the body": inside_a_200(502),
 }
 
 
@@ -103,8 +114,27 @@ def test_failures_that_come_as_successes_leave_the_scores_as_they_were(tmp_path,
 
 
 def test_openrouter_failing_in_mid_reply(tmp_path):
-    with OpenAICompatible(between_replies([FAULTS["error"], FAULTS["no choices"]] * 4)) as server:
+    faults = [FAULTS["error"], FAULTS["no choices"], inside_a_200(503), inside_a_200(524)] * 2
+    with OpenAICompatible(between_replies(faults)) as server:
         assert result(play(tmp_path, server.model("openrouter/maker/model"))) == clean()
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "requests"),
+    [("openrouter/maker/model", 503, 6), ("openrouter/maker/model", 402, 1), (None, 503, 6)],
+)
+def test_a_lasting_error_inside_a_200_shows_its_message(tmp_path, name, code, requests):
+    with OpenAICompatible(lambda request: inside_a_200(code, "Nobody is home")) as server:
+        assert_not_scored(play(tmp_path, server.model(name)), "Nobody is home")
+    assert len(server.requests) == requests
+
+
+def test_an_empty_reply_is_the_models_own_on_a_server_that_never_counts_tokens(tmp_path):
+    def uncounted(request):
+        return Raw(completion(IDEAL(request), request) | {"usage": None})
+
+    log, _ = run(tmp_path, at_calls({3: nothing_read}, uncounted))
+    assert record_in(log).outcome == "correct" and len(rejections(log)) == 1
 
 
 @pytest.mark.slow
@@ -118,7 +148,11 @@ def test_failed_requests_leave_the_scores_as_they_were(tmp_path, protocol, hang)
 @early_and_late
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("abort", "no usable reply in 6 tries"), ("null choices", "no choices"), ("content filter", "filter")],
+    [
+        ("abort", "no usable reply in 6 tries"),
+        ("null choices", "no choices"),
+        ("nothing read and nothing written", "counted no tokens"),
+    ],
 )
 def test_a_lasting_failure_that_comes_as_a_success_is_an_error(tmp_path, fault, cause, call):
     log, requests = run(tmp_path, from_call(call, FAULTS[fault]))
@@ -136,7 +170,7 @@ def test_a_prompt_that_openai_flags_is_not_a_reply(tmp_path):
     flagged = {"message": "Invalid prompt: it was flagged.", "type": "invalid_request_error"}
     answer = Raw({"error": flagged | {"code": "invalid_prompt"}}, 400)
     log, _ = run(tmp_path, from_call(2, answer), provider="openai")
-    assert_not_scored(log, "content filter")
+    assert_not_scored(log, "it was flagged")
 
 
 @pytest.mark.parametrize("reason", [None, "eos_token"])
@@ -176,9 +210,22 @@ def test_a_call_that_gemini_itself_malforms_is_the_models_failure(tmp_path):
     assert record_in(log).end == "format" and len(rejections(log)) == 3
 
 
-def test_anthropics_classifier_is_a_content_filter(tmp_path):
-    with Anthropic(from_call(2, Says("Action: finish(D = A)", finish_reason="refusal"))) as server:
-        assert_not_scored(play(tmp_path, server.model(), max_retries=1), "content filter")
+def test_a_lasting_refusal_stops_early_with_its_category_and_message(tmp_path):
+    with Anthropic(lambda request: Says(finish_reason="refusal")) as server:
+        log = play(tmp_path, server.model(), epochs=4, max_samples=1, fail_on_error=False)
+    assert len(server.requests) == 3 + 1 + 1 + 1
+    for sample in log.samples:
+        assert sample.error.message.startswith("Refused(") and not sample.scores
+        assert "category: cyber; message: This looks like an attack." in sample.error.message
+
+
+@ours_and_react
+def test_a_refusal_in_openais_own_field_is_not_a_reply(tmp_path, solver):
+    message = {"role": "assistant", "content": None, "refusal": "I cannot help with that."}
+    log, _ = run(
+        tmp_path, with_choices([{"index": 0, "message": message, "finish_reason": "stop"}]), solver=solver
+    )
+    assert_not_scored(log, "I cannot help with that.")
 
 
 def test_a_cached_failure_is_not_replayed_as_a_reply(tmp_path, monkeypatch):
@@ -190,11 +237,14 @@ def test_a_cached_failure_is_not_replayed_as_a_reply(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "fault", [Fails(401, "Incorrect API key"), Fails(503, "Overloaded")], ids=["key", "outage"]
+    "fault",
+    [Fails(401, "Incorrect API key"), Fails(503, "Overloaded"), Fails(400, "No chat template")],
+    ids=["key", "outage", "bad request"],
 )
 def test_a_lasting_failure_ends_the_run_with_its_cause_and_no_score(tmp_path, fault):
     log, requests = run(tmp_path, from_call(2, fault), max_retries=1)
-    assert log.status == "error" and fault.message in log.error.message + log.error.traceback
+    assert log.status == "error" and fault.message in log.error.message[:100]
+    assert "Request:" not in log.error.traceback
     (sample,) = log.samples
     assert not sample.scores and len(requests) < 25
     assert (episode_record(sample).end, len(episode_record(sample).observations)) == ("error", 1)
@@ -248,8 +298,9 @@ def test_the_other_episodes_are_scored_and_a_retry_plays_only_the_failed_one(tmp
         (Says("I will", finish_reason="abort"), "stopped when a call failed"),
         (Says("", finish_reason="content_filter"), "content filter"),
         (FAULTS["no choices"], ""),
+        (nothing_read, "counted no tokens"),
     ],
-    ids=["half a call", "half a text", "content filter", "no choices"],
+    ids=["half a call", "half a text", "content filter", "no choices", "nothing read"],
 )
 def test_under_react_a_failure_is_an_error_and_nothing_is_taken_from_it(tmp_path, fault, cause, call):
     log, _ = run(tmp_path, from_call(call, fault), solver=REACT)

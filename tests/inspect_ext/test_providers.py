@@ -1,8 +1,8 @@
 """What is peculiar to each provider, through Inspect's own code for it and a mock of its server."""
 
 import pytest
-from inspect_ai.model import BatchConfig, ModelAPI, ModelOutput, ModelUsage, get_model, modelapi
-from provider_mocks import Anthropic, AnthropicBatches, Gemini, Mistral, Ollama, OpenAICompatible, tokens_in
+from inspect_ai.model import ModelAPI, ModelOutput, ModelUsage, get_model, modelapi
+from provider_mocks import Anthropic, Gemini, Mistral, Ollama, OpenAICompatible, tokens_in
 from scripted_server import Fails, Raw, Says, completion
 from serving import (
     IDEAL,
@@ -18,8 +18,6 @@ from serving import (
     run,
     warnings_in,
 )
-
-from inquiry_eval.inspect_ext.servers import request_settings
 
 
 def calls_in(log):
@@ -190,18 +188,10 @@ def test_hf_is_greedy_with_our_defaults_and_still_samples_when_asked_to(tmp_path
     assert set(model.api.generated_with) == {(True, 0.7)}
 
 
-def test_an_attempt_has_a_timeout_once_the_run_is_known_not_to_be_a_batch(tmp_path):
+def test_a_request_has_no_timeout_but_that_of_the_providers_client(tmp_path):
     log, _ = run(tmp_path, IDEAL)
-    assert {call.config.attempt_timeout for call in calls_in(log)[1:]} == {900}
-
-
-@pytest.mark.slow
-def test_a_batch_that_outlasts_our_timeout_is_not_sent_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(request_settings, "_ATTEMPT_SECONDS", 1)
-    with AnthropicBatches() as server:
-        server.delay = 1.5
-        log = play(tmp_path, server.model(), batch=BatchConfig(size=1, send_delay=0.01, tick=0.1))
-    assert result(log) == clean() and len(server.batches) == record_in(log).calls
+    timeouts = {(call.config.attempt_timeout, call.config.timeout) for call in calls_in(log)}
+    assert timeouts == {(None, None)}
 
 
 def test_a_max_tokens_that_we_did_not_set_is_recorded_and_named(tmp_path):
@@ -222,7 +212,7 @@ def test_a_max_tokens_that_we_did_not_set_is_recorded_and_named(tmp_path):
 )
 def test_the_record_has_the_temperature_that_reached_the_server(tmp_path, mock, name, arguments, temperature):
     with mock() as server:
-        log = play(tmp_path, server.model(name, **arguments))
+        log = play(tmp_path, server.model(name, **arguments), temperature=0)
     request = server.requests[0]
     assert request.get("generationConfig", request).get("temperature") == temperature
     assert result(log) == clean() and record_in(log).decoding["temperature"] == temperature

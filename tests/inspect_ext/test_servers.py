@@ -4,9 +4,13 @@ import itertools
 import json
 import time
 
+import inspect_ai
 import pytest
-from playing import metrics
-from scripted_server import Fails, Says
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ModelOutput
+from playing import metrics, served
+from provider_mocks import OpenAICompatible
+from scripted_server import Fails, Raw, Says, ScriptedServer, completion
 from serving import (
     IDEAL,
     REACT,
@@ -15,6 +19,8 @@ from serving import (
     clean,
     every_protocol,
     from_call,
+    ours_and_react,
+    play,
     record_in,
     rejections,
     result,
@@ -22,7 +28,8 @@ from serving import (
     warnings_in,
 )
 
-from inquiry_eval import Thought, Verdict
+from inquiry_eval import Thought, Verdict, episode_record
+from inquiry_eval.inspect_ext.servers.replies import decoded
 
 
 @every_protocol
@@ -108,7 +115,7 @@ def test_a_full_context_ends_an_agent_or_a_poll_in_the_same_way(tmp_path, option
     assert_kept(log, "context", "limit")
 
 
-@pytest.mark.parametrize("solver", [None, REACT], ids=["ours", "react"])
+@ours_and_react
 def test_a_context_too_small_for_any_prompt_is_an_error_and_no_score(tmp_path, solver):
     log, _ = run(tmp_path, lambda request: Fails(400, FULL["vLLM"]), solver=solver)
     assert_not_scored(log, "--max-model-len")
@@ -211,3 +218,144 @@ def test_a_model_that_repeats_itself_and_writes_our_part_gains_nothing(tmp_path,
     assert record.outcome == "missing" and not record.observations and len(requests) <= 12
     assert not any(isinstance(step, Verdict) and step.correct for step in record.steps)
     assert "777" not in json.dumps(requests[-1]["messages"])
+
+
+def temperatures(requests):
+    return [request.get("temperature") for request in requests]
+
+
+@ours_and_react
+def test_a_model_that_does_not_reason_is_greedy(tmp_path, solver):
+    log, requests = run(tmp_path, IDEAL, solver=solver)
+    assert set(temperatures(requests)) == {0} and record_in(log).decoding["temperature"] == 0
+
+
+@ours_and_react
+def test_a_model_that_is_seen_to_reason_gets_the_servers_temperature(tmp_path, solver):
+    log, requests = run(tmp_path, reasoning("separate"), solver=solver, epochs=2, max_samples=1)
+    assert temperatures(requests) == [0] + [None] * (len(requests) - 1)
+    unset = {"temperature": None, "max_tokens": None}
+    sent = [episode_record(sample).decoding for sample in log.samples]
+    assert sent == [unset | {"calls_at_another_temperature": 1}, unset]
+
+
+@ours_and_react
+def test_a_model_that_reasons_is_greedy_if_the_user_says_so(tmp_path, solver):
+    log, requests = run(tmp_path, reasoning("separate"), solver=solver, temperature=0)
+    assert set(temperatures(requests)) == {0} and record_in(log).decoding["temperature"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "script", "first", "later"),
+    [
+        ("openrouter/google/gemini-3-pro-preview", {}, IDEAL, None, None),
+        ("openai-api/local/model", {"reasoning_effort": "high"}, IDEAL, None, None),
+        ("openai-api/local/Qwen/Qwen3-8B", {}, reasoning("tagged"), None, None),
+        ("openai-api/local/Qwen/Qwen3-8B", {}, IDEAL, None, 0),
+        ("openai-api/local/Qwen/Qwen3-4B-Instruct-2507", {}, IDEAL, 0, 0),
+    ],
+    ids=["in the database", "by a setting", "by its name", "reasoning switched off", "one that never does"],
+)
+def test_a_model_that_is_known_to_reason_is_never_greedy(tmp_path, name, options, script, first, later):
+    with OpenAICompatible(script) as server:
+        log = play(tmp_path, server.model(name), **options)
+    sent = temperatures(server.requests)
+    assert (sent[0], set(sent[1:]), record_in(log).decoding["temperature"]) == (first, {later}, later)
+
+
+def test_a_reply_that_loops_while_greedy_is_asked_for_again(tmp_path):
+    def script(request):
+        looping = Says(reasoning="Wait. " * 50, finish_reason="length")
+        return looping if request.get("temperature") == 0 else reasoning("separate")(request)
+
+    assert result(run(tmp_path, script)[0]) == clean()
+
+
+def test_our_temperature_stays_out_of_other_evals(tmp_path):
+    with ScriptedServer(lambda request: "Hello") as server:
+        model = served(server)
+        play(tmp_path, model)
+        inspect_ai.eval(inspect_ai.Task([Sample("Hi")]), model=model, log_dir=str(tmp_path))
+    assert temperatures(server.requests)[-2:] == [0, None]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"solver": REACT}, {"turn_limit": 1}], ids=["ours", "react", "under a limit"]
+)
+def test_a_server_that_files_every_reply_as_reasoning_is_an_error(tmp_path, options):
+    log, requests = run(tmp_path, lambda request: Says(reasoning="Action: set(A=1)"), **options)
+    assert_not_scored(log, "--reasoning-parser")
+    assert len(requests) <= 3
+
+
+def test_an_agent_that_stops_in_its_reasoning_on_a_sound_server_is_scored(tmp_path):
+    script = from_call(clean()[1] + 1, Says(reasoning=DRAFT))
+    log, _ = run(tmp_path, script, solver=REACT, epochs=2, max_samples=1)
+    assert [episode_record(sample).outcome for sample in log.samples] == ["correct", "missing"]
+
+
+def as_raw_tokens(space, line_break):
+    def raw(text):
+        return text.replace(" ", space).replace("\n", line_break)
+
+    def script(request):
+        says = IDEAL(request)
+        calls = [
+            (
+                name,
+                json.dumps({key: raw(one) if isinstance(one, str) else one for key, one in values.items()}),
+            )
+            for name, values in ((name, json.loads(values)) for name, values in says.calls)
+        ]
+        return Says(raw(says.text), calls)
+
+    return script
+
+
+@pytest.mark.parametrize(
+    ("protocol", "marks"), [("text", "ĠĊ"), ("tools", "ĠĊ"), ("single_prompt", ("▁", "<0x0A>"))]
+)
+def test_raw_tokens_are_decoded_and_played(tmp_path, protocol, marks):
+    log, requests = run(tmp_path, as_raw_tokens(*marks), protocol)
+    assert result(log) == clean() and marks[0] not in json.dumps(requests, ensure_ascii=False)
+    assert sum("raw tokens" in warning for warning in warnings_in(log)) == 1
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        ("DĠ=ĠAĠÃĹĠBĊ", "D = A × B\n"),
+        ("DĠ=ĠAĠ×ĠπĊ", "D = A × π\n"),
+        ("Ġorġ says that D = A", "Ġorġ says that D = A"),
+        ("<｜tool▁calls▁begin｜>", "<｜tool▁calls▁begin｜>"),
+    ],
+)
+def test_only_raw_tokens_are_decoded(sent, read):
+    assert decoded(ModelOutput.from_content("model", sent)).completion == read
+
+
+@pytest.mark.parametrize(
+    "script", [as_raw_tokens(*"ĠĊ"), lambda request: "IĠwillĠsetĠA."], ids=["in a call", "in the text"]
+)
+def test_raw_tokens_are_an_error_under_an_agent(tmp_path, script):
+    assert_not_scored(run(tmp_path, script, solver=REACT)[0], "raw tokens")
+
+
+def in_parts(request):
+    """A reply in the form of Mistral's reasoning models."""
+    body = completion(IDEAL(request), request)
+    message = body["choices"][0]["message"]
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": DRAFT}]}
+    message["content"] = [thinking, {"type": "text", "text": message["content"]}]
+    return Raw(body)
+
+
+@ours_and_react
+def test_content_that_is_a_list_of_parts_is_played(tmp_path, solver):
+    log, _ = run(tmp_path, in_parts, solver=solver)
+    assert record_in(log).steps == clean()[0] and log.stats.model_usage
+    assert log.samples[0].output.message.content[0].reasoning
+
+
+def test_a_provider_that_cannot_read_a_list_of_parts_says_so(tmp_path):
+    assert_not_scored(run(tmp_path, in_parts, provider="openai")[0], "a list of parts")

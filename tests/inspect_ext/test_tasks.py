@@ -14,7 +14,7 @@ from inquiry_eval import InquiryError, Lab, episode_record, tasks
 def test_each_guide_is_a_task(tmp_path, guide):
     log = evaluate(tmp_path, guide, limit=1)
     assert (log.status, log.eval.task, log.eval.task_version) == ("success", f"inquiry_eval/{guide}", 2)
-    assert log.eval.metadata["inquiry"]["guide"] == guide and log.plan.config.temperature == 0
+    assert log.eval.metadata["inquiry"]["guide"] == guide
     assert log.eval.viewer.trust_content is False
     (sample,) = log.samples
     assert (sample.scores["exact_match"].value, sample.scores["exact_match"].answer) == ("C", sample.target)

@@ -16,7 +16,8 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.guides.moves import LEARNER, Consult, Poll
 from inquiry_eval.inspect_ext.logs import STORE_KEY
 from inquiry_eval.inspect_ext.servers.caller import Caller, ContextFull
-from inquiry_eval.inspect_ext.servers.outages import Outage, decoding_sent, model_calls
+from inquiry_eval.inspect_ext.servers.outages import Outage
+from inquiry_eval.inspect_ext.servers.request_settings import decoding_sent
 from inquiry_eval.lab.helpers import observed_data
 from inquiry_eval.lab.lab import Lab, Wrapper
 
@@ -28,7 +29,6 @@ class LiveEpisode:
     def __init__(self, lab: Lab, problem: Problem, state: TaskState, callers: dict[Model, Caller]) -> None:
         self.lab = lab
         self._problem, self._epoch, self._store, self._callers = problem, state.epoch, state.store, callers
-        self._decoding: dict[str, float | None] = {}
         self.chat: Conversation
         """Worded for an agent that calls tools, until our own solver takes over."""
         self.opening = ""
@@ -64,12 +64,7 @@ class LiveEpisode:
             episode.deliver(await self._result_of(episode.errand))
 
     def save(self) -> None:
-        if not self._decoding:
-            answered = (
-                one for one in model_calls() if one.role is None and not one.error and not one.pending
-            )
-            self._decoding = next(map(decoding_sent, answered), {})
-        self._store.set(STORE_KEY, replace(self.chat.episode.record, decoding=self._decoding).to_json())
+        self._store.set(STORE_KEY, replace(self.chat.episode.record, decoding=decoding_sent()).to_json())
 
     async def _result_of(self, errand: Errand) -> str | Sequence[str]:
         if isinstance(errand, Consult):
@@ -115,6 +110,7 @@ def prepare_episode(lab: Lab) -> Solver:
             await check_sandbox()
         live = LiveEpisode(lab, problems[str(state.sample_id)], state, callers)
         _CURRENT.set(live)
+        live.caller().cover_other_calls()
         await live.begin()
         live.chat.protocol = "tools"
         live.opening = live.chat.whole_prompt()

@@ -1,38 +1,45 @@
 """Calls a model, and absorbs the ways in which servers and models differ."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import anyio
 from inspect_ai.event import ModelEvent
-from inspect_ai.model import ChatMessage, ContentReasoning, Model, ModelOutput
+from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput, ModelRefusalError
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
-from inquiry_eval.chat.reading.reasoning import has_reasoning, without_reasoning
-from inquiry_eval.inspect_ext.servers.misconfigured import tools_refused
-from inquiry_eval.inspect_ext.servers.outages import NO_CHOICES, Faults, Outage, latest_call
-from inquiry_eval.inspect_ext.servers.request_settings import Draw, RequestSettings
+from inquiry_eval.chat.reading.reasoning import has_reasoning
+from inquiry_eval.errors import excerpt
+from inquiry_eval.inspect_ext.servers.misconfigured import content_in_parts, only_reasoning, tools_refused
+from inquiry_eval.inspect_ext.servers.outages import (
+    NO_CHOICES,
+    Faults,
+    Outage,
+    Refused,
+    RequestFailed,
+    latest_call,
+    refusal_in,
+    values_under,
+)
+from inquiry_eval.inspect_ext.servers.quirks import means
+from inquiry_eval.inspect_ext.servers.replies import (
+    accept_lists_of_parts,
+    decoded,
+    holds_answer,
+    holds_reasoning,
+)
+from inquiry_eval.inspect_ext.servers.request_settings import DRAW_KEY, Draw, RequestSettings
 
 logger = logging.getLogger(__name__)
 
 # Where a model starts to write the environment's part. The parser drops that anyway; this saves the tokens.
 STOP_STRINGS = ["\nObservation:", "\n**Observation"]
 
-_CONTEXT_FULL = re.compile(
-    r"longer than the (?:maximum model|model's context) length|maximum context length"
-    r"|context[_ ]length[_ ]exceeded|exceeds? the (?:available )?context (?:size|window)"
-    r"|exceeds the maximum allowed length|exceed context window",
-    re.IGNORECASE,
-)
-_NO_TOOLS = re.compile(
-    r"enable-auto-tool-choice|tool-call-parser|--jinja|not support (?:tools|function|tool)"
-    r"|tools?(?: use| calling| choice)? (?:is|are) not supported",
-    re.IGNORECASE,
-)
 _RETRIES = 5
+_STEADY_RETRIES = 2  # for a refusal, or a reply that is all reasoning, since waiting mends neither
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 60
 _FEWEST_CUT_OFF_FOR_A_WARNING = 5
@@ -45,32 +52,36 @@ class ContextFull(Exception):
 
 @dataclass(frozen=True)
 class Reply:
+    """A reply that is the model's own. Its `output` and `text` are decoded; its `event` is as logged."""
+
     event: ModelEvent
+    output: ModelOutput
     text: str
     cut_off: bool
 
-    @property
-    def output(self) -> ModelOutput:
-        return self.event.output
 
-
-@dataclass(frozen=True)
-class _Prompt:
+class _Prompt(NamedTuple):
     messages: list[ChatMessage]
     tools: Sequence[ToolInfo]
     draw: Draw | None
 
 
 class Caller:
-    """One for each model in a run, so that what one episode learns of the server serves the rest."""
+    """Calls one model. A run keeps one for each model, so what an episode learns of it serves the rest."""
 
     def __init__(self, model: Model) -> None:
+        accept_lists_of_parts(model.api)
         self._settings = RequestSettings(model)
         self._faults = Faults()
-        self._seen_plain = self._seen_reasoning = self._reasons_in_text = False
+        self._lasting_refusals: set[str] = set()
+        self._reasons_in_text = False
         self._calls = self._cut_off = 0
-        self._warned = False
+        self._has_warned_of_cuts = self._has_warned_of_tokens = False
         self.has_called_a_tool = False
+
+    def cover_other_calls(self) -> None:
+        """Gives our default temperature to the calls that an agent or another solver makes in this sample."""
+        self._settings.cover_other_calls()
 
     async def call(
         self,
@@ -80,86 +91,125 @@ class Caller:
         with_stops: bool = True,
         draw: tuple[int, float] | None = None,
     ) -> Reply:
-        """The model's own reply. Raises `Outage` if the server gives none, or `ContextFull`.
+        """Returns the model's own reply, after outlasting any passing failure of the server.
 
         Args:
             messages: The prompt.
             tools: The tools on offer.
             with_stops: Whether the reply may be stopped where it starts to invent an Observation.
             draw: The number and temperature of one among several independent answers.
+
+        Raises:
+            ContextFull: The prompt is too long.
+            Outage, Refused, RequestFailed: The server gives no reply of the model's.
+            InquiryError: The server is set up wrongly.
         """
-        prompt = _Prompt(messages, tools, Draw(*draw) if draw else None)
+        settings, prompt = self._settings, _Prompt(messages, tools, Draw(*draw) if draw else None)
         # Servers apply stop strings inside reasoning too, so they wait until the model is seen not to reason.
-        stops = with_stops and not tools and self._seen_plain and not self._seen_reasoning
-        reply = self._read(await self._outlasting_faults(prompt, stops))
-        if stops and self._seen_reasoning and not reply.cut_off and not without_reasoning(reply.text).strip():
-            reply = self._read(await self._outlasting_faults(prompt, stops=False))
-        self._count(reply)
+        stops = with_stops and not tools and settings.has_answered and not settings.has_reasoned
+        event = await self._outlasting_faults(prompt, stops)
+        if settings.has_reasoned and not holds_answer(event.output.message):
+            # If the model was taken for one that does not reason, our settings may be why it gave no answer:
+            # greedy decoding can make it loop until it is cut off, and a stop string can end its reasoning.
+            was_greedy = event.config.temperature == 0 and not settings.is_greedy(prompt.draw)
+            is_our_doing = was_greedy if was_cut_off(event) else stops
+            if is_our_doing:
+                event = await self._outlasting_faults(prompt, stops=False)
+        reply = self._read(event)
+        self._warn(reply)
         return reply
 
     async def _outlasting_faults(self, prompt: _Prompt, stops: bool) -> ModelEvent:
-        """Inspect retries a failed request. This retries a failure that came as a success."""
-        event = await self._generate(prompt, stops)
-        retries = 0
+        """Retries the failures that come with HTTP 200. Inspect itself retries a request that fails."""
+        event, fault = await self._generate(prompt, stops)
         most_retries = _RETRIES if event.config.max_retries is None else event.config.max_retries
-        while fault := NO_CHOICES if event.error else self._faults.of(event):
-            if retries >= most_retries:
-                raise Outage(f"{event.model} gave no usable reply in {retries + 1} tries: {fault}.")
-            await anyio.sleep(min(_FIRST_WAIT_SECONDS * 2**retries, _LONGEST_WAIT_SECONDS))
-            retries += 1
+        outages: list[str] = []
+        repeats = 0
+        while fault or self._has_only_ever_reasoned(event):
+            refusal = refusal_in(event)
+            if fault and not refusal:
+                outages.append(fault)
+                if len(outages) > most_retries:
+                    causes = "; ".join(dict.fromkeys(outages))
+                    raise Outage(f"{event.model} gave no usable reply in {len(outages)} tries: {causes}.")
+                await anyio.sleep(min(_FIRST_WAIT_SECONDS * 2 ** (len(outages) - 1), _LONGEST_WAIT_SECONDS))
+            elif repeats < min(most_retries, _STEADY_RETRIES) and refusal not in self._lasting_refusals:
+                repeats += 1
+            elif refusal:
+                self._lasting_refusals.add(refusal)
+                raise Refused(event.model, refusal)
+            else:
+                raise only_reasoning(event.output.message)
             # A cache would give the failure again, and a stop string may be what the server named oddly.
-            event = await self._generate(prompt, stops=False, may_use_cache=False)
+            event, fault = await self._generate(prompt, stops=False, may_use_cache=False)
         return event
 
-    async def _generate(self, prompt: _Prompt, stops: bool, may_use_cache: bool = True) -> ModelEvent:
-        """The event has an error only if the response had no choices."""
-        request = self._settings.request(STOP_STRINGS if stops else None, prompt.draw)
-        if not may_use_cache:
-            request.config.cache = False
-        earlier, error = latest_call(), None
+    async def _generate(
+        self, prompt: _Prompt, stops: bool, may_use_cache: bool = True
+    ) -> tuple[ModelEvent, str | None]:
+        """Makes one call. Returns its event and, if the server failed in a way that may pass, how."""
+        # A cache would give the same answer to every draw.
+        config = GenerateConfig(cache=None if may_use_cache and not prompt.draw else False)
+        earlier = latest_call()
         try:
-            await request.model.generate(prompt.messages, prompt.tools, config=request.config)
-        except LimitExceededError:
+            with self._settings.request(STOP_STRINGS if stops else None, prompt.draw) as model:
+                await model.generate(prompt.messages, prompt.tools, config=config)
+        except (LimitExceededError, ModelRefusalError):
             raise
-        except Exception as raised:
-            if latest_call() is earlier:
+        except Exception as error:
+            event = latest_call()
+            if event is None or event is earlier:
                 raise  # no request was made
-            error = raised
+            if fault := _fault_in_body(error, event):
+                return event, fault
+            said, status = _servers_answer(error)
+            _raise_if_recognised(error, said, bool(prompt.tools))
+            if self._settings.mend(model, event.config, said, status):
+                return await self._generate(prompt, stops, may_use_cache)
+            if said == str(error):
+                raise
+            # Inspect's wrapper is left out of the chain: it holds our whole request, and buries the message.
+            raise RequestFailed(event.model, said, status) from error.__cause__
         event = latest_call()
         assert event, "every call leaves an event"
-        self._settings.learn(event.config, prompt.draw)
-        if error and not _lacks_choices(error):
-            said = str(getattr(error, "provider_message", None) or error)
-            _raise_if_recognised(error, said, bool(prompt.tools))
-            if not self._settings.mend(request, event.config, said, getattr(error, "status_code", None)):
-                raise error
-            return await self._generate(prompt, stops, may_use_cache)
+        if prompt.draw:
+            event.metadata = (event.metadata or {}) | {DRAW_KEY: prompt.draw.number}
         if not event.output.empty and event.output.stop_reason == "model_length":
             raise ContextFull(event.output.completion)
-        return event
+        fault = self._faults.of(event)
+        if not fault:
+            self._settings.learn_from(event)
+        return event, fault
+
+    def _has_only_ever_reasoned(self, event: ModelEvent) -> bool:
+        """Whether this whole reply is reasoning, in a run that has yet to get an answer."""
+        return not self._settings.has_answered and is_all_reasoning(event)
 
     def _read(self, event: ModelEvent) -> Reply:
-        output = event.output
-        text, usage = output.message.text, output.usage
-        cut_off = was_cut_off(event)
-        separate = any(isinstance(part, ContentReasoning) for part in output.message.content_list)
-        tagged = has_reasoning(text)
-        self._reasons_in_text |= tagged
-        self._seen_reasoning |= separate or tagged or bool(usage and usage.reasoning_tokens)
-        self._seen_plain |= not cut_off and bool(text.strip())
+        output, cut_off = decoded(event.output), was_cut_off(event)
+        text = output.message.text
         self.has_called_a_tool |= bool(output.message.tool_calls)
-        if cut_off and self._reasons_in_text and not tagged and not separate:
+        if self._settings.has_reasoned and not self._reasons_in_text:
+            self._reasons_in_text = has_reasoning(text)
+        if cut_off and self._reasons_in_text and not holds_reasoning(output.message):
             # This model's template opens the reasoning for it, and the reply never got as far as closing it.
             text = ""
-        return Reply(event, text, cut_off)
+        return Reply(event, output, text, cut_off)
 
-    def _count(self, reply: Reply) -> None:
+    def _warn(self, reply: Reply) -> None:
+        """Warns, once each, of raw tokens and of many replies that were cut off."""
+        if reply.output is not reply.event.output and not self._has_warned_of_tokens:
+            self._has_warned_of_tokens = True
+            logger.warning(
+                "The server sends raw tokens, with marks such as Ġ and Ċ for spaces and line breaks. They "
+                "are decoded, but a tokenizer that does not fit the model may garble its prompts too."
+            )
         self._calls += 1
         self._cut_off += reply.cut_off
         many = max(_FEWEST_CUT_OFF_FOR_A_WARNING, _SHARE_CUT_OFF_FOR_A_WARNING * self._calls)
-        if self._warned or self._cut_off < many:
+        if self._has_warned_of_cuts or self._cut_off < many:
             return
-        self._warned = True
+        self._has_warned_of_cuts = True
         most = reply.event.config.max_tokens
         logger.warning(
             "%d of %d replies were cut off for length. Raise --max-tokens (%s), and the server's "
@@ -171,25 +221,52 @@ class Caller:
 
 
 def was_cut_off(call: ModelEvent) -> bool:
-    """The hf provider gives no stop reason, and Mistral's always gives "stop", so the count is read too.
+    """Whether the reply ended at `max_tokens`.
 
-    A count above the limit includes reasoning to which the limit did not apply.
+    The count of tokens is read too, since some providers give no stop reason, or always the same. A count
+    above the limit is no cut: it includes reasoning to which the limit did not apply.
     """
     usage = call.output.usage
     used_every_token = usage is not None and usage.output_tokens == call.config.max_tokens
     return call.output.stop_reason == "max_tokens" or used_every_token
 
 
+def is_all_reasoning(call: ModelEvent) -> bool:
+    """Whether the reply came to its natural end with reasoning and no answer."""
+    message = call.output.message
+    return not was_cut_off(call) and holds_reasoning(message) and not holds_answer(message)
+
+
+def _fault_in_body(error: Exception, call: ModelEvent) -> str | None:
+    """The passing failure that came with HTTP 200, if that is what Inspect raised this error for."""
+    said, status = _servers_answer(error)
+    if isinstance(getattr(error, "response", None), dict):
+        return f"the server answered with error {status}: {said}" if status and status >= 500 else None
+    if isinstance(error, TypeError | AttributeError) and means(said, "choices are null"):
+        explanation = next(values_under(call.call and call.call.response, "message"), None)
+        return f"{NO_CHOICES} ({excerpt(explanation, 300)})" if isinstance(explanation, str) else NO_CHOICES
+    return None
+
+
+def _servers_answer(error: BaseException) -> tuple[str, int | None]:
+    """The server's own message and status, from within the errors in which Inspect wraps them."""
+    if hasattr(error, "last_attempt"):  # Inspect ran out of retries
+        error = error.last_attempt.exception()
+    if isinstance(body := getattr(error, "response", None), dict):  # an error in the body of an HTTP 200
+        code, details = body.get("code"), body.get("metadata") or ""
+        return f"{body.get('message')} {details}".strip(), code if isinstance(code, int) else None
+    said = getattr(error, "provider_message", None) or str(error) or repr(error)
+    return said, getattr(error, "status_code", None)
+
+
 def _raise_if_recognised(error: Exception, said: str, has_tools: bool) -> None:
+    """Raises an error of ours if the call failed for a cause that we can name."""
     if isinstance(error, TimeoutError):
         # Inspect would take this for the end of the solver, and score the episode.
         raise Outage("The call to the model timed out.") from error
-    if _CONTEXT_FULL.search(said):
-        raise ContextFull(said) from error
-    if has_tools and _NO_TOOLS.search(said):
-        raise tools_refused(said) from error
-
-
-def _lacks_choices(error: Exception) -> bool:
-    """Inspect's OpenAI-compatible providers trip over a response whose `choices` or `message` is null."""
-    return isinstance(error, TypeError | AttributeError) and "'NoneType' object" in str(error)
+    if means(said, "context is full"):
+        raise ContextFull(said) from error.__cause__
+    if has_tools and means(said, "tools are refused"):
+        raise tools_refused(said) from error.__cause__
+    if isinstance(error, TypeError) and means(said, "content is a list"):
+        raise content_in_parts() from error

@@ -1,4 +1,7 @@
-"""How an episode ended, when nothing of ours was running at the time: a limit struck, or an agent stopped."""
+"""Works out how an episode ended when none of our code was running: a limit struck, or an agent stopped.
+
+It reads the sample's transcript to decide whether the learner or the server was to blame.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,21 +14,31 @@ from inquiry_eval.chat.reading.calls import holds_unread_call
 from inquiry_eval.chat.reading.embedded import find_embedded
 from inquiry_eval.chat.reading.plain_text import PlainText
 from inquiry_eval.environment.record import End, Record
-from inquiry_eval.inspect_ext.servers.caller import was_cut_off
-from inquiry_eval.inspect_ext.servers.misconfigured import context_too_small, parser_missing
-from inquiry_eval.inspect_ext.servers.outages import Outage, faults_in
+from inquiry_eval.inspect_ext.servers.caller import is_all_reasoning, was_cut_off
+from inquiry_eval.inspect_ext.servers.misconfigured import (
+    context_too_small,
+    only_reasoning,
+    parser_missing,
+    tokens_undecoded,
+)
+from inquiry_eval.inspect_ext.servers.outages import Outage, Refused, faults_in, refusal_in
+from inquiry_eval.inspect_ext.servers.replies import holds_answer, is_undecoded
+from inquiry_eval.inspect_ext.servers.request_settings import learner_has_answered
 
+# The shares of a limit that may go on failures, and on waiting for a connection, before it is an outage.
 _MOST_OF_A_LIMIT_TO_LOSE = 0.1
 _MOST_OF_A_LIMIT_TO_QUEUE = 0.5
+# A server is silent once a call has waited this many times as long as the episode's slowest reply.
 _SILENCE_IN_SLOWEST_REPLIES = 5
 
 
 def concluded(record: Record) -> Record:
-    """The record with its end, from the sample's transcript. Raises `Outage` if a server was to blame."""
+    """Returns the record with its end filled in. Raises an error if a server was to blame."""
     events = transcript().events
     if any(isinstance(event, ErrorEvent) for event in events):
-        return replace(record, end="error")  # `inspect score` comes to a sample that failed, too
+        return replace(record, end="error")  # `inspect score` also scores the samples that failed
     calls = [event for event in events if isinstance(event, ModelEvent)]
+    _check_for_an_answer(calls)
     limit = next((event for event in reversed(events) if isinstance(event, SampleLimitEvent)), None)
     if limit is None:
         return replace(record, end=_why_the_agent_stopped(calls))
@@ -41,10 +54,21 @@ def concluded(record: Record) -> Record:
     return replace(record, end="limit", limit=limit.type)
 
 
+def _check_for_an_answer(calls: Sequence[ModelEvent]) -> None:
+    """Raises an error if the server has delivered every reply of the run as reasoning."""
+    replies = [one for one in calls if one.role is None and not one.error and not one.output.empty]
+    if learner_has_answered() or any(holds_answer(one.output.message) for one in replies):
+        return
+    if replies and is_all_reasoning(replies[-1]) and not faults_in(replies)[-1]:
+        raise only_reasoning(replies[-1].output.message)
+
+
 def _why_the_agent_stopped(calls: Sequence[ModelEvent]) -> End:
     if not calls:
         return "stopped"
     last = calls[-1]
+    if refusal := refusal_in(last):
+        raise Refused(last.model, refusal)
     if fault := last.error or faults_in(calls)[-1]:
         raise Outage(f"The agent stopped when a call failed: {fault}.")
     text = last.output.completion
@@ -52,6 +76,8 @@ def _why_the_agent_stopped(calls: Sequence[ModelEvent]) -> End:
         if len(calls) == 1:
             raise context_too_small(text)
         return "context"
+    if is_undecoded(text):
+        raise tokens_undecoded()
     if was_cut_off(last):
         return "cut_off"
     has_called_a_tool = any(choice.message.tool_calls for one in calls for choice in one.output.choices)
@@ -61,7 +87,7 @@ def _why_the_agent_stopped(calls: Sequence[ModelEvent]) -> End:
 
 
 def _holds_a_call(text: str) -> bool:
-    """An agent reads no call in the text, not even the JSON that our own solver would play."""
+    """Whether the text holds a tool call. That includes JSON, which only our own solver would play."""
     return holds_unread_call(text) or any(find_embedded(PlainText(text), cut_off=False))
 
 
@@ -76,7 +102,7 @@ def _was_failing(calls: Sequence[ModelEvent], faults: Sequence[str | None]) -> b
 
 
 def _share_lost(limit: SampleLimitEvent, calls: Sequence[ModelEvent], faults: Sequence[str | None]) -> float:
-    """How much of the limit the learner never had the use of."""
+    """The share of the limit that went on the server's failures, silences and queues."""
     if limit.type in ("token", "cost", "turn") and calls:
         return sum(map(bool, faults)) / len(calls)
     if limit.type not in ("time", "working") or not limit.limit:

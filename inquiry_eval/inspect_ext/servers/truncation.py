@@ -1,12 +1,16 @@
-"""Notices a server that silently drops part of a full context, as Ollama does. Its token count shows it."""
+"""Notices a server that silently drops part of a full context, as Ollama does.
+
+The sign is a count of prompt tokens that stops growing although the prompt grows.
+"""
 
 from collections.abc import Sequence
 from os.path import commonprefix
 
 from inspect_ai.event import ModelEvent
-from inspect_ai.model import ChatMessageAssistant, ContentReasoning
+from inspect_ai.model import ChatMessageAssistant
 
-from inquiry_eval.chat.reading.reasoning import has_reasoning
+from inquiry_eval.inspect_ext.servers.quirks import means
+from inquiry_eval.inspect_ext.servers.replies import holds_reasoning
 
 _CHARACTERS_FOR_A_TOKEN_MORE = 40
 _FEWEST_CHARACTERS_PER_TOKEN = 2
@@ -18,8 +22,10 @@ def truncation_in(calls: Sequence[ModelEvent]) -> str | None:
     Args:
         calls: The answered calls of one conversation, in order.
     """
+    if len(calls) < 2 or not 0 < _tokens_read(calls[-1]) <= _tokens_read(calls[-2]):
+        return None  # the usual case, which reads two calls however long the episode is
     counts = [_tokens_read(call) for call in calls]
-    if len(counts) < 2 or not all(counts) or counts[-1] > max(counts[:-1]):
+    if not all(counts):
         return None
     latest, now = calls[-1], counts[-1]
     is_a_placeholder = len(set(counts)) == 1 and not _is_ollama(latest)
@@ -49,8 +55,9 @@ def _counts_only_uncached(previous: ModelEvent, latest: ModelEvent) -> bool:
 
 
 def _must_be_longer(latest: ModelEvent, earlier: ModelEvent) -> bool:
+    """Whether the latest prompt has more tokens than the earlier one, under any chat template."""
     has_grown = len(_text(latest)) - len(_text(earlier)) > _CHARACTERS_FOR_A_TOKEN_MORE
-    if not has_grown or not _holds_reasoning(earlier):
+    if not has_grown or not _prompt_holds_reasoning(earlier):
         return has_grown
     # A server rightly leaves earlier reasoning out. Ollama does so only when a user's message follows it.
     added = latest.input[len(earlier.input) :]
@@ -59,7 +66,7 @@ def _must_be_longer(latest: ModelEvent, earlier: ModelEvent) -> bool:
 
 
 def _is_ollama(call: ModelEvent) -> bool:
-    return "ollama" in call.model.lower()
+    return means(call.model, "server is Ollama")
 
 
 def _text(call: ModelEvent) -> str:
@@ -71,7 +78,5 @@ def _text(call: ModelEvent) -> str:
     return "\n".join(parts)
 
 
-def _holds_reasoning(call: ModelEvent) -> bool:
-    replies = [message for message in call.input if message.role == "assistant"]
-    is_separate = any(isinstance(part, ContentReasoning) for one in replies for part in one.content_list)
-    return is_separate or any(has_reasoning(one.text) for one in replies)
+def _prompt_holds_reasoning(call: ModelEvent) -> bool:
+    return any(holds_reasoning(message) for message in call.input if message.role == "assistant")

@@ -80,6 +80,8 @@ def identity_of(log: LogFile, judges: Iterable[str] = ()) -> Identity:
     consulted = provenance.get("roles") or ()
     roles = {role: _role(models) for role, models in (spec.model_roles or {}).items() if role in consulted}
     decoding = decisive_settings(spec.model_generate_config.merge(log.header.plan.config).model_dump())
+    if decoding.get("temperature") is None:
+        decoding["temperature"] = 0.0  # the task asks for this call by call, so the header does not have it
     decoding |= {name: getattr(spec.config, name, None) for name in _LIMITS}
     decoding |= {f"model.{name}": value for name, value in sorted(decisive_args(spec.model_args).items())}
 
