@@ -1,5 +1,6 @@
 """Runs a command under bubblewrap, which needs no daemon and no root."""
 
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,25 @@ from inquiry_eval.sandbox.mounts import mounts
 HOW_TO_INSTALL = (
     "Install bubblewrap 0.7 or later (on Linux: `apt install bubblewrap` or `dnf install bubblewrap`), "
     "or Docker, or name another Inspect sandbox with -T sandbox=NAME."
+)
+_OTHER_WAYS = "Or install Docker, or name another Inspect sandbox with -T sandbox=NAME."
+# What bwrap says when it is installed and cannot work, and what the user can do about it.
+_ADVICE = (
+    (
+        r"Unknown option",
+        "It is too old, as on Ubuntu 22.04. Put version 0.7 or later on the PATH, for example with "
+        "`conda install -c conda-forge bubblewrap`.",
+    ),
+    (
+        r"setting up [ug]id map|RTM_NEW",
+        "The system blocks its user namespaces, as AppArmor does on Ubuntu 24.04. Have an administrator give "
+        "bwrap an AppArmor profile with the rule `userns,`: see docs/python.md.",
+    ),
+    (
+        r"namespace|Can't mount proc|Failed to make / slave",
+        "The system blocks its user namespaces, as a container usually does. Run outside the container, or "
+        "have an administrator allow them (the sysctl user.max_user_namespaces).",
+    ),
 )
 _IMPORTS = "import numpy, scipy.optimize, sympy\nprint('ready')"
 
@@ -67,18 +87,21 @@ def run_here(code: str, data: Mapping[str, list[float]]) -> str:
             errors="replace",
             timeout=job.LIMITS.timeout,
         )
-    except subprocess.TimeoutExpired:
-        return job.TIMED_OUT
+    except subprocess.TimeoutExpired as error:
+        raise job.no_answer(error) from None  # that error's message is the whole command line
     return job.text_for_learner(result.returncode, result.stdout, result.stderr)
 
 
 @cache
 def why_unusable() -> str:
-    """Why bubblewrap cannot run Python with its libraries on this machine, or "" if it can."""
+    """Why bubblewrap cannot run the Python tool on this machine and what to do about it, or "" if it can."""
     if shutil.which("bwrap") is None:
-        return "bwrap is not installed"
+        return f"bwrap is not installed. {HOW_TO_INSTALL}"
     try:
-        text = run_here(_IMPORTS, {})
+        said = run_here(_IMPORTS, {})
     except InquiryError as error:
-        return str(error)
-    return "" if text.endswith("ready") else text
+        said = str(error)
+    if said.endswith("ready"):
+        return ""
+    advice = next((advice for pattern, advice in _ADVICE if re.search(pattern, said)), "It fails.")
+    return f"bwrap is installed. {advice} {_OTHER_WAYS} The error was: {said}"

@@ -1,4 +1,4 @@
-"""One call of the Python tool, as a command with its input. It is the same under every provider."""
+"""Packs one call of the Python tool as a command and its input, and reads the result, for any provider."""
 
 import json
 import textwrap
@@ -28,17 +28,18 @@ class Limits:
 
 
 LIMITS = Limits()
-TIMED_OUT = "The code was stopped: it hit the time limit."
-_KILLED = (-9, 137)
+# With -c, Python imports from the working folder, where an earlier call's code may have left a json.py.
+_IGNORE_WORKING_FOLDER = "import sys; sys.path = [folder for folder in sys.path if folder]\n"
 
 
 def command() -> list[str]:
-    """What the sandbox runs."""
-    return ["python3", "-c", Path(__file__).with_name("runner.py").read_text(encoding="utf-8")]
+    """The command that starts the runner. It holds the runner's source, so the sandbox needs no file."""
+    source = Path(__file__).with_name("runner.py").read_text(encoding="utf-8")
+    return ["python3", "-c", _IGNORE_WORKING_FOLDER + source]
 
 
 def job(code: str, data: Mapping[str, list[float]], limits: Limits) -> str:
-    """What the command reads from its input."""
+    """The JSON that the runner reads from its standard input."""
     code = code.replace("\r\n", "\n")
     if code.lstrip("\n").startswith((" ", "\t")):
         # As from `python( print(1) )`, or a block that is indented as a whole.
@@ -47,9 +48,18 @@ def job(code: str, data: Mapping[str, list[float]], limits: Limits) -> str:
 
 
 def text_for_learner(status: int, stdout: str, stderr: str) -> str:
-    """The command's result. A sandbox that fails is an error of the run, and never the learner's."""
-    if status in _KILLED:
-        return "The code was stopped. It may have hit the memory limit."
-    if status != 0:
+    """Returns what the runner printed. Raises `InquiryError` if the sandbox, and not the code, failed.
+
+    Whatever the code does, the runner prints something and succeeds.
+    """
+    if status != 0 or not stdout:
         raise InquiryError(f"The sandbox could not run Python (status {status}): {stderr.strip()[-500:]}")
     return stdout
+
+
+def no_answer(error: Exception) -> InquiryError:
+    """The error for a sandbox that stopped answering, which is never the learner's failure."""
+    return InquiryError(
+        f"The sandbox stopped answering ({type(error).__name__}). The episode has no score. Check that the "
+        "sandbox is running, and run the episode again with inspect eval-retry."
+    )

@@ -16,7 +16,7 @@ class Mounts:
     """A view of this machine. Everything keeps its path, since compiled packages find libraries by path."""
 
     arguments: list[str]
-    """For bwrap, in order."""
+    """The arguments for bwrap, in order."""
     covers: list[Path]
     """The empty folders that cover what is hidden. They must be made read-only last."""
     environment: dict[str, str]
@@ -24,7 +24,7 @@ class Mounts:
 
 
 def mounts() -> Mounts:
-    """The view for the Python that is running now."""
+    """Returns the view that shows the running Python and its libraries, and nothing else."""
     python = Path(sys.executable).resolve()
     prefix = Path(sys.base_prefix).resolve()
     standard_library = Path(os.__file__).resolve().parent
@@ -59,13 +59,13 @@ def mounts() -> Mounts:
 
 
 def _package_folders() -> list[Path]:
-    """Each package by itself, and never the folder that holds it: this benchmark may be there too."""
+    """The folder of each package. Their parent is not shown, since this benchmark may be installed there."""
     specs = [find_spec(name) for name in _PACKAGES]
     return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
 
 
 def _library_path() -> list[Path]:
-    """On a cluster, a module's Python finds its libraries through LD_LIBRARY_PATH."""
+    """The folders of libraries in LD_LIBRARY_PATH, through which a cluster's Python often finds its own."""
     folders = map(Path, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
     return [folder for folder in folders if folder.is_absolute() and folder.name in ("lib", "lib64")]
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, sandbox
+from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, SandboxUnavailableError, sandbox
 
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.sandbox import job
@@ -26,7 +26,7 @@ print("missing: " + ", ".join(missing) if missing else "ready")
 
 
 def choose_sandbox(named: str | None) -> SandboxEnvironmentSpec | None:
-    """The sandbox for `Task(sandbox=)`. It is None if there is none to be had: `--sandbox` may yet give one.
+    """Returns the sandbox for `Task(sandbox=)`, or None if none works here, since `--sandbox` may give one.
 
     Args:
         named: A provider, as `NAME` or `NAME:CONFIG_FILE`. With None, the first of bubblewrap and Docker
@@ -44,19 +44,20 @@ def choose_sandbox(named: str | None) -> SandboxEnvironmentSpec | None:
     return SandboxEnvironmentSpec(provider, str(COMPOSE_FILE) if provider == "docker" else None)
 
 
+def no_sandbox() -> InquiryError:
+    """The error for a run that needs a sandbox and has none. It says why bubblewrap will not do."""
+    return InquiryError(f"The Python tool needs a sandbox, and has none. {why_unusable() or HOW_TO_INSTALL}")
+
+
 async def check_sandbox() -> None:
     """Raises `InquiryError` unless this sample's sandbox is isolated, and runs Python with the libraries."""
     try:
         environment = sandbox()
     except ProcessLookupError:
-        problem = why_unusable()
-        cause = f" bubblewrap cannot be used: {problem.rstrip('.')}." if problem else ""
-        raise InquiryError(
-            f"The Python tool needs a sandbox, and has none.{cause} {HOW_TO_INSTALL}"
-        ) from None
+        raise no_sandbox() from None
     if _is_bubblewrap(environment):
         if problem := why_unusable():
-            raise InquiryError(f"bubblewrap cannot be used: {problem.rstrip('.')}. {HOW_TO_INSTALL}")
+            raise InquiryError(f"bubblewrap cannot be used: {problem}")
         return
     if await _reads_this_package(environment):
         raise InquiryError(_NOT_ISOLATED)
@@ -72,7 +73,7 @@ async def check_sandbox() -> None:
 
 
 def refuse_local_sandbox() -> None:
-    """Raises `InquiryError` if this sample's sandbox is Inspect's `local` one. It may have none."""
+    """Raises `InquiryError` if this sample's sandbox is Inspect's `local` one. Having none is fine."""
     try:
         environment = sandbox().as_type(SandboxEnvironment)  # type: ignore[type-abstract]
     except ProcessLookupError:
@@ -88,6 +89,9 @@ async def run_python(code: str, data: Mapping[str, list[float]]) -> str:
     Args:
         code: Python source. The value of a last bare expression is printed.
         data: Each variable's observed values. The code has them in `data`, as NumPy arrays.
+
+    Raises:
+        InquiryError: The sandbox failed, or stopped answering.
     """
     try:
         result = await sandbox().exec(
@@ -96,8 +100,10 @@ async def run_python(code: str, data: Mapping[str, list[float]]) -> str:
             timeout=job.LIMITS.timeout,
             timeout_retry=False,
         )
-    except TimeoutError:
-        return job.TIMED_OUT
+    except (OSError, SandboxUnavailableError) as error:
+        # That includes a timeout, since the runner stops the code long before ours. Inspect would hand these
+        # errors to an agent as the tool's result.
+        raise job.no_answer(error) from error
     return job.text_for_learner(result.returncode, result.stdout, result.stderr)
 
 

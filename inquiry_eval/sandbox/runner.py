@@ -15,10 +15,12 @@ import select
 import signal
 import socket
 import struct
+import subprocess
 import sys
 import tempfile
 import time
 import traceback
+from contextlib import suppress
 from typing import Any, NoReturn
 
 Limits = dict[str, int]
@@ -26,6 +28,7 @@ Limits = dict[str, int]
 MEGABYTE = 2**20
 SOURCE = "<code>"
 MOST_OPEN_FILES = 256
+SECONDS_TO_TIDY = 15
 PROCESS_EVENTS = {"os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"}
 
 # For each machine: its column in the tables below, and the kernel's name for it.
@@ -46,6 +49,16 @@ FORBIDDEN_CALLS = {
     "semget": (64, 190),
     "msgget": (68, 186),
     "unshare": (272, 97),
+    "pidfd_send_signal": (424, 424),
+}
+# These act on the process that their first argument names. The code may name only itself, not its watcher.
+CALLS_ON_A_PROCESS = {
+    "kill": (62, 129),
+    "tkill": (200, 130),
+    "tgkill": (234, 131),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
+    "prlimit64": (302, 261),
 }
 CLONE3, FIRST_X32_CALL, CLONE_THREAD = 435, 0x40000000, 0x10000
 PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 4, 22, 38, 2
@@ -56,21 +69,35 @@ def main() -> None:
     # The code must not be able to interrupt this process, or to reach its output through /proc.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     prctl(PR_SET_DUMPABLE, 0)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        reading, writing = os.pipe()
-        child = os.fork()
-        if child == 0:
-            os.close(reading)
-            run_child(job, folder, writing)
-        os.close(writing)
-        output, ending = watch(child, reading, job["limits"])
+    folder = None
+    with suppress(OSError):  # in a sandbox that lasts, the code of an earlier call may have filled the disk
+        folder = tempfile.mkdtemp()
+    reading, writing = os.pipe()
+    child = os.fork()
+    if child == 0:
+        os.close(reading)
+        run_child(job, folder or "/tmp", writing)
+    os.close(writing)
+    output, ending = watch(child, reading, job["limits"])
+    if folder:
+        remove(folder)
     text = shortened(output.decode(errors="replace").rstrip(), job["limits"]["characters"])
     text = "\n".join(part for part in (text, ending) if part) or "The code ran, and printed nothing."
     sys.stdout.buffer.write(text.encode())
 
 
+def remove(folder: str) -> None:
+    """Removes the code's folder, if it can. Python's own rmtree fails on deeply nested folders.
+
+    Under bubblewrap these programs are missing, and the whole disk goes when the call ends.
+    """
+    for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run([*command, folder], stderr=subprocess.DEVNULL, timeout=SECONDS_TO_TIDY)
+
+
 def watch(child: int, pipe: int, limits: Limits) -> tuple[bytes, str]:
-    """What the child prints and, if it does not end by itself, why it was stopped."""
+    """Waits for the child. Returns what it printed and, if it did not end well, why not."""
     deadline = time.monotonic() + limits["seconds"]
     output, pipe_is_open = bytearray(), True
     while True:
@@ -98,6 +125,7 @@ def watch(child: int, pipe: int, limits: Limits) -> tuple[bytes, str]:
 
 
 def ending_of(status: int, limits: Limits) -> str:
+    """What to tell the learner of the child's exit status, which is nothing if all went well."""
     code = os.waitstatus_to_exitcode(status)
     if code == -signal.SIGXCPU:
         return f"The code was stopped: it hit the time limit of {limits['cpu_seconds']} seconds of computing."
@@ -109,7 +137,7 @@ def ending_of(status: int, limits: Limits) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    """Both ends are kept, since an error or a result comes last."""
+    """Cuts the middle out of a long text. The end stays, since an error or a result comes last."""
     if len(text) <= most:
         return text
     half = most // 2
@@ -117,6 +145,7 @@ def shortened(text: str, most: int) -> str:
 
 
 def run_child(job: dict[str, Any], folder: str, pipe: int) -> NoReturn:
+    """Runs the code in the folder, with all its output going to the pipe, and exits."""
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(pipe, 1)
@@ -125,6 +154,7 @@ def run_child(job: dict[str, Any], folder: str, pipe: int) -> NoReturn:
         sys.stdout = sys.stderr = open(1, "w", buffering=1, encoding="utf-8", errors="replace")  # noqa: SIM115
         os.chdir(folder)
         tempfile.tempdir = folder
+        sys.path.insert(0, "")  # so the code can import a module that it writes
         confine(job["limits"])
         run(job["code"], job["data"])
     except SystemExit as stop:
@@ -140,6 +170,8 @@ def run_child(job: dict[str, Any], folder: str, pipe: int) -> NoReturn:
 
 
 def confine(limits: Limits) -> None:
+    """Puts this process under the limits, for good."""
+    os.setsid()  # so a signal to its process group misses the watcher
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     for kind, most in (
         (resource.RLIMIT_AS, limits["memory_mb"] * MEGABYTE),
@@ -164,7 +196,7 @@ def forbid_system_calls() -> None:
 
     # An instruction is an operation, how many to skip if true, how many if false, and a value.
     load, if_equal, if_at_least, if_any_bit, give = 0x20, 0x15, 0x35, 0x45, 0x06
-    load_call, load_architecture, load_flags = (load, 0, 0, 0), (load, 0, 0, 4), (load, 0, 0, 16)
+    load_call, load_architecture, load_argument = (load, 0, 0, 0), (load, 0, 0, 4), (load, 0, 0, 16)
     allow = (give, 0, 0, 0x7FFF0000)
     refuse = (give, 0, 0, 0x50000 | errno.EPERM)
     unknown = (give, 0, 0, 0x50000 | errno.ENOSYS)
@@ -176,8 +208,11 @@ def forbid_system_calls() -> None:
     for numbers in FORBIDDEN_CALLS.values():
         if (number := numbers[column]) is not None:
             program += [(if_equal, 0, 1, number), refuse]
+    only_itself = [load_argument, (if_equal, 2, 0, 0), (if_equal, 1, 0, os.getpid()), refuse, allow]
+    for pair in CALLS_ON_A_PROCESS.values():
+        program += [(if_equal, 0, len(only_itself), pair[column]), *only_itself]
     program += [(if_equal, 1, 0, CLONE[column]), allow]
-    program += [load_flags, (if_any_bit, 0, 1, CLONE_THREAD), allow, refuse]
+    program += [load_argument, (if_any_bit, 0, 1, CLONE_THREAD), allow, refuse]
 
     instructions = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *one) for one in program))
     header = ctypes.create_string_buffer(struct.pack("HP", len(program), ctypes.addressof(instructions)))
@@ -192,7 +227,7 @@ def prctl(option: int, first: int, second: int = 0) -> None:
 
 
 def explain_refusal(event: str, arguments: tuple[Any, ...]) -> None:
-    """Only for a clear message: it is the filter that enforces these."""
+    """Gives a clear message for a new process or a connection. The filter is what enforces the ban."""
     if event in PROCESS_EVENTS:
         raise PermissionError("The limit is one process: the code cannot start another.")
     if event == "socket.getaddrinfo" or (event == "socket.__new__" and arguments[1] != socket.AF_UNIX):
@@ -221,7 +256,7 @@ def run(code: str, data: dict[str, list[float]]) -> None:
 
 
 def report(error: BaseException, limits: Limits) -> None:
-    """The error with the learner's own lines. A library's lines would show paths of the user's machine."""
+    """Prints the error with the learner's own lines only. A library's would show the user's paths."""
     lines = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == SOURCE]
     if lines:
         print("Traceback (most recent call last):")

@@ -1,5 +1,6 @@
 """Real code under real bubblewrap, against files and servers that each test sets up."""
 
+import json
 import math
 import shutil
 import socket
@@ -69,6 +70,59 @@ def test_nothing_lasts_from_one_call_to_the_next():
     assert run("import os\nos.path.exists('/tmp/kept')") == "False"
 
 
+NESTS_FOLDERS = "import os\nfor _ in range(1500):\n    os.mkdir('a')\n    os.chdir('a')\n"
+
+
+def test_deeply_nested_folders_are_no_error():
+    assert run(NESTS_FOLDERS + "print('made')") == "made"
+
+
+def in_one_lasting_sandbox(*codes):
+    """What the learner is told of each call when, as under Docker, /tmp is the working folder and lasts."""
+    driver = (
+        "import json, subprocess, sys\n"
+        "command, jobs = json.load(sys.stdin)\n"
+        "runs = [subprocess.run(command, input=job, capture_output=True, text=True) for job in jobs]\n"
+        "print(json.dumps([(one.returncode, one.stdout, one.stderr) for one in runs]))"
+    )
+    programs = {f"/sandbox/{name}": shutil.which(name) for name in ("rm", "chmod")}
+    result = subprocess.run(
+        bwrap_command(["python3", "-c", driver], files=programs, cwd="/tmp"),
+        input=json.dumps([job.command(), [job.job(code, {}, job.LIMITS) for code in codes]]),
+        capture_output=True,
+        text=True,
+    )
+    return [job.text_for_learner(*one) for one in json.loads(result.stdout)]
+
+
+def test_the_codes_folder_is_removed_whatever_it_holds():
+    locks = "os.mkdir('locked')\nopen('locked/file', 'w').close()\nos.chmod('locked', 0)"
+    lists = "import os\nlen([name for name in os.listdir('/tmp') if name.startswith('tmp')])"
+    assert in_one_lasting_sandbox(NESTS_FOLDERS + locks, lists)[1] == "1"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open('/tmp/json.py', 'w').write('raise SystemExit(1)')",
+        "open('/tmp/large', 'wb').write(bytes(2**21))",
+        "import os\nfolder = os.getcwd()\nos.rmdir(folder)\nos.symlink('/nowhere', folder)",
+        "import os\nos.kill(os.getppid(), 9)",
+        "import os\nos.kill(0, 15)",
+    ],
+    ids=[
+        "a module",
+        "a full disk",
+        "a link for its folder",
+        "a signal to the runner",
+        "a signal to its group",
+    ],
+)
+def test_nothing_that_the_code_does_breaks_this_call_or_the_next(limit, code):
+    limit(disk_mb=1)
+    assert in_one_lasting_sandbox(code, "1 + 1")[1] == "2"
+
+
 def test_files_and_keys_are_out_of_reach(tmp_path, monkeypatch):
     (tmp_path / ".env").write_text("KEY=hunter2")
     monkeypatch.chdir(tmp_path)
@@ -135,7 +189,9 @@ THREADS = (
     ("small", "code", "message"),
     [
         ({"cpu_seconds": 2}, "for _ in range(10**9): pass", "time limit of 2 seconds of computing."),
-        ({"seconds": 5}, "import time\ntime.sleep(30)", "time limit of 5 seconds."),
+        pytest.param(
+            {"seconds": 5}, "import time\ntime.sleep(30)", "time limit of 5 seconds.", marks=pytest.mark.slow
+        ),
         ({"memory_mb": 400}, "bytes(500 * 2**20)", "memory limit of 400 MB."),
         ({"disk_mb": 1}, "open('a', 'wb').write(bytes(2**21))", "disk limit of 1 MB."),
         ({"disk_mb": 1}, "for n in 'abcd': open(n, 'wb').write(bytes(2**19))", "disk limit of 1 MB."),

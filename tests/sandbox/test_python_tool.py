@@ -7,7 +7,16 @@ import pytest
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.solver import solver
-from inspect_ai.util import ExecResult, parse_compose_yaml, sandbox, sandboxenv
+from inspect_ai.util import (
+    ExecResult,
+    SandboxTimeoutError,
+    SandboxUnavailableError,
+    parse_compose_yaml,
+    sandbox,
+    sandboxenv,
+)
+from playing import evaluate, saying
+from serving import assert_not_scored, ours_and_react
 
 from inquiry_eval import InquiryError
 from inquiry_eval.sandbox import python_tool
@@ -17,6 +26,7 @@ from inquiry_eval.sandbox.python_tool import (
     COMPOSE_FILE,
     check_sandbox,
     choose_sandbox,
+    no_sandbox,
     refuse_local_sandbox,
     run_python,
 )
@@ -28,8 +38,8 @@ needs_bwrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap i
 def install(tmp_path, monkeypatch):
     """Empties the PATH, and gives a way to put a program with a fixed exit status on it."""
 
-    def program(name, status):
-        (tmp_path / name).write_text(f"#!/bin/sh\nexit {status}")
+    def program(name, status, says=""):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho '{says}' >&2\nexit {status}")
         (tmp_path / name).chmod(0o755)
 
     def forget():
@@ -74,6 +84,44 @@ def test_docker_is_chosen_if_it_works_and_bubblewrap_does_not(install, docker_st
     assert getattr(choose_sandbox(None), "type", None) == chosen
 
 
+@pytest.mark.parametrize(
+    ("says", "advice"),
+    [
+        ("bwrap: Unknown option --size", "too old"),
+        ("bwrap: setting up uid map: Permission denied", "AppArmor profile"),
+        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "AppArmor profile"),
+        ("bwrap: Creating new namespace failed: Operation not permitted", "container"),
+    ],
+)
+def test_a_bubblewrap_that_is_old_or_blocked_is_named_with_its_remedy(install, says, advice):
+    install("bwrap", 1, says)
+    message = str(no_sandbox())
+    assert advice in message and says in message and "apt install" not in message
+
+
+@ours_and_react
+@pytest.mark.parametrize(
+    "failure",
+    [
+        SandboxTimeoutError("", reason="no_response"),
+        SandboxUnavailableError("gone"),
+        ExecResult(False, 137, "", ""),
+    ],
+    ids=["silent", "unavailable", "killed"],
+)
+def test_a_sandbox_that_stops_answering_is_never_a_wrong_answer(tmp_path, monkeypatch, solver, failure):
+    async def fails(*arguments, **options):
+        if isinstance(failure, Exception):
+            raise failure
+        return failure
+
+    monkeypatch.setattr(python_tool, "why_unusable", lambda: "")
+    monkeypatch.setattr(Bubblewrap, "exec", fails)
+    model = saying(("python", {"code": "1"}), ("finish", {"equation": "D = A"}))
+    arguments = {"python": True, "protocol": "tools"}
+    assert_not_scored(evaluate(tmp_path, "il", model, arguments, limit=1, solver=solver), "The sandbox")
+
+
 def test_inspect_reads_the_compose_file_and_it_has_no_network():
     service = parse_compose_yaml(str(COMPOSE_FILE)).services["default"]
     assert service.network_mode == "none" and not service.volumes
@@ -102,7 +150,7 @@ class WithoutPython(Bubblewrap):
 @pytest.mark.parametrize(
     ("provider", "message"),
     [
-        (None, "has none. bubblewrap cannot be used: bwrap is not installed. Install bubblewrap"),
+        (None, "has none. bwrap is not installed. Install bubblewrap"),
         ("bubblewrap", "bwrap is not installed. Install bubblewrap"),
         ("local", "`local` sandbox is refused"),
         ("without_python", "NumPy, SciPy and SymPy in its image"),
