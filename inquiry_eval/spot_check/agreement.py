@@ -90,7 +90,7 @@ def _read_key(path: Path) -> dict[str, list[str]]:
 def _records(sheet: Path) -> Iterator[tuple[str, dict[str, str]]]:
     """The rows under the header, in lower case, however the spreadsheet saved the file."""
     if sheet.suffix.lower() in workbooks.SUFFIXES:
-        tables = workbooks.sheet_rows(str(sheet))
+        tables = list(workbooks.sheet_rows(str(sheet)).values())
     else:
         tables = [list(delimited_rows(read_text(sheet, limits.EQUATION_FILE_BYTES), str(sheet), _is_header))]
     rows = next((rows for rows in tables if any(_is_header(cells) for _, cells in rows)), None)

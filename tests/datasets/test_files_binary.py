@@ -61,6 +61,11 @@ def test_every_sheet_with_equations_is_read():
     assert [(e.name, e.text) for e in load_equations(path)] == [("1", "F = m*a"), ("", "y = 2*x")]
 
 
+def test_a_sheet_of_constants_is_not_passed_over():
+    with pytest.raises(InquiryError, match="the sheet 'Constants' would change the task"):
+        load_equations(workbook(laws=[["F = m*g"]], Constants=[["g", 9.81]]))
+
+
 def test_cells_that_became_formulas():
     path = workbook(laws=[["equation", "inputs", "low", "high"], ["=-X1*g", "x1, g", "=1/2", "=2*2"]])
     [equation] = load_equations(path)

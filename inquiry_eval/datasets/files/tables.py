@@ -52,8 +52,12 @@ def delimited_entries(text: str, source: str) -> Iterator[Entry]:
 
 def workbook_entries(path: str) -> Iterator[Entry]:
     sheets = sheet_rows(path)
+    with_equations = {title: rows for title, rows in sheets.items() if _holds_equations(rows)}
+    for title, rows in sheets.items():
+        if title not in with_equations and changes_the_task(title, rows):
+            raise InquiryError(f"{path}: the sheet {refusal(title)}")
     # A sheet of notes is passed over, unless there is nothing else and its errors are the best help.
-    for rows in [rows for rows in sheets if _holds_equations(rows)] or sheets:
+    for rows in (with_equations or sheets).values():
         yield from table_entries(rows)
 
 

@@ -33,7 +33,7 @@ def refusal(key: object) -> InquiryError:
     """The error for a key that changes the task."""
     return InquiryError(
         f"{excerpt(str(key))!r} would change the task, and is not supported; write any constant into the "
-        "formula as a number, and remove the key, or call it 'note' if it is one"
+        "formula as a number, and remove this, or call it 'note' if it is one"
     )
 
 

@@ -17,11 +17,11 @@ SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_CELLS = 5_000_000
 
 
-def sheet_rows(path: str) -> list[list[Row]]:
-    """The rows of each sheet that are not blank, hidden ones too."""
+def sheet_rows(path: str) -> dict[str, list[Row]]:
+    """Each sheet's rows that are not blank, by its title. Hidden sheets and rows are included."""
     data = read_bytes(path, limits.EQUATION_FILE_BYTES)
     try:
-        return list(_sheets(data, path))
+        return dict(_sheets(data, path))
     except InquiryError:
         raise
     except Exception as problem:  # neither library has one error for every damaged file
@@ -31,7 +31,7 @@ def sheet_rows(path: str) -> list[list[Row]]:
         ) from None
 
 
-def _sheets(data: bytes, path: str) -> Iterator[list[Row]]:
+def _sheets(data: bytes, path: str) -> Iterator[tuple[str, list[Row]]]:
     from python_calamine import CalamineWorkbook
 
     # Calamine gives neither a formula's text nor its error: either would pass for a blank cell.
@@ -67,9 +67,8 @@ def _sheets(data: bytes, path: str) -> Iterator[list[Row]]:
                 cells |= {(row, index): value for row in range(first, min(last, height) + 1) if row in rows}
         indexes = range(1 + max((index for _, index in cells), default=0))
         grid = {row + 1: [cells.get((row, index)) for index in indexes] for row in sorted(rows)}
-        yield [
-            (f"{path}, sheet {title!r}, row {row}", values) for row, values in grid.items() if filled(values)
-        ]
+        place = f"{path}, sheet {title!r}, row"
+        yield title, [(f"{place} {row}", values) for row, values in grid.items() if filled(values)]
 
 
 def _xlsx_formulas(data: bytes) -> dict[str, dict[tuple[int, int], str]]:
