@@ -11,6 +11,7 @@ from .guides.moves import (
     Refute as Refute,
     Run as Run,
     Submit as Submit,
+    Tell as Tell,
     Verify as Verify,
 )
 from .guides.notebook import Guide as Guide, Notebook as Notebook
@@ -25,6 +26,7 @@ from .guides.paper import (
     il as il,
     il_ver as il_ver,
 )
+from .guides.support import support as support
 from .inspect_ext.logs import episode_record as episode_record
 from .inspect_ext.playing.solver import episode_solver as episode_solver
 from .inspect_ext.playing.tools import (
@@ -40,6 +42,7 @@ from .steps import (
     Advice as Advice,
     Calculate as Calculate,
     Finish as Finish,
+    Hint as Hint,
     Hypothesis as Hypothesis,
     Note as Note,
     Observation as Observation,

@@ -1,10 +1,14 @@
-"""Every size limit, in one place. docs/limits.md says what happens past each."""
+"""The size limits on episodes, expressions and files. docs/limits.md says what happens past each.
+
+A limit that matters to one module alone stands in that module.
+"""
 
 REPLY_CHARACTERS = 100_000
 STEPS_PER_REPLY = 12
 CORRECTIONS_PER_STEP = 2
 MOVES_BETWEEN_REQUESTS = 2_000
 ERRANDS_BETWEEN_REQUESTS = 100
+DEBRIEF_CALLS = 20
 POLLED_ANSWERS = 100
 TOOL_CALLS = 200
 GUIDE_CPU_SECONDS = 20.0

@@ -1,4 +1,7 @@
-"""Every sentence that a learner is shown. A change here that moves scores raises the task version."""
+"""The prompts that a user can reword. A change here that moves scores raises the task version.
+
+The fixed labels and forms of a reply are in step_lines.py and chat/writing/.
+"""
 
 import re
 import unicodedata

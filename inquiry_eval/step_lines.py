@@ -9,6 +9,7 @@ from inquiry_eval.steps import (
     Advice,
     Calculate,
     Finish,
+    Hint,
     Hypothesis,
     LearnerStep,
     Note,
@@ -32,11 +33,11 @@ def line_of(step: Step, output: str, prompt: Prompt) -> str:
             return "Observation: " + show_observed(values, output, result)
         case Verdict():
             return f"Verdict: {'yes' if step.correct else 'no'}, {_explained(step, prompt)}"
-        case Note(text):
+        case Note(text) | Hint(text, in_request=False):
             return text
         case ToolUse():
             return f"{written(step)}\n{result_of(step)}"
-        case Unusable() | Advice() | Polled():
+        case Hint() | Unusable() | Advice() | Polled():
             return ""
     return written(step)
 
@@ -47,8 +48,9 @@ def written(step: LearnerStep) -> str:
         case Set(values, chosen_by):
             listed = ", ".join(f"{name}={show_exactly(value)}" for name, value in values.items())
             return f"{'Action' if chosen_by == 'learner' else 'Experiment'}: set({listed})"
-        case Thought(text):
-            return f"Thought: {text}" if text else ""
+        case Thought(text, _, chosen_by):
+            label = "Thought" if chosen_by == "learner" else "Worked for you"
+            return f"{label}: {text}" if text else ""
         case Hypothesis(equation, _, chosen_by):
             label = "Hypothesis" if chosen_by == "learner" else "Submitted for you"
             return f"{label}: {equation}" if equation else ""

@@ -62,10 +62,11 @@ class Observation:
 
 @dataclass(frozen=True)
 class Thought:
-    """`tag` is that of the request. Tagged steps stay out of the behaviour labels."""
+    """Reasoning in words. `tag` is that of the request; tagged steps stay out of the behaviour labels."""
 
     text: str
     tag: str | None = None
+    chosen_by: Chooser = "learner"
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,16 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Hint:
+    """Help that the guide gave: the words of a `Tell`, or the hint of an `Ask`."""
+
+    text: str
+    tag: str | None = None
+    in_request: bool = False
+    """Whether it was the hint of an `Ask`, which the learner reads as part of that request."""
+
+
+@dataclass(frozen=True)
 class Unusable:
     """A reply from which nothing was taken, and why."""
 
@@ -143,7 +154,7 @@ class Unusable:
 
 
 LearnerStep = Set | Thought | Hypothesis | Finish | Calculate | ToolUse
-Step = LearnerStep | Observation | Verdict | Note | Unusable | Advice | Polled
+Step = LearnerStep | Observation | Verdict | Note | Hint | Unusable | Advice | Polled
 ACTIONS = (Set, Finish, Calculate, ToolUse)
 
 

@@ -107,6 +107,13 @@ def gil_reasoning(**arguments: Any) -> Task:
     return _build("gil_reasoning", arguments)
 
 
+@task
+@takes_settings
+def support(**arguments: Any) -> Task:
+    """Matched free inquiry plus help. It takes `kind` and `when`."""
+    return _build("support", arguments)
+
+
 def _build(guide: str, arguments: dict[str, Any]) -> Task:
     from inquiry_eval.inspect_ext.building.assembly import build_task
 

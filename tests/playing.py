@@ -69,12 +69,14 @@ def evaluate(folder, task="gil", model="inquiry/ideal", args=None, **options):
 
 
 def answering(answer):
-    """A model whose reply is `answer(messages, tools)`: a text, or a tool's name and arguments."""
+    """A model whose reply is `answer(messages, tools)`: a text, a tool's name and arguments, or an output."""
 
     def generate(input, tools, tool_choice, config):
         reply = answer(input, tools)
         if isinstance(reply, str):
             output = ModelOutput.from_content("mock", reply)
+        elif isinstance(reply, ModelOutput):
+            output = reply
         else:
             output = ModelOutput.for_tool_call("mock", *reply)
         output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)

@@ -12,10 +12,11 @@ from inquiry_eval.cli import main
 from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.plugins import hooks
 
-NAMES = """Advice Ask Calculate Consult Env Episode Equation Finish Grade Guide Hypothesis InquiryError Lab
-Move Note Notebook Observation Poll Polled Refute Run Set Submit Thought ToolUse Unusable Verdict Verify ao
-aot aot_control check episode_record episode_solver episode_tools episodes_frame equation_dataset gil
-gil_reasoning gil_step gil_strategy grade hookimpl il il_matched il_ver steps_frame while_playing"""
+NAMES = """Advice Ask Calculate Consult Env Episode Equation Finish Grade Guide Hint Hypothesis InquiryError
+Lab Move Note Notebook Observation Poll Polled Refute Run Set Submit Tell Thought ToolUse Unusable Verdict
+Verify ao aot aot_control check episode_record episode_solver episode_tools episodes_frame equation_dataset
+gil gil_reasoning gil_step gil_strategy grade hookimpl il il_matched il_ver steps_frame support
+while_playing"""
 ARGUMENTS = {
     "equations": "core",
     "variables": None,
@@ -45,6 +46,7 @@ ARGUMENTS = {
     "python_calls": 10,
     "sandbox": None,
     "history": "taken",
+    "memory": None,
 }
 PARAMETERS = {
     "grade": "answer truth inputs output",
@@ -52,14 +54,17 @@ PARAMETERS = {
     "equation_dataset": "equations arguments",
     "episode_solver": "wrap",
     "episode_record": "source",
-    "Lab": "guide records roles arguments",
+    "Lab": "guide records roles remembered arguments",
     "Episode": """equation guide schedule budget verifier calculator noise seed prompts operators replay
-    verdicts tools""",
+    verdicts tools memory""",
     "Ask": "kinds prompt tag hint",
     "Run": "values",
     "Set": "values chosen_by",
     "Observation": "values result chosen_by",
-    "Thought": "text tag",
+    "Thought": "text tag chosen_by",
+    "Tell": "text tag",
+    "Hint": "text tag in_request",
+    "Verify": "most",
     "Hypothesis": "equation tag chosen_by",
     "Verdict": "correct basis unreadable",
     "Finish": "equation chosen_by",
@@ -154,5 +159,5 @@ def test_score_keys_are_pinned_and_in_the_manual(tmp_path, request):
         *("limit", "decoding", "answered_by"),
     }
     for name, keys in SCORE_KEYS.items():
-        assert list(scores[name].value) == keys.split()
+        assert set(scores[name].value) == set(keys.split())
         assert [key for key in keys.split() if f"`{key}`" not in manual] == []

@@ -7,13 +7,14 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from inquiry_eval import limits
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.environment.world import World
 from inquiry_eval.errors import InquiryError, excerpt
 
 DEFAULT_SCHEDULE = "2n+1,n,n"
 CountArgument = int | str
 ScheduleArgument = int | str | Sequence[int | str]
 
+_CALLS_TO_FINISH = 10
 _COUNT = re.compile(
     r"(?P<fixed>\d{1,6})|(?:(?P<before>\d{1,6})\+)?(?:(?P<each>\d{1,6})\*?)?n(?P<after>[-+]\d{1,6})?",
     re.ASCII,
@@ -36,12 +37,12 @@ class Allowance(NamedTuple):
 
 
 def allowance(
-    equation: Equation, schedule: ScheduleArgument, budget: CountArgument | None, replayed: int | None
+    world: World, schedule: ScheduleArgument, budget: CountArgument | None, replayed: int | None
 ) -> Allowance:
     """The observations of one episode. `replayed` is the number of experiments that a replay holds."""
-    inputs = len(equation.inputs)
-    if budget is None and equation.level:
-        budget = math.ceil(1.5 * equation.level) + 4
+    inputs = len(world.inputs)
+    if budget is None and world.level:
+        budget = math.ceil(1.5 * world.level) + 4
     cycles = schedule_for(schedule, inputs)
     total = None if budget is None else budget_for(budget, inputs)
     if total is not None:
@@ -50,6 +51,15 @@ def allowance(
         total = replayed if total is None else min(total, replayed)
         cycles = filled(cycles, total)
     return Allowance(cycles, total, max(1 + 6 * inputs, sum(cycles)) if total is None else total)
+
+
+def most_calls(allowed: Allowance, inputs: int, has_calculator: bool) -> int:
+    """The cap on model calls, which a learner that only slips now and then never reaches."""
+    # A small budget leaves the learner as much room to think as the paper's free inquiry has.
+    rounds = max(allowed.most, 1 + 6 * inputs) + len(allowed.cycles)
+    # An experiment and its Thought are two steps, and each may be corrected.
+    calls_in_a_round = 2 * (1 + limits.CORRECTIONS_PER_STEP)
+    return (calls_in_a_round * rounds + _CALLS_TO_FINISH) * (2 if has_calculator else 1)
 
 
 def budget_for(budget: CountArgument, inputs: int) -> int:

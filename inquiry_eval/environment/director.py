@@ -1,6 +1,6 @@
 """Plays a guide's moves against the hidden equation, up to the next thing that someone else must answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -8,14 +8,14 @@ from traceback import extract_tb
 from typing import Literal
 
 from inquiry_eval import limits
+from inquiry_eval.environment.apparatus import Apparatus
 from inquiry_eval.environment.record import ClosedBy
-from inquiry_eval.environment.world import World
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.equations.syntax.numbers import show_observed
 from inquiry_eval.errors import InquiryError, Unreadable
-from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Refute, Run, Submit, Verify
+from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Refute, Run, Submit, Tell, Verify
 from inquiry_eval.guides.notebook import Guide, Notebook
-from inquiry_eval.steps import Finish, Hypothesis, Note, Set, Step, Verdict
+from inquiry_eval.steps import Finish, Hypothesis, Note, Set, Step, Thought, Verdict
 
 Verifier = Literal["truth", "data", "none"]
 VERIFIERS = ("truth", "data", "none")
@@ -28,30 +28,32 @@ class GuideError(InquiryError):
 
 
 class Director:
-    """`steps` is the list that the notebook shows, and the director adds to it."""
+    """Plays the moves that need no one else, and adds what comes of them to `steps`, the notebook's list."""
 
     def __init__(
         self,
         guide: Guide,
         notebook: Notebook,
         steps: list[Step],
-        world: World,
+        apparatus: Apparatus,
         verifier: Verifier,
         max_verdicts: int,
         replay: Sequence[Point] | None,
     ) -> None:
-        self._notebook, self._steps, self._world = notebook, steps, world
+        self._notebook, self._steps, self._apparatus = notebook, steps, apparatus
         self._verifier, self.max_verdicts = verifier, max_verdicts
         self._replay = None if replay is None else iter(replay)
+        self._asked_to_finish = False
         self._moves = _checked_moves(guide, notebook)
         self.values = dict.fromkeys(notebook.inputs, Fraction(0))
         """Where the inputs stand."""
 
-    def advance(self) -> Ask | Consult | Poll | Finish | ClosedBy:
+    def advance(self, tell: Callable[[Tell], None]) -> Ask | Consult | Poll | Finish | ClosedBy:
         """The guide's next request, or the answer that it submits, or why it can go no further."""
+        is_debrief = self._notebook.finished
         for _ in range(limits.MOVES_BETWEEN_REQUESTS):
             move = next(self._moves, None)
-            if move is None:
+            if move is None or (is_debrief and not self._belongs_in_a_debrief(move)):
                 return "guide"
             is_experiment = isinstance(move, Run) or (isinstance(move, Ask) and Set in move.kinds)
             if is_experiment and not self._notebook.observations_left:
@@ -59,8 +61,15 @@ class Director:
             match move:
                 case Ask() if is_experiment and self._replay is not None:
                     self._plan_from(self._replay)
-                case Ask() | Consult() | Poll():
+                case Ask():
+                    self._asked_to_finish = move.is_final or (is_debrief and self._asked_to_finish)
                     return move
+                case Consult() | Poll():
+                    return move
+                case Tell():
+                    tell(move)
+                case Submit(Thought(text, tag)):
+                    self._steps.append(Thought(text, tag or "worked", "guide"))
                 case Submit(Finish() as answer):
                     return replace(answer, chosen_by="guide")
                 case Submit(Hypothesis() as hypothesis):
@@ -74,6 +83,23 @@ class Director:
                     self._refute()
         return "runaway_guide"
 
+    def _belongs_in_a_debrief(self, move: Move) -> bool:
+        """Whether a move can be played after the final answer.
+
+        A guide whose learner finished early goes on with the inquiry, and is simply left there. If the guide
+        itself asked for the answer, such a move is its mistake, and raises `GuideError`.
+        """
+        if isinstance(move, Tell | Consult | Poll) or (isinstance(move, Ask) and move.kinds == {Thought}):
+            return True
+        if isinstance(move, Submit) and isinstance(move.step, Thought):
+            return True
+        if self._asked_to_finish and not (isinstance(move, Ask) and Finish in move.kinds):
+            raise GuideError(
+                f"The guide yielded {type(move).__name__} after the final answer, where it is never played. "
+                "A debrief may tell, consult, poll, and ask for Thoughts."
+            )
+        return False
+
     def _can_judge(self) -> bool:
         return self._verifier != "none" and bool(self._notebook.hypotheses)
 
@@ -86,7 +112,7 @@ class Director:
             self._plan_from(self._replay)
         elif move.values is not None:
             try:
-                self._steps.append(Set(self._world.checked(move.values, self.values), "guide"))
+                self._steps.append(Set(self._apparatus.checked(move.values, self.values), "guide"))
             except Unreadable as problem:
                 raise GuideError(f"The guide chose an experiment that cannot be run: {problem}.") from None
         planned = self._notebook.planned
@@ -94,27 +120,27 @@ class Director:
             raise GuideError("The guide yielded Run() with no experiment chosen. Yield Ask({Set}) first.")
         self.values |= planned.values
         number = len(self._notebook.observations)
-        self._steps.append(self._world.observe(self.values, number, planned.chosen_by))
+        self._steps.append(self._apparatus.observe(self.values, number, planned.chosen_by))
 
     def _verify(self) -> None:
         notebook = self._notebook
         if isinstance(self._steps[-1], Verdict):
             return  # a second verdict with no step between would only repeat the first
-        if len(notebook.verdicts) < self.max_verdicts:
+        if sum(not verdict.unreadable for verdict in notebook.verdicts) < self.max_verdicts:
             basis: Literal["truth", "data"] = "data" if self._verifier == "data" else "truth"
             claim = notebook.hypotheses[-1].equation
-            self._steps.append(self._world.verdict(claim, basis, notebook.observations))
+            self._steps.append(self._apparatus.verdict(claim, basis, notebook.observations))
         elif (note := Note(notebook.prompt("no_verdicts_left"))) not in self._steps:
             self._steps.append(note)
 
     def _refute(self) -> None:
-        notebook, world = self._notebook, self._world
+        notebook, apparatus = self._notebook, self._apparatus
         claim, seen = notebook.hypotheses[-1].equation, notebook.observations
         lead = notebook.prompt("counterexample")
         may_observe = self._verifier == "truth" and notebook.observations_left and self._replay is None
-        if may_observe and (new := world.counterexample(claim, len(seen))):
+        if may_observe and (new := apparatus.counterexample(claim, len(seen))):
             self._steps += [Note(lead), new]
-        elif old := world.first_misfit(claim, seen):
+        elif old := apparatus.first_misfit(claim, seen):
             note = Note(f"{lead} {show_observed(old.values, notebook.output, old.result)}")
             if self._steps[-1] != note:
                 self._steps.append(note)

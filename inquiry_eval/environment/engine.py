@@ -1,20 +1,28 @@
 """One episode: takes the learner's replies, corrects the unusable ones, and decides when it is over."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from operator import methodcaller
+from typing import Any, cast
 
 from inquiry_eval import limits
+from inquiry_eval.environment.apparatus import Apparatus
 from inquiry_eval.environment.calculator import calculate
-from inquiry_eval.environment.counts import DEFAULT_SCHEDULE, CountArgument, ScheduleArgument, allowance
-from inquiry_eval.environment.director import VERIFIERS, Director, Verifier
+from inquiry_eval.environment.counts import (
+    DEFAULT_SCHEDULE,
+    CountArgument,
+    ScheduleArgument,
+    allowance,
+    most_calls,
+)
+from inquiry_eval.environment.director import VERIFIERS, Director, GuideError, Verifier
 from inquiry_eval.environment.record import ClosedBy, End, Record
 from inquiry_eval.environment.selection import select
 from inquiry_eval.environment.world import World
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.errors import InquiryError, Unreadable, unknown
-from inquiry_eval.guides.moves import Ask, Consult, Poll
+from inquiry_eval.guides.moves import Ask, Consult, Poll, Tell
 from inquiry_eval.guides.notebook import Guide, Notebook
 from inquiry_eval.prompts import DEFAULTS
 from inquiry_eval.steps import (
@@ -22,6 +30,7 @@ from inquiry_eval.steps import (
     Advice,
     Calculate,
     Finish,
+    Hint,
     Hypothesis,
     LearnerStep,
     Note,
@@ -34,20 +43,21 @@ from inquiry_eval.steps import (
     Unusable,
 )
 
-Errand = Consult | Poll | ToolUse
-"""What touches the outside, and so is for whoever drives the episode to carry out."""
+Errand = Consult | Poll | LearnerStep
+"""What the episode waits for its driver to do: ask a model, run a tool, or let a step go ahead."""
 
 _IDLE_REPLIES = 5
 _KEPT_OF_A_REJECTED_REPLY = 2_000
 
 
+@dataclass(eq=False, repr=False)
 class Episode:
     """Drive it with `while ask := episode.ask(): episode.answer(step)`, then read `episode.record`.
 
     It can be copied and pickled. The copy plays the same replies again, so the guide must be pure.
 
     Args:
-        equation: The hidden equation.
+        equation: The hidden equation, or another world.
         guide: What to ask of the learner, and when.
         schedule: The experiments in each cycle.
         budget: The number of observations, in place of the guide's own.
@@ -60,57 +70,73 @@ class Episode:
         replay: Experiments to run in place of all others.
         verdicts: The most verdicts. The default is the number of observations allowed.
         tools: The other tools that the learner may use, each with its cap on calls.
+        memory: What the learner said in the debriefs of an earlier run.
     """
 
-    def __init__(
-        self,
-        equation: Equation,
-        guide: Guide,
-        *,
-        schedule: ScheduleArgument = DEFAULT_SCHEDULE,
-        budget: CountArgument | None = None,
-        verifier: Verifier = "truth",
-        calculator: bool = False,
-        noise: float = 0.0,
-        seed: int | str = 0,
-        prompts: Mapping[str, str] | None = None,
-        operators: str = "",
-        replay: Sequence[Point] | None = None,
-        verdicts: int | None = None,
-        tools: Mapping[str, int] | None = None,
-    ) -> None:
-        self._arguments = {name: value for name, value in locals().items() if name != "self"}
-        self._journal: list[tuple[str, tuple[Any, ...]]] = []
-        if verifier not in VERIFIERS:
-            raise unknown("verifier", verifier, VERIFIERS)
-        cycles, total, most = allowance(equation, schedule, budget, None if replay is None else len(replay))
-        self.verifier, self.calculator, self.tools = verifier, calculator, dict(tools or {})
-        usual_calls = 6 * (max(most, 1 + 6 * len(equation.inputs)) + len(cycles)) + 10
-        self.max_calls = usual_calls * (2 if calculator else 1) + sum(self.tools.values())
+    equation: World
+    guide: Guide
+    _: KW_ONLY
+    schedule: ScheduleArgument = DEFAULT_SCHEDULE
+    budget: CountArgument | None = None
+    verifier: Verifier = "truth"
+    calculator: bool = False
+    noise: float = 0.0
+    seed: int | str = 0
+    prompts: Mapping[str, str] | None = None
+    operators: str = ""
+    replay: Sequence[Point] | None = None
+    verdicts: int | None = None
+    tools: Mapping[str, int] | None = None
+    memory: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if self.verifier not in VERIFIERS:
+            raise unknown("verifier", self.verifier, VERIFIERS)
+        world = self.equation
+        allowed = allowance(
+            world, self.schedule, self.budget, None if self.replay is None else len(self.replay)
+        )
+        self.tool_caps = dict(self.tools or {})
+        self.max_calls = most_calls(allowed, len(world.inputs), self.calculator) + sum(
+            self.tool_caps.values()
+        )
         self._steps: list[Step] = []
-        names = equation.inputs, equation.output, equation.ranges
-        prompts = DEFAULTS | dict(prompts or {})
-        self.notebook = Notebook(*names, cycles, total, most, operators, prompts, self._steps)
-        self._world = World(equation, noise, seed)
+        self.notebook = Notebook(
+            inputs=world.inputs,
+            output=world.output,
+            ranges=world.ranges,
+            noise=self.noise,
+            digits=world.digits,
+            schedule=allowed.cycles,
+            budget=allowed.budget,
+            max_observations=allowed.most,
+            memory=tuple(self.memory),
+            _operators=self.operators,
+            _prompts=DEFAULTS | dict(self.prompts or {}),
+            _steps=self._steps,
+        )
+        self._apparatus = Apparatus(world, self.noise, self.seed)
+        verdicts = allowed.most if self.verdicts is None else self.verdicts
         self._director = Director(
-            guide,
-            self.notebook,
-            self._steps,
-            self._world,
-            verifier,
-            most if verdicts is None else verdicts,
-            replay,
+            self.guide, self.notebook, self._steps, self._apparatus, self.verifier, verdicts, self.replay
         )
         self.errand: Errand | None = None
         """What must be carried out, and its result given to `deliver`, before the episode can go on."""
+        self.kinds_asked: set[type] = set()
+        """Every kind of step that the learner has been asked for so far."""
+        self._journal: list[methodcaller] = []
         self._ask: Ask | None = None
         self._admitted: list[LearnerStep] = []
+        self._one_by_one = self._has_left_guide = self._is_new_request = False
+        self._unsaid: list[Hint] = []
         self._calls = self._cut_off = self._failures = self._idle = self._errands = 0
         self._end: End | None = None
         self._closed_by: ClosedBy | None = None
-        self._has_left_guide = False
+        self._locked: Record | None = None
+        """The record as it stood at the final answer. A debrief changes none of it."""
+        self._debrief_problem = ""
         self._advance()
+        self._play_on()
 
     def ask(self) -> Ask | None:
         """What the learner is asked for now; None once the episode is over."""
@@ -121,21 +147,67 @@ class Episode:
             )
         return self._ask
 
-    def answer(self, *steps: Offer, cut_off: bool = False) -> None:
+    def answer(self, *steps: Offer, cut_off: bool = False, reply: str = "", one_by_one: bool = False) -> None:
         """Takes the steps of one reply. A reply that is of no use is recorded, and the request stands.
 
         Args:
             *steps: Every step of the reply, in order.
             cut_off: Whether the reply ran into the token limit.
+            reply: Its text, which is kept if it is of no use.
+            one_by_one: Makes each step an errand, for a driver that must approve tool calls.
         """
-        self.admit(steps, cut_off)
-        while self.waiting:
-            self.take()
+        ask = self.ask()
+        if ask is None:
+            raise InquiryError("The episode is over, so there is nothing to answer.")
+        self._journal.append(
+            methodcaller("answer", *steps, cut_off=cut_off, reply=reply, one_by_one=one_by_one)
+        )
+        self._calls += 1
+        self._cut_off += cut_off
+        self._errands, self._one_by_one = 0, one_by_one
+        try:
+            admitted = [self._checked(step, ask) for step in select(steps, ask, self._asides())]
+            self._check_progress(admitted, ask, cut_off)
+        except Unreadable as problem:
+            why = "it was cut off for length; be brief" if cut_off else str(problem)
+            kept = (
+                reply
+                if len(reply) <= _KEPT_OF_A_REJECTED_REPLY
+                else reply[: _KEPT_OF_A_REJECTED_REPLY - 1] + "…"
+            )
+            self._reject(ask, Unusable(why, kept), cut_off)
+        else:
+            self._admitted, self._failures = admitted, 0
+        self._play_on()
 
-    def stop(self, why: End) -> None:
-        """Ends the episode where it stands, if it is still running."""
-        self._journal.append(("stop", (why,)))
-        self._stop(why)
+    def deliver(self, result: str | Sequence[str] | Unusable = "") -> None:
+        """Gives the result of the errand: a text or, for a `Poll`, the answers.
+
+        A step that is an errand is now taken. `Unusable` refuses it, and the rest of its reply.
+        """
+        errand, self.errand = self.errand, None
+        if errand is None:
+            raise InquiryError("The episode has no errand to deliver a result for.")
+        self._journal.append(methodcaller("deliver", result))
+        if isinstance(result, Unusable):
+            self._admitted = []
+            self._steps.append(result)
+        elif isinstance(errand, Consult):
+            self._steps.append(Advice(errand.role, errand.prompt, str(result)))
+            self._advance()
+        elif isinstance(errand, Poll):
+            self._steps.append(Polled(tuple(result)))
+            self._advance()
+        elif isinstance(errand, ToolUse):
+            self._steps.append(replace(errand, result=str(result)))
+        else:
+            self._take(errand)
+        self._play_on()
+
+    def stop(self, why: End, problem: str = "") -> None:
+        """Ends the episode where it stands or, after the final answer, the debrief with this `problem`."""
+        self._journal.append(methodcaller("stop", why, problem))
+        self._stop(why, problem)
 
     @property
     def max_verdicts(self) -> int:
@@ -144,98 +216,63 @@ class Episode:
     @property
     def record(self) -> Record:
         """The episode so far. It holds the hidden equation, so it is for scoring and not for the learner."""
-        world, steps = self._world, tuple(self._steps)
+        if self._locked:
+            debrief = tuple(self._steps[len(self._locked.steps) :])
+            return replace(self._locked, debrief=debrief, debrief_problem=self._debrief_problem)
         limit = "calls" if self._end == "limit" and self._calls >= self.max_calls else None
         return Record(
-            world.equation, steps, self._end, self._closed_by, world.noise, self._calls, self._cut_off, limit
+            cast(Equation, self.equation),
+            tuple(self._steps),
+            self._end,
+            self._closed_by,
+            self.noise,
+            self._calls,
+            self._cut_off,
+            limit,
         )
 
-    # `answer` in its parts, for a driver that runs a tool for each step or has errands to carry out.
-
-    def admit(self, offers: Sequence[Offer], cut_off: bool = False, reply: str = "") -> None:
-        """Decides which steps of a reply count. They then wait to be taken, one at a time."""
-        ask = self.ask()
-        if ask is None:
-            raise InquiryError("The episode is over, so there is nothing to answer.")
-        self._journal.append(("admit", (tuple(offers), cut_off, reply)))
-        self._calls += 1
-        self._cut_off += cut_off
-        self._errands = 0
-        try:
-            asides = {Calculate} if self.calculator else set()
-            chosen = select(offers, ask, asides | {ToolUse} if self.tools else asides)
-            admitted = [self._checked(step, ask) for step in chosen]
-            self._check_progress(admitted, ask, cut_off)
-        except Unreadable as problem:
-            why = "it was cut off for length; be brief" if cut_off else str(problem)
-            self._reject(ask, Unusable(why, reply[:_KEPT_OF_A_REJECTED_REPLY]), cut_off)
-        else:
-            self._admitted, self._failures = admitted, 0
-        self._check_calls()
-
-    @property
-    def waiting(self) -> LearnerStep | None:
-        """The step that `take` would take now."""
-        return self._admitted[0] if self._admitted and self.errand is None else None
-
-    def take(self) -> None:
-        """Takes the waiting step, and plays the guide up to its next request."""
-        self._journal.append(("take", ()))
-        self._take(self._admitted.pop(0))
-        self._check_calls()
-
-    def refuse(self, problem: str) -> None:
-        """Drops the waiting steps, which something outside would not let run."""
-        self._journal.append(("refuse", (problem,)))
-        self._admitted = []
-        self._steps.append(Unusable(problem))
-        self._check_calls()
-
-    def deliver(self, result: str | Sequence[str]) -> None:
-        """Gives the result of the errand: a text or, for a `Poll`, the answers."""
-        self._journal.append(("deliver", (result,)))
-        errand, self.errand = self.errand, None
-        if isinstance(errand, ToolUse):
-            self._steps.append(replace(errand, result=str(result)))
-        else:
-            self._steps.append(
-                Advice(errand.role, errand.prompt, str(result))
-                if isinstance(errand, Consult)
-                else Polled(tuple(result))
-            )
-            self._advance()
-        self._check_calls()
-
     def __reduce__(self) -> tuple[Callable[..., "Episode"], tuple[Any, ...]]:
-        return _played_again, (self._arguments, self._journal)
+        return _played_again, ({one.name: getattr(self, one.name) for one in fields(self)}, self._journal)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Episode":
-        return _played_again(self._arguments, self._journal)
+        rebuild, arguments = self.__reduce__()
+        return rebuild(*arguments)
+
+    def _asides(self) -> set[type]:
+        """The actions that may answer any request before the final answer."""
+        offered = {Calculate: self.calculator, ToolUse: bool(self.tool_caps)}
+        return {kind for kind, is_offered in offered.items() if is_offered and not self._locked}
 
     def _checked(self, step: LearnerStep, ask: Ask) -> LearnerStep:
         """The step as it is stored. Raises `Unreadable` if it cannot be taken."""
+        may_correct = self._failures < limits.CORRECTIONS_PER_STEP
         match step:
             case Set(values):
-                return Set(self._world.checked(values, self._director.values))
+                return Set(self._apparatus.checked(values, self._director.values))
             case Thought(text):
                 return Thought(text, ask.tag)
             case Hypothesis(equation):
+                # Among other steps it stands, and its verdict, which costs none, says that it is unreadable.
+                if may_correct and ask.kinds == {Hypothesis}:
+                    self._apparatus.check_readable(equation)
                 return Hypothesis(equation, ask.tag)
-            case Finish(equation) if self._failures < limits.CORRECTIONS_PER_STEP:
-                self._world.check_readable(equation)
+            case Finish(equation) if may_correct:
+                self._apparatus.check_readable(equation)
             case ToolUse(name):
-                if name not in self.tools:
+                if name not in self.tool_caps:
                     raise Unreadable(f"there is no tool called {name!r}")
-                if sum(isinstance(s, ToolUse) and s.name == name for s in self._steps) >= self.tools[name]:
-                    raise Unreadable(f"all {self.tools[name]} calls to {name} are used up")
+                used = sum(isinstance(one, ToolUse) and one.name == name for one in self._steps)
+                if used >= self.tool_caps[name]:
+                    raise Unreadable(f"all {used} calls to {name} are used up")
         return step
 
     def _check_progress(self, admitted: list[LearnerStep], ask: Ask, cut_off: bool) -> None:
-        """A learner that could act may not only think, reply after reply."""
-        stated = self.notebook.hypotheses
-        has_new_hypothesis = any(isinstance(step, Hypothesis) and step not in stated for step in admitted)
+        """Raises `Unreadable` if a learner that could act only thinks, reply after reply."""
         could_act = bool(ask.kinds & {Set, Finish})
-        is_idle = could_act and not isinstance(admitted[-1], ACTIONS) and not has_new_hypothesis
+        is_idle = could_act and not isinstance(admitted[-1], ACTIONS)
+        if is_idle:
+            stated = self.notebook.hypotheses
+            is_idle = not any(isinstance(step, Hypothesis) and step not in stated for step in admitted)
         self._idle = self._idle + 1 if is_idle else 0
         if self._idle > _IDLE_REPLIES or (is_idle and cut_off):
             raise Unreadable("it is time to take an action")
@@ -254,21 +291,50 @@ class Episode:
             # The step is left blank, so that a guide can count on getting what it asked for.
             self._take(Hypothesis("", ask.tag) if Hypothesis in ask.kinds else Thought("", ask.tag))
 
-    def _take(self, step: LearnerStep) -> None:
-        if isinstance(step, ToolUse):
-            self.errand = step
+    def _play_on(self) -> None:
+        """Takes the admitted steps up to the next errand. With none left, it readies the next request."""
+        while self._admitted and self.errand is None:
+            step = self._admitted.pop(0)
+            if self._one_by_one or isinstance(step, ToolUse):
+                self.errand = step
+            else:
+                self._take(step)
+        if self.errand is not None:
             return
+        self._keep_to_the_cap_on_calls()
+        if self._ask:
+            self._say()
+            self.kinds_asked |= self._ask.kinds
+            if self._is_new_request and self._ask.hint:
+                self._steps.append(Hint(self._ask.hint, self._ask.tag, in_request=True))
+        self._is_new_request = False
+
+    def _take(self, step: LearnerStep) -> None:
         self._steps.append(step)
         if isinstance(step, Calculate):
             self._steps.append(Note(calculate(step.expression)))
         elif isinstance(step, Finish):
-            self._closed_by = self._closed_by or "learner"
-            self._stop("finished")
-        elif not self._has_left_guide:
+            self._lock()
+        elif self._locked or not self._has_left_guide:
+            self._advance()
+
+    def _lock(self) -> None:
+        """Fixes the record at the final answer, and lets the guide debrief."""
+        self._closed_by = self._closed_by or "learner"
+        self._stop("finished")
+        self._locked = self.record
+        if self._closed_by not in ("call_limit", "runaway_guide"):
             self._advance()
 
     def _advance(self) -> None:
-        upcoming = self._director.advance()
+        """Plays the guide up to its next request or errand."""
+        try:
+            upcoming = self._director.advance(self._tell)
+        except GuideError as error:
+            if not self._locked:
+                raise
+            self._stop("error", str(error))
+            return
         if isinstance(upcoming, Consult | Poll):
             self._errands += 1
             if self._errands > limits.ERRANDS_BETWEEN_REQUESTS:
@@ -286,33 +352,51 @@ class Episode:
         else:
             self._leave_guide(upcoming)
 
+    def _tell(self, tell: Tell) -> None:
+        """In mid-reply the words wait, since the learner wrote the remaining steps without them."""
+        if tell.text.strip():
+            self._unsaid.append(Hint(tell.text, tell.tag))
+        if not self._admitted:
+            self._say()
+
+    def _say(self) -> None:
+        self._steps += self._unsaid
+        self._unsaid = []
+
     def _pose(self, ask: Ask) -> None:
         # A guide that steps in with another kind of request ends the reply there.
         if self._ask and (self._ask.kinds, self._ask.tag) != (ask.kinds, ask.tag):
             self._admitted = []
-        self._ask = ask
+        self._ask, self._is_new_request = ask, True
 
     def _leave_guide(self, why: ClosedBy) -> None:
+        if self._locked:
+            self._stop("finished", "" if why == "guide" else "The guide went past the limits of a debrief.")
+            return
         self._closed_by, self._failures, self._has_left_guide = why, 0, True
         self._pose(Ask({Finish}, self.notebook.prompt("free_finish")))
 
-    def _check_calls(self) -> None:
-        """Once a reply is dealt with, the last few calls are kept for the final answer."""
-        if self._ask is None or self._admitted or self.errand:
+    def _keep_to_the_cap_on_calls(self) -> None:
+        """Keeps the last few calls for the final answer, and then stops the episode."""
+        if self._ask is None:
             return
-        if self._calls >= self.max_calls:
+        if self._locked:
+            if self._calls - self._locked.calls >= limits.DEBRIEF_CALLS:
+                self._leave_guide("call_limit")
+        elif self._calls >= self.max_calls:
             self._stop("limit")
         elif self._calls >= self.max_calls - limits.CORRECTIONS_PER_STEP - 1 and not self._closed_by:
             self._leave_guide("call_limit")
 
-    def _stop(self, why: End) -> None:
+    def _stop(self, why: End, problem: str = "") -> None:
         self._end = self._end or why
-        self._ask, self._admitted, self.errand = None, [], None
+        self._debrief_problem = self._debrief_problem or problem
+        self._ask, self._admitted, self._unsaid, self.errand = None, [], [], None
 
 
-def _played_again(arguments: Mapping[str, Any], journal: Sequence[tuple[str, tuple[Any, ...]]]) -> Episode:
-    """A running generator cannot be copied, so a copy of an episode goes through the same calls."""
+def _played_again(arguments: Mapping[str, Any], journal: Sequence[methodcaller]) -> Episode:
+    """Copies an episode by going through the same calls, since a running generator cannot be copied."""
     episode = Episode(**arguments)
-    for method, values in journal:
-        getattr(episode, method)(*values)
+    for call in journal:
+        call(episode)
     return episode

@@ -12,9 +12,9 @@ from inquiry_eval.equations.syntax.numbers import show_exactly
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.steps import Finish, Observation, Step
 
-FORMAT = 2
-# Format 2 added kinds of step, and fields that have defaults, so format 1 reads as it stands.
-_READABLE_FORMATS = (1, 2)
+FORMAT = 3
+# Each format only added kinds of step, and fields that have defaults, so the earlier ones read as they stand.
+_READABLE_FORMATS = (1, 2, 3)
 
 End = Literal["finished", "format", "cut_off", "context", "limit", "stopped", "error"]
 ClosedBy = Literal["learner", "guide", "budget", "over_budget", "format", "call_limit", "runaway_guide"]
@@ -25,6 +25,8 @@ _KINDS = {kind.__name__.lower(): kind for kind in get_args(Step)}
 
 @dataclass(frozen=True)
 class Record:
+    """An episode's hidden equation, its steps up to the final answer, and how it ended."""
+
     equation: Equation
     steps: tuple[Step, ...]
     end: End | None
@@ -39,6 +41,10 @@ class Record:
     """Which limit ended the episode: `calls`, or one of Inspect's, such as `token` or `time`."""
     decoding: Mapping[str, float | None] = field(default_factory=dict, hash=False)
     """The `temperature` and `max_tokens` that reached the server, None if unset. Empty where unknown."""
+    debrief: tuple[Step, ...] = ()
+    """The steps after the final answer. No score reads them."""
+    debrief_problem: str = ""
+    """Why the debrief was cut short, if it was."""
 
     @property
     def observations(self) -> list[Observation]:
@@ -58,8 +64,8 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         plain = {one.name: getattr(self, one.name) for one in fields(self)}
-        steps = [_step_to_json(step) for step in self.steps]
-        return {"format": FORMAT} | plain | {"equation": self.equation.to_json(), "steps": steps}
+        steps = {name: list(map(_step_to_json, plain[name])) for name in ("steps", "debrief")}
+        return {"format": FORMAT} | plain | steps | {"equation": self.equation.to_json()}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Record":
@@ -73,9 +79,10 @@ class Record:
             tuple(map(_step_from_json, data["steps"])),
             data.get("end"),
             data.get("closed_by"),
+            debrief=tuple(map(_step_from_json, data.get("debrief", ()))),
             **{
                 name: data[name]
-                for name in ("noise", "calls", "cut_off", "limit", "decoding")
+                for name in ("noise", "calls", "cut_off", "limit", "decoding", "debrief_problem")
                 if name in data
             },
         )

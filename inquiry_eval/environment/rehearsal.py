@@ -7,6 +7,7 @@ from fractions import Fraction
 from inquiry_eval.environment.engine import Episode, Errand
 from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Verify
 from inquiry_eval.guides.notebook import Guide, Notebook, into_range
+from inquiry_eval.step_lines import written
 from inquiry_eval.steps import Advice, Finish, Hypothesis, LearnerStep, Set, Step, Thought
 
 _THOUGHT = "I am looking for a pattern."
@@ -19,6 +20,7 @@ class Rehearsal:
     asks: tuple[Ask, ...]
     steps: tuple[Step, ...]
     max_verdicts: int
+    debrief_problem: str
 
     @property
     def kinds(self) -> frozenset[type]:
@@ -47,24 +49,31 @@ def rehearse(episode: Episode, hypothesis: str | None = None) -> Rehearsal:
     claim = hypothesis or wrong_claim(notebook)
     while True:
         if episode.errand:
-            episode.deliver(stand_in_result(episode.errand, claim))
-        elif episode.waiting:
-            episode.take()
+            episode.deliver(_stand_in_result(episode.errand, claim))
         elif ask := episode.ask():
-            asks.append(ask)
-            episode.admit(stand_in_reply(ask, notebook, claim))
+            # The opening must not differ for a debrief, whose steps are explained when they are asked for.
+            if not notebook.finished:
+                asks.append(ask)
+            episode.answer(*stand_in_reply(ask, notebook, claim))
         else:
-            return Rehearsal(tuple(asks), notebook.steps, episode.max_verdicts)
+            return Rehearsal(
+                tuple(asks), notebook.steps, episode.max_verdicts, episode.record.debrief_problem
+            )
 
 
 def wrong_claim(notebook: Notebook) -> str:
     return f"{notebook.output} = {notebook.inputs[0]} + 1000"
 
 
-def stand_in_result(errand: Errand, claim: str) -> str | list[str]:
+def polled_reply(notebook: Notebook) -> str:
+    """The stand-in's text in reply to any poll."""
+    return f"{written(Thought(_THOUGHT))}\n{written(Hypothesis(wrong_claim(notebook)))}"
+
+
+def _stand_in_result(errand: Errand, claim: str) -> str | list[str]:
     if isinstance(errand, Poll):
         return [claim if errand.kind is Hypothesis else _THOUGHT] * errand.count
-    return stand_in_answer(errand.role if isinstance(errand, Consult) else errand.name)
+    return stand_in_answer(errand.role) if isinstance(errand, Consult) else ""
 
 
 def stand_in_answer(name: str) -> str:

@@ -10,7 +10,7 @@ from inquiry_eval.equations.equivalence.points import Ranges, defined_somewhere
 from inquiry_eval.equations.families.members import Family
 from inquiry_eval.equations.families.structure import structure
 from inquiry_eval.equations.grading import Grade, grade_against
-from inquiry_eval.equations.numeric.evaluation import Point, evaluate
+from inquiry_eval.equations.numeric.evaluation import Point, evaluate, measure
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise
 from inquiry_eval.equations.syntax.numbers import show_exactly
@@ -86,6 +86,10 @@ class Equation:
     def structure(self) -> str:
         """Its form up to renaming, such as `x-x*x`."""
         return structure(self.expression)
+
+    def value_at(self, point: Point) -> Fraction | None:
+        """The output at a point, or None where it is undefined."""
+        return measure(self.expression, point)
 
     def grade(self, answer: str, observed: Sequence[Point] = ()) -> Grade:
         """Whether `answer` is this equation. It must also agree at the `observed` points, in range or not."""

@@ -44,6 +44,23 @@ class Ask:
 
 
 @dataclass(frozen=True)
+class Tell:
+    """Says something to the learner with the next request. It costs no call.
+
+    Args:
+        text: What to say.
+        tag: Is stored with it, to tell one kind of help from another.
+    """
+
+    text: str
+    tag: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.text, str) and isinstance(self.tag or "", str)):
+            raise InquiryError("The text and tag of a Tell must be text.")
+
+
+@dataclass(frozen=True)
 class Run:
     """Runs an experiment.
 
@@ -116,17 +133,21 @@ class Poll:
 
 @dataclass(frozen=True)
 class Submit:
-    """States a hypothesis, or gives the final answer, for the learner. It is recorded as the guide's choice.
+    """Takes a step in the learner's place. It is recorded as the guide's choice.
 
     Args:
-        step: A `Hypothesis` or a `Finish`.
+        step: A `Thought` to show as a worked step, a `Hypothesis`, or the `Finish`.
     """
 
-    step: Hypothesis | Finish
+    step: Thought | Hypothesis | Finish
 
     def __post_init__(self) -> None:
-        if not isinstance(self.step, Hypothesis | Finish) or not isinstance(self.step.equation, str):
-            raise InquiryError('Submit takes a Hypothesis or a Finish, as in Submit(Finish("D = A*B")).')
+        match self.step:
+            case Thought(str()) | Hypothesis(str()) | Finish(str()):
+                return
+        raise InquiryError(
+            'Submit takes a Thought, a Hypothesis or a Finish, as in Submit(Finish("D = A*B")).'
+        )
 
 
-Move = Ask | Run | Verify | Refute | Consult | Poll | Submit
+Move = Ask | Tell | Run | Verify | Refute | Consult | Poll | Submit

@@ -1,12 +1,26 @@
 """The paper's nine guides. They use nothing that a plugin cannot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import wraps
 from itertools import count, islice
 
 from inquiry_eval.guides.moves import Ask, Move, Run, Verify
 from inquiry_eval.guides.notebook import Notebook, into_range
 from inquiry_eval.steps import Finish, Hypothesis, Set, Thought
+
+
+def _ends_at_the_answer(guide: Callable[..., Iterator[Move]]) -> Callable[..., Iterator[Move]]:
+    """Ends a guide once the answer is locked, even in mid-cycle, so that a wrapper's debrief can follow."""
+
+    @wraps(guide)
+    def ending(notebook: Notebook, **options: bool) -> Iterator[Move]:
+        for move in guide(notebook, **options):
+            yield move
+            if notebook.finished:
+                return
+
+    return ending
 
 
 def il(notebook: Notebook) -> Iterator[Move]:
@@ -29,6 +43,7 @@ def il_ver(notebook: Notebook) -> Iterator[Move]:
     return free_inquiry(notebook, {Thought, Hypothesis}, verify=Verify())
 
 
+@_ends_at_the_answer
 def aot_control(notebook: Notebook) -> Iterator[Move]:
     """Given experiments that change one input at a time, with a Thought after each."""
     total = 1 + 2 * len(notebook.inputs) if notebook.budget is None else notebook.budget
@@ -76,7 +91,7 @@ def free_inquiry(
     """
     usual = observations or 1 + 6 * len(notebook.inputs)
     total = usual if notebook.budget is None else notebook.budget
-    while True:  # the engine leaves a guide when the learner finishes
+    while not notebook.finished:
         stated = len(notebook.hypotheses)
         if (left := total - len(notebook.observations)) > 0:
             yield Ask({Set, Finish, *kinds}, f"{notebook.prompt('free', left=left)} {form}".strip())
@@ -88,6 +103,7 @@ def free_inquiry(
             yield verify
 
 
+@_ends_at_the_answer
 def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) -> Iterator[Move]:
     exploring = notebook.prompt("exploration_hint") if exploration_hint else ""
     for experiments in notebook.schedule:

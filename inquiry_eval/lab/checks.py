@@ -107,6 +107,8 @@ def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> Re
         where = "".join(f" with {name}={value}" for name, value in settings.items())
         raise InquiryError(f"it fails{where} on {text}. {error}") from error
     record = episode.record
+    if record.debrief_problem:
+        raise InquiryError(f"its debrief fails on {text}. {record.debrief_problem}")
     if record.closed_by in _NEVER_ENDS:
         raise InquiryError(_NEVER_ENDS[record.closed_by])
     # Where the user sets a small budget, cutting a guide short is the engine's job.

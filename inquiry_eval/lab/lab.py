@@ -3,32 +3,36 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from inquiry_eval.chat.conversation import Conversation
-from inquiry_eval.chat.writing.examples import Example, built_in_examples, read_prompt_file
+from inquiry_eval.chat.conversation import Conversation, run_now
+from inquiry_eval.chat.outside import Outside
+from inquiry_eval.chat.writing.examples import Example, built_in_examples, read_prompts
 from inquiry_eval.chat.writing.opening import Briefing, facts_about
 from inquiry_eval.chat.writing.tool_calls import PYTHON
-from inquiry_eval.datasets.problems import Problem, problems_from
+from inquiry_eval.datasets.problems import Problem, problem_for, problems_from
+from inquiry_eval.datasets.sets import LadderSet
 from inquiry_eval.environment.director import GuideError
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.record import Record
-from inquiry_eval.environment.rehearsal import Rehearsal, rehearse, with_verdicts
+from inquiry_eval.environment.rehearsal import Rehearsal, polled_reply, rehearse, with_verdicts
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.equations.syntax.tree import Variable, add
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.guides.moves import Move
 from inquiry_eval.guides.notebook import Guide, into_range
-from inquiry_eval.lab.helpers import Functions, Role, stand_ins
-from inquiry_eval.lab.options import NamedGuide
+from inquiry_eval.lab.memory import Memory
+from inquiry_eval.lab.options import NamedGuide, with_options
+from inquiry_eval.lab.plain_outside import Role, RoleFunctions, StandIns
 from inquiry_eval.lab.replay import replayable, replayed_points
 from inquiry_eval.lab.settings import NAMES, Settings
-from inquiry_eval.plugins.catalogue import Catalogue
+from inquiry_eval.plugins.catalogue import Catalogue, unregistered
 from inquiry_eval.seeding import shuffled
 from inquiry_eval.steps import Observation, Verdict
 
@@ -38,17 +42,18 @@ Wrapper = Callable[[Guide], Guide]
 logger = logging.getLogger(__name__)
 
 # These count towards the fingerprint by what they lead to, so that a file can be moved.
-_PATHS = ("equations", "prompts", "plugin", "replay")
+_PATHS = ("equations", "prompts", "plugin", "replay", "memory")
 
 
 class Lab:
     """A guide and its equations. Bad arguments raise `InquiryError` here, not in mid-run.
 
     Args:
-        guide: The name of a registered guide.
+        guide: The name of a registered guide, or a guide itself.
         records: Episodes to replay: for each sample id, one for each epoch.
         roles: For each role that the guide consults, a function from a prompt to an answer. The role
             `learner` answers a `Poll`.
+        remembered: Episodes whose debriefs every notebook holds as its `memory`.
         **arguments: Task arguments, and the guide's options.
     """
 
@@ -56,27 +61,24 @@ class Lab:
 
     def __init__(
         self,
-        guide: str = "gil",
+        guide: str | Callable[..., Iterator[Move]] = "gil",
         *,
         records: Mapping[str, Sequence[Record]] | None = None,
         roles: Mapping[str, Role] | None = None,
+        remembered: Sequence[Record] | None = None,
         **arguments: Any,
     ) -> None:
-        self.name = str(guide)
         self.settings = settings = Settings.read(arguments)
-        plugins = settings.plugin
-        catalogue = Catalogue(plugins)
-        entry = catalogue.guide(self.name)
-        _check_together(settings, records)
-        files = [str(Path(file).expanduser().resolve()) for file in plugins]
-        self._guide = NamedGuide(self.name, files, entry.value, settings.options, self._argument_names)
-        self._guide_owner, self._guide_summary = entry.owner, entry.description
-        self._functions = Functions(dict(roles or {}))
-        self._records = records
+        _check_together(settings, records, remembered)
+        catalogue = Catalogue(settings.plugin)
+        self._load_guide(guide, catalogue)
+        self._functions = RoleFunctions(dict(roles or {}))
+        self._records, self._memory = records, Memory(remembered)
         self._load_problems(catalogue)
         self._load_prompts()
         self._rehearsed: dict[tuple[str, Wrapper | None], tuple[Guide, Rehearsal]] = {}
         for problem in self.problems:
+            self._memory.check_unseen(problem.equation)
             self._examples_for(problem.equation)
             self._prepared(problem, None)
         self.roles = self._roles_consulted()
@@ -90,25 +92,23 @@ class Lab:
             epoch: Picks the noise, and the episode to replay.
             wrap: Takes the guide, and returns the one to play.
         """
-        chat = self.unstarted(problem, epoch, wrap)
-        chat.start(self._functions)
-        return chat
+        return self._started(*self.episode(problem, epoch, wrap), self._functions)
 
     def rehearsal(self, problem: Problem) -> Conversation:
         """As `conversation`, with a stand-in for every role and tool, so that it costs nothing."""
-        chat = self.unstarted(problem)
-        chat.start(stand_ins)
-        return chat
+        episode, briefing = self.episode(problem)
+        return self._started(episode, briefing, StandIns(polled_reply(episode.notebook)))
 
-    def unstarted(
+    def episode(
         self,
         problem: Problem,
         epoch: int = 1,
         wrap: Wrapper | None = None,
         tools: Mapping[str, int] | None = None,
-    ) -> Conversation:
-        """A conversation for a driver that carries out the errands itself. `tools` are those that it adds."""
+    ) -> tuple[Episode, Briefing]:
+        """A new episode and what its learner is told, for a driver with an outside of its own and `tools`."""
         settings, equation = self.settings, problem.equation
+        self._memory.check_unseen(equation)  # some runs draw their problems as they go
         guide, rehearsal = self._prepared(problem, wrap)
         replay = (
             None if self._records is None else replayed_points(equation, self._records[problem.id], epoch)
@@ -119,8 +119,16 @@ class Lab:
         ]
         if rehearsal.count(Verdict) and (rehearsal.allows_guessing or settings.verdicts is not None):
             facts.append(episode.notebook.prompt("verdicts", verdicts=rehearsal.max_verdicts))
-        briefing = Briefing(rehearsal, self._examples_for(equation), facts, equation.enforce_ranges)
-        return Conversation(episode, briefing, settings.protocol, settings.history == "verbatim")
+        return episode, Briefing(rehearsal, self._examples_for(equation), facts, equation.enforce_ranges)
+
+    def random_problem(self, key: int) -> Problem:
+        """One of `problems`, picked by `key`, or on a ladder with no `count` a fresh one of its level."""
+        settings, problem = self.settings, self.problems[key % len(self.problems)]
+        level = problem.equation.level
+        if settings.count or not level or self._records or self._ladder is None:
+            return problem
+        fresh = next(self._ladder.at_level(level, key, settings.split))
+        return problem_for(fresh, seed=key, distractors=settings.distractors, digits=settings.digits)
 
     def one_of_each_size(self) -> list[Problem]:
         firsts: dict[str, Problem] = {}
@@ -141,6 +149,7 @@ class Lab:
             [problem.equation.to_json() for problem in self.problems],
             [chat.messages[0].content, *map(wording.request, rehearsal.asks), wording.steps(rehearsal.steps)],
             self._prompts,
+            self._memory.lessons,
             [repr(example.steps) for example in self._examples if self.settings.shots],
             self._records
             and [[r.to_json()["steps"] for r in self._records[one.id]] for one in self.problems],
@@ -172,11 +181,29 @@ class Lab:
         """Without what it has rehearsed for a wrapper, which is often a local function."""
         return vars(self) | {"_rehearsed": {key: one for key, one in self._rehearsed.items() if not key[1]}}
 
+    def _started(self, episode: Episode, briefing: Briefing, outside: Outside) -> Conversation:
+        settings = self.settings
+        chat = Conversation(episode, briefing, settings.protocol, settings.history == "verbatim", outside)
+        run_now(chat.start())
+        return chat
+
     def _tells_the_form(self) -> bool:
         """Whether the opening or any request says which operators and numbers the equation may hold."""
         chat = self.rehearsal(self.problems[0])
         said = [chat.messages[0].content, *map(chat.wording.request, chat.briefing.rehearsal.asks)]
         return bool(self._operators) and any(self._operators in text for text in said)
+
+    def _load_guide(self, guide: str | Callable[..., Iterator[Move]], catalogue: Catalogue) -> None:
+        options, names = self.settings.options, self._argument_names
+        self._guide: Guide
+        if callable(guide):
+            self.name, entry = getattr(guide, "__name__", "guide"), unregistered(guide)
+            self._guide = with_options(self.name, guide, options, names)
+        else:
+            self.name, entry = str(guide), catalogue.guide(str(guide))
+            files = [str(Path(file).expanduser().resolve()) for file in self.settings.plugin]
+            self._guide = NamedGuide(self.name, files, entry.value, options, names)
+        self._guide_owner, self._guide_summary = entry.owner, entry.description
 
     def _load_problems(self, catalogue: Catalogue) -> None:
         settings = self.settings
@@ -185,6 +212,8 @@ class Lab:
             settings.equations, self._skipped_rows if settings.skip_bad_rows else None
         )
         self._set_owner, self._operators = entry.owner, entry.value.operators
+        # Only a ladder is drawn from again, and a plugin's set might not pickle.
+        self._ladder = entry.value if isinstance(entry.value, LadderSet) else None
         self.problems = problems_from(
             entry.value,
             variables=settings.variables,
@@ -208,7 +237,7 @@ class Lab:
 
     def _load_prompts(self) -> None:
         settings = self.settings
-        self._prompts, own_examples = read_prompt_file(settings.prompts) if settings.prompts else ({}, [])
+        self._prompts, own_examples = read_prompts(settings.prompts) if settings.prompts else ({}, [])
         if not own_examples and settings.shots not in (0, 1, 3):
             raise InquiryError(f"shots must be 0, 1 or 3, not {settings.shots}.")
         self._examples = own_examples or shuffled(built_in_examples(), "examples", settings.seed)
@@ -245,6 +274,7 @@ class Lab:
             prompts=self._prompts,
             operators=self._operators,
             replay=replay,
+            memory=self._memory.lessons,
         )
 
     def _prepared(self, problem: Problem, wrap: Wrapper | None) -> tuple[Guide, Rehearsal]:
@@ -261,6 +291,8 @@ class Lab:
                     self.name,
                     " ".join(self.settings.plugin) or self.name,
                 )
+            if is_first and rehearsal.debrief_problem:
+                logger.warning("The debrief of the guide %s fails. %s", self.name, rehearsal.debrief_problem)
             if self.settings.verifier in ("truth", "data") and not rehearsal.count(Verdict):
                 guide = partial(with_verdicts, guide)
                 rehearsal = self._rehearse(guide, problem)
@@ -288,10 +320,12 @@ class Lab:
         """A replay's length is the episode's own, so the rehearsal on a stand-in does not give it."""
         if self._records is None:
             return self._prepared(problem, None)[1]
-        return rehearse(self.unstarted(problem).episode)
+        return rehearse(self.episode(problem)[0])
 
 
-def _check_together(settings: Settings, records: object) -> None:
+def _check_together(settings: Settings, records: object, remembered: object) -> None:
+    if settings.memory and remembered is None:
+        raise InquiryError("Lab reads no logs. In place of memory, give it the episodes as `remembered`.")
     if settings.replay and records is None:
         raise InquiryError("Lab reads no logs. In place of replay, give it the episodes as `records`.")
     if settings.history == "verbatim" and settings.protocol == "single_prompt":

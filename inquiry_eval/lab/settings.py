@@ -1,15 +1,14 @@
 """The task arguments, each declared once. docs/arguments.md describes them.
 
-Values from the command line arrive through YAML, so each is coerced and checked. Inspect loads this module on
-every eval, so it imports little.
+Inspect loads this module on every eval, so it imports little.
 """
 
-import os
+import re
 from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature, signature
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from inquiry_eval import limits
 from inquiry_eval.datasets.ladder.grammar import TOP_LEVEL
@@ -18,113 +17,69 @@ from inquiry_eval.errors import InquiryError, unknown
 T = TypeVar("T")
 
 _MOST_NOISE = 0.3  # three standard deviations stay below 100%, so noise never changes a sign
+_ANY_CASE = BeforeValidator(str.lower)
+_LISTED = BeforeValidator(lambda text: re.findall(r"[^,\s]+", text))
+_SORTED = AfterValidator(lambda numbers: sorted(set(numbers)) or None)
+# A comma ends a plugin's name only after `.py`, since a file name may hold one.
+_PYTHON_FILES = BeforeValidator(lambda text: [name for name in re.split(r"(?<=\.py)\s*,\s*", text) if name])
 
-
-def _text(value: object) -> str:
-    """Inspect splits a value at its commas; this puts it back together."""
-    if isinstance(value, list | tuple):
-        return ",".join(map(_text, value))
-    return str(os.fspath(value) if isinstance(value, os.PathLike) else value).strip()
-
-
-def _items(value: object) -> list[str]:
-    return [item.strip() for item in _text(value).split(",") if item.strip()]
-
-
-def _number(name: str | None, value: object, low: int, high: int) -> int:
-    text = str(value).strip()
-    if not (text.isascii() and text.isdigit() and len(text) < 30 and low <= int(text) <= high):
-        raise InquiryError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
-    return int(text)
-
-
-def _whole(low: int, high: int) -> BeforeValidator:
-    return BeforeValidator(lambda value, info: _number(info.field_name, value, low, high))
-
-
-def _several(low: int, high: int) -> BeforeValidator:
-    def read(value: object, info: ValidationInfo) -> list[int] | None:
-        return sorted({_number(info.field_name, item, low, high) for item in _items(value)}) or None
-
-    return BeforeValidator(read)
-
-
-def _one_of(*choices: str) -> BeforeValidator:
-    def read(value: object, info: ValidationInfo) -> str:
-        if str(value).lower() not in choices:
-            raise unknown(str(info.field_name), value, choices)
-        return str(value).lower()
-
-    return BeforeValidator(read)
-
-
-def _flag(value: object, info: ValidationInfo) -> bool:
-    text = str(value).strip().lower()
-    if text not in ("true", "yes", "1", "false", "no", "0"):
-        raise InquiryError(f"{info.field_name} must be true or false, not {value!r}.")
-    return text in ("true", "yes", "1")
-
-
-def _noise(value: object) -> float:
-    try:
-        noise = float(str(value))
-    except ValueError:
-        noise = -1.0
-    if not 0 <= noise <= _MOST_NOISE:
-        raise InquiryError(
-            f"noise is a relative error from 0 to {_MOST_NOISE}, such as 0.05 for 5%, not {value!r}."
-        )
-    return noise
-
-
-Text = Annotated[str, BeforeValidator(_text)]
-Flag = Annotated[bool, BeforeValidator(_flag)]
-PROTOCOLS = ("text", "tools", "single_prompt")
+Protocol = Literal["text", "tools", "single_prompt"]
+PROTOCOLS = get_args(Protocol)
 
 
 class Settings(BaseModel, frozen=True):
-    equations: Text = "core"
-    variables: Annotated[list[int] | None, _several(1, limits.INPUTS)] = None
-    levels: Annotated[list[int] | None, _several(1, TOP_LEVEL)] = None
-    count: Annotated[int | None, _whole(1, limits.EQUATIONS)] = None
-    split: Annotated[str | None, _one_of("train", "test")] = None
-    naming: Annotated[str | None, _one_of("abstract", "symbols")] = None
-    context: Flag = False
-    distractors: Annotated[int, _whole(0, 5)] = 0
-    noise: Annotated[float, BeforeValidator(_noise)] = 0.0
-    digits: Annotated[int | None, _whole(1, 6)] = None
-    enforce_ranges: Flag = False
-    skip_bad_rows: Flag = False
-    shots: Annotated[int, _whole(0, 100)] = 0
-    seed: Annotated[int, _whole(0, 2**63)] = 0
-    schedule: Text = "2n+1,n,n"
-    budget: Text | None = None
-    verifier: Annotated[Literal["truth", "data", "none"] | None, _one_of("truth", "data", "none")] = None
-    verdicts: Annotated[int | None, _whole(0, limits.OBSERVATIONS)] = None
-    calculator: Flag = False
-    python: Flag = False
-    python_calls: Annotated[int, _whole(1, limits.TOOL_CALLS)] = 10
-    sandbox: Text | None = None
-    protocol: Annotated[str, _one_of(*PROTOCOLS)] = "text"
-    history: Annotated[str, _one_of("taken", "verbatim")] = "taken"
-    prompts: Text | None = None
-    plugin: Annotated[list[str], BeforeValidator(_items)] = Field(default_factory=list)
-    replay: Text | None = None
+    equations: str = "core"
+    variables: Annotated[list[Annotated[int, Field(ge=1, le=limits.INPUTS)]] | None, _LISTED, _SORTED] = None
+    levels: Annotated[list[Annotated[int, Field(ge=1, le=TOP_LEVEL)]] | None, _LISTED, _SORTED] = None
+    count: int | None = Field(None, ge=1, le=limits.EQUATIONS)
+    split: Annotated[Literal["train", "test"] | None, _ANY_CASE] = None
+    naming: Annotated[Literal["abstract", "symbols"] | None, _ANY_CASE] = None
+    context: bool = False
+    distractors: int = Field(0, ge=0, le=5)
+    noise: float = Field(0.0, ge=0, le=_MOST_NOISE, description="It is a relative error: 0.05 is 5%.")
+    digits: int | None = Field(None, ge=1, le=6)
+    enforce_ranges: bool = False
+    skip_bad_rows: bool = False
+    shots: int = Field(0, ge=0, le=100)
+    seed: int = Field(0, ge=0, le=2**63)
+    schedule: str = "2n+1,n,n"
+    budget: str | None = None
+    verifier: Annotated[Literal["truth", "data", "none"] | None, _ANY_CASE] = None
+    verdicts: int | None = Field(None, ge=0, le=limits.OBSERVATIONS)
+    calculator: bool = False
+    python: bool = False
+    python_calls: int = Field(10, ge=1, le=limits.TOOL_CALLS)
+    sandbox: str | None = None
+    protocol: Annotated[Protocol, _ANY_CASE] = "text"
+    history: Annotated[Literal["taken", "verbatim"], _ANY_CASE] = "taken"
+    prompts: str | dict[str, Any] | None = None
+    plugin: Annotated[list[str], _PYTHON_FILES] = Field(default_factory=list)
+    replay: str | None = None
+    memory: str | None = None
     options: dict[str, Any] = Field(default_factory=dict)
 
     @classmethod
     def read(cls, arguments: Mapping[str, Any]) -> "Settings":
-        """Any argument that is not a setting is taken for one of the guide's options."""
-        given = {name: value for name, value in arguments.items() if name in NAMES and value is not None}
-        options = given.get("options", {})
+        """Checks the arguments. Any that is not a setting is taken for one of the guide's options."""
+        options = arguments.get("options") or {}
         if not isinstance(options, Mapping):
             raise InquiryError("options must be a mapping, such as {fade_after: 3}.")
+        given: dict[str, Any] = {
+            name: dict(value) if name == "prompts" and isinstance(value, Mapping) else _as_typed(value)
+            for name, value in arguments.items()
+            if name in NAMES and value is not None
+        }
         given["options"] = {str(name): value for name, value in options.items()}
         given["options"] |= {name: value for name, value in arguments.items() if name not in NAMES}
         try:
             return cls(**given)
         except ValidationError as invalid:
-            raise InquiryError(str(invalid.errors()[0]["ctx"]["error"])) from None
+            error = invalid.errors()[0]
+        name = str(error["loc"][0])
+        if error["type"] == "literal_error":
+            raise unknown(name, arguments[name], re.findall(r"'(\w+)'", error["ctx"]["expected"]))
+        advice = cls.model_fields[name].description or ""
+        raise InquiryError(f"{name} cannot be {arguments[name]!r}. {error['msg']}. {advice}".strip())
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""
@@ -132,6 +87,11 @@ class Settings(BaseModel, frozen=True):
 
 
 NAMES = tuple(Settings.model_fields)
+
+
+def _as_typed(value: object) -> str:
+    """The text of an argument. Inspect reads `-T` values as YAML, and splits them at commas."""
+    return (",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)).strip()
 
 
 def takes_settings(create: Callable[..., T]) -> Callable[..., T]:

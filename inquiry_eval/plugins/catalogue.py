@@ -90,6 +90,11 @@ class Catalogue:
             _claim("equation set", self.sets, name, Entry(source, owner, source.description))
 
 
+def unregistered(guide: Callable[..., Iterator[Move]]) -> Entry[Callable[..., Iterator[Move]]]:
+    """The entry for a guide that was given as a function."""
+    return Entry(guide, Owner(getattr(guide, "__module__", "Python")), _first_line(guide))
+
+
 def _offers(plugin: object) -> list[Mapping[str, Any]]:
     """A plugin's guides and its sets. Each plugin is called alone, so that a fault has one owner."""
     manager = pluggy.PluginManager(hooks.GROUP)

@@ -1,10 +1,12 @@
 """The environment, with Gymnasium's conventions."""
 
 import copy
+import secrets
 from typing import Any
 
 from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.errors import InquiryError, unknown
+from inquiry_eval.guides.notebook import Guide
 from inquiry_eval.lab.lab import Lab
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.training.rewards import REWARDS, Information, check_reward, final_reward
@@ -17,12 +19,12 @@ class Env:
     """Episodes for a policy that writes text. It can be copied and pickled, in mid-episode too.
 
     Args:
-        guide: The name of a registered guide.
+        guide: The name of a registered guide, or a guide itself.
         reward: `solved`, `information` or `prediction`.
         **task_arguments: As for `Lab`, but under `protocol=text` the default `history` is `verbatim`.
     """
 
-    def __init__(self, guide: str = "gil", reward: str = "solved", **task_arguments: Any) -> None:
+    def __init__(self, guide: str | Guide = "gil", reward: str = "solved", **task_arguments: Any) -> None:
         if reward not in REWARDS:
             raise unknown("reward", reward, REWARDS)
         protocol = str(task_arguments.get("protocol", "text")).lower()
@@ -33,7 +35,8 @@ class Env:
         for problem in self._lab.one_of_each_size():
             check_reward(reward, problem.equation)
         self._reward = reward
-        self._seed, self._resets = 0, -1
+        self._seed: int | None = task_arguments.get("seed")
+        self._resets = -1
         self._chat: Conversation | None = None
         self._information = Information()
 
@@ -41,13 +44,16 @@ class Env:
         """Starts an episode, and gives its messages and an empty info.
 
         Args:
-            seed: Picks the equation and the noise. Without one, the run that the last seed began goes on.
+            seed: Picks the equation and the noise. Without one, the run that the last seed began goes on, or
+                a new one begins at random, so that unseeded workers play different equations.
             options: Unused, and here because Gymnasium's wrappers pass it.
         """
-        self._seed, self._resets = (self._seed, self._resets + 1) if seed is None else (seed, 0)
+        if seed is None and self._seed is not None:
+            self._resets += 1
+        else:
+            self._seed, self._resets = secrets.randbits(63) if seed is None else seed, 0
         draw = seeded_below(2**63, "env", self._seed, self._resets)
-        problems = self._lab.problems
-        self._chat = self._lab.conversation(problems[draw % len(problems)], epoch=1 + draw)
+        self._chat = self._lab.conversation(self._lab.random_problem(draw), epoch=1 + draw)
         self._information = Information()
         return _as_json(self._chat), {}
 
@@ -61,7 +67,7 @@ class Env:
             cut_off: Whether it ran into the token limit.
         """
         chat = self._chat
-        if chat is None or chat.episode.ask() is None:
+        if chat is None or chat.episode.record.end:
             raise InquiryError("No episode is in play. Call reset() first.")
         if not isinstance(text, str):
             raise InquiryError(f"step takes the reply as a str, not {type(text).__name__}.")

@@ -13,6 +13,7 @@ from inquiry_eval import (
     Episode,
     Equation,
     Finish,
+    Hint,
     Hypothesis,
     InquiryError,
     Lab,
@@ -49,7 +50,7 @@ LETTERS = {
 
 
 def shape(steps):
-    return "".join(LETTERS[type(step)] for step in steps)
+    return "".join(LETTERS[type(step)] for step in steps if not isinstance(step, Hint))
 
 
 def rehearsed(guide, hypothesis=None, **settings):
@@ -241,7 +242,7 @@ def test_an_unreadable_finish_is_corrected_twice_and_then_kept():
 
 def test_a_thought_never_given_is_left_blank():
     record = record_of(TRUTH, *[Set({"A": 1})] * 5, guide=gil)
-    assert shape(record.steps) == "souuutso" and record.steps[5] == Thought("")
+    assert shape(record.steps) == "souuutso" and Thought("") in record.steps
 
 
 def test_a_learner_that_only_thinks_is_stopped_soon():
@@ -346,3 +347,18 @@ def test_any_learner_ends_within_the_limits_and_is_stored_whole(guide, replies, 
     assert len(record.observations) <= 19 and record.end and record.closed_by
     assert (record.answer is not None) == isinstance(record.steps[-1], Finish) == (record.end == "finished")
     assert Record.from_json(record.to_json()) == record
+
+
+def test_an_unreadable_hypothesis_is_corrected_and_spends_no_verdict():
+    record = record_of(
+        TRUTH, Set({"A": 1}), Thought("x"), Hypothesis("?"), Hypothesis(TRUTH), guide=gil, schedule=1
+    )
+    assert shape(record.steps) == "sotuhv" and record.steps[-1].correct
+    free = record_of(TRUTH, Hypothesis("?"), Hypothesis(TRUTH), guide=il_ver, verdicts=1)
+    assert shape(free.steps) == "hvhv" and free.steps[1].unreadable and free.steps[3].correct
+
+
+def test_a_long_rejected_reply_is_cut_with_a_mark():
+    episode = Episode(member(TRUTH), il)
+    episode.answer(reply="x" * 5000)
+    assert episode.record.steps[0].reply.endswith("x…")

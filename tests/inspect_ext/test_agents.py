@@ -3,9 +3,11 @@
 import runpy
 
 import pytest
+from inspect_ai.approval import ApprovalPolicy, auto_approver
 from inspect_ai.log import read_eval_log
+from inspect_ai.model import ChatMessageAssistant, ModelOutput
 from inspect_ai.solver import system_message, use_tools
-from inspect_ai.tool import python, tool
+from inspect_ai.tool import ToolCall, python, tool
 from playing import ROOT, answering, evaluate, metrics, saying
 
 from inquiry_eval import Lab, ToolUse, Unusable, episode_record, episode_solver
@@ -33,9 +35,54 @@ def test_react_gets_the_steps_and_scores_of_our_own_solver(tmp_path, guide):
     theirs = evaluate(tmp_path, guide, solver=react_agent())
     assert theirs.status == "success" and metrics(theirs)["accuracy"] == 1
     for one, other in zip(ours.samples, theirs.samples, strict=True):
-        assert episode_record(one).observations == episode_record(other).observations
+        assert episode_record(one).steps == episode_record(other).steps
         assert list(one.scores) == list(other.scores)
         assert other.scores["diagnosis"].value == pytest.approx(one.scores["diagnosis"].value, nan_ok=True)
+
+
+def calling(*calls, text="", stop_reason="tool_calls"):
+    made = [ToolCall(f"call_{place}", name, arguments) for place, (name, arguments) in enumerate(calls)]
+    return ModelOutput.from_message(ChatMessageAssistant(content=text, tool_calls=made), stop_reason)
+
+
+SEVEN_SETS = [("set", {"A": number, "B": 2, "C": 3}) for number in range(1, 8)]
+THINK, FINISH = ("think", {"thought": "So."}), ("finish", {"equation": TRUTH})
+REPLIES = {
+    "parallel calls": [*[calling(*SEVEN_SETS)] * 3, calling(THINK, FINISH)],
+    "a cut-off finish": [
+        calling(("finish", {"equation": "D = A"}), stop_reason="max_tokens"),
+        calling(FINISH),
+    ],
+    "words beside a call": [calling(SEVEN_SETS[0], THINK, text="Hypothesis: D = A"), calling(FINISH, THINK)],
+    "a call that Inspect rejects": [calling(("set", {"Z": 1})), calling(FINISH)],
+}
+
+
+@pytest.mark.parametrize("replies", REPLIES.values(), ids=REPLIES)
+def test_one_reply_is_one_reply_under_any_agent(tmp_path, replies):
+    ours, theirs = (
+        evaluate(tmp_path, "il", saying(*replies), {"protocol": "tools"}, solver=solver, limit=1).samples[0]
+        for solver in (None, react_agent())
+    )
+    assert episode_record(theirs) == episode_record(ours)
+    assert (episode_record(ours).outcome, episode_record(ours).calls) == ("correct", len(replies))
+
+
+@pytest.mark.parametrize("solver", [None, react_agent()], ids=["ours", "react"])
+def test_a_call_that_an_approver_rejects_is_not_taken(tmp_path, solver):
+    policies = [ApprovalPolicy(auto_approver("reject"), "set"), ApprovalPolicy(auto_approver(), "*")]
+    model = saying(calling(THINK, SEVEN_SETS[0]), calling(FINISH))
+    log = evaluate(tmp_path, "il", model, {"protocol": "tools"}, solver=solver, approval=policies, limit=1)
+    (sample,) = log.samples
+    assert [type(step).__name__ for step in episode_record(sample).steps] == ["Thought", "Unusable", "Finish"]
+    assert any("could not use that reply" in message.text for message in sample.messages)
+
+
+@pytest.mark.parametrize(("protocol", "events"), [("text", []), ("tools", ["think", "finish"])])
+def test_only_real_calls_are_tool_events(tmp_path, protocol, events):
+    reply = calling(THINK, FINISH) if protocol == "tools" else f"Thought: So.\nAction: finish({TRUTH})"
+    (sample,) = evaluate(tmp_path, "il", saying(reply), {"protocol": protocol}, limit=1).samples
+    assert [event.function for event in sample.events if event.event == "tool"] == events
 
 
 def test_the_guide_corrects_an_agent_that_takes_another_step(tmp_path):
@@ -89,5 +136,5 @@ def test_a_rejected_reply_is_shown_as_written_beside_the_reason(tmp_path):
     rejected = episode_record(sample).steps[0]
     assert isinstance(rejected, Unusable) and "Q" in rejected.problem
     (shown,) = (event.data for event in sample.events if event.event == "info")
-    assert shown == {"reply": "Action: set(Q=1)", "rejected because": rejected.problem}
+    assert list(shown.items()) == [("rejected because", rejected.problem), ("reply", "Action: set(Q=1)")]
     assert sample.messages[1].text == "Action: set(Q=1)" and rejected.problem in sample.messages[2].text

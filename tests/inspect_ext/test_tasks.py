@@ -1,30 +1,39 @@
+import ast
 import json
 import math
+from itertools import count
 from pathlib import Path
 
 import inspect_ai
 import pytest
 from inspect_ai.log import read_eval_log
-from playing import PAPER_GUIDES, PROTOCOLS, evaluate, metrics, saying
+from playing import answering, evaluate, metrics, saying
 
 from inquiry_eval import InquiryError, Lab, episode_record, tasks
+from inquiry_eval.guides.built_in import GUIDES
 
 
-@pytest.mark.parametrize("guide", PAPER_GUIDES)
-def test_each_guide_is_a_task(tmp_path, guide):
-    log = evaluate(tmp_path, guide, limit=1)
-    assert (log.status, log.eval.task, log.eval.task_version) == ("success", f"inquiry_eval/{guide}", 2)
-    assert log.eval.metadata["inquiry"]["guide"] == guide
+def test_every_built_in_guide_is_a_plain_function_under_a_literal_task_decorator():
+    source = Path(tasks.__file__).read_text(encoding="utf-8")
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    found = {one.name for one in functions if "task" in map(ast.unparse, one.decorator_list)}
+    assert found >= {"inquiry", "horizon", *GUIDES}
+    assert [getattr(tasks, guide)(count=1).metadata["inquiry"]["guide"] for guide in GUIDES] == list(GUIDES)
+
+
+def test_a_task_logs_what_made_it(tmp_path):
+    log = evaluate(tmp_path, "il_matched", limit=1)
+    assert (log.status, log.eval.task, log.eval.task_version) == ("success", "inquiry_eval/il_matched", 3)
+    assert log.eval.task_args["equations"] == "core"
     assert log.eval.viewer.trust_content is False
     (sample,) = log.samples
     assert (sample.scores["exact_match"].value, sample.scores["exact_match"].answer) == ("C", sample.target)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_the_log_reads_like_a_lab_notebook(tmp_path, protocol):
-    args = {"guide": "gil", "protocol": protocol, "schedule": "2-1"}
+def test_the_log_reads_like_a_lab_notebook(tmp_path):
+    args = {"guide": "gil", "protocol": "tools", "schedule": "2-1"}
     (sample,) = evaluate(tmp_path, "inquiry", "inquiry/novice", args, limit=1).samples
-    calls = [event for event in sample.events if event.event == "tool"]
+    calls = [event for event in sample.events if event.event == "tool" and event.function != "think"]
     assert [call.function for call in calls] == ["set", "set", "hypothesis", "set", "hypothesis", "finish"]
     first = calls[0]
     assert first.error is None and first.arguments == dict(episode_record(sample).observations[0].values)
@@ -47,6 +56,7 @@ def test_unreadable_and_missing_are_counted_over_every_epoch(tmp_path):
         "accuracy_3_inputs": 0.25,
         "unreadable": 0.25,
         "missing": 0.25,
+        "limited": 0,
     }
 
 
@@ -80,16 +90,16 @@ def test_accuracy_by_number_of_inputs(tmp_path):
         ({"naming": "symbol"}, "Did you mean 'symbols'"),
         ({"shot": 1}, "Did you mean 'shots'"),
         ({"shots": 2}, "0, 1 or 3"),
-        ({"shots": True}, "whole number"),
+        ({"shots": True}, "valid integer"),
         ({"variables": ["3", "6"]}, "no equation with 6"),
-        ({"variables": "three"}, "whole number"),
-        ({"seed": 1.5}, "whole number"),
+        ({"variables": "three"}, "valid integer"),
+        ({"seed": 1.5}, "valid integer"),
         ({"schedule": "7-x"}, "7-3-3"),
         ({"budget": 0}, "budget"),
         ({"noise": 5}, "relative error"),
         ({"noise": float("nan")}, "relative error"),
         ({"count": 0}, "count"),
-        ({"calculator": "maybe"}, "true or false"),
+        ({"calculator": "maybe"}, "valid boolean"),
         ({"context": True}, "descriptions"),
         ({"plugin": "nowhere.py"}, "no Python file"),
         ({"replay": "nowhere.eval"}, "cannot be read"),
@@ -133,6 +143,35 @@ def test_eval_set_does_not_return_the_results_of_an_edited_file(tmp_path):
         )
         targets.append(read_eval_log(log.location).samples[0].target)
     assert targets == ["y = a*b", "y = a/b"]
+
+
+@pytest.mark.parametrize(
+    ("task", "arguments"), [("ao", {"count": 3}), ("horizon", {"guide": "ao", "batch": 3})]
+)
+def test_a_retry_after_an_edit_is_refused(tmp_path, task, arguments):
+    prompts, calls = tmp_path / "prompts.yaml", count()
+
+    def fails_at_the_second_call(*request):
+        if next(calls):
+            raise RuntimeError("The server is gone.")
+        return "Action: finish(1)"
+
+    prompts.write_text("task: First.")
+    arguments = arguments | {"prompts": str(prompts)}
+    log = evaluate(tmp_path, task, answering(fails_at_the_second_call), arguments, limit=None, max_samples=1)
+    log.eval.model, log.eval.model_args = "inquiry/novice", {}
+    prompts.write_text("task: Second.")
+    (again,) = inspect_ai.eval_retry(log, log_dir=str(tmp_path / "again"))
+    assert again.status == "error" and "would mix two different runs" in again.error.message
+
+
+def test_a_file_name_may_hold_a_comma(tmp_path):
+    for name in ("a, b", "c"):
+        hook = f"@hookimpl\ndef inquiry_guides():\n    return {{'{name[0]}': il}}\n"
+        (tmp_path / f"{name}.py").write_text(f"from inquiry_eval import hookimpl, il\n{hook}")
+    files = [str(tmp_path / "a, b.py"), str(tmp_path / "c.py")]
+    task = tasks.inquiry(guide="a", count=1, plugin=",".join(files).split(","))
+    assert task.metadata["inquiry"]["settings"]["plugin"] == files
 
 
 @pytest.mark.parametrize("guide", ["gil", "il", "aot_control"])

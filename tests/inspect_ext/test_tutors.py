@@ -2,9 +2,10 @@ import anyio
 import pytest
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from playing import DATA, PROTOCOLS, answering, evaluate, metrics, saying
+from inspect_ai.solver import SolverSpec
+from playing import DATA, PROTOCOLS, ROOT, answering, evaluate, metrics, saying
 
-from inquiry_eval import Finish, Lab, Polled, episode_record, tasks
+from inquiry_eval import Finish, Lab, Polled, Thought, episode_record, tasks
 
 PLUGIN = str(DATA / "tutored.py")
 SOCRATIC = {"guide": "socratic", "plugin": PLUGIN, "schedule": "2-1"}
@@ -67,3 +68,31 @@ def test_polled_answers_are_independent_and_the_guides_choice_is_recorded(tmp_pa
     assert episode_record(sample).steps[-2:] == (Polled(("D = A", "D = B", truth)), Finish(truth, "guide"))
     score = sample.scores["exact_match"]
     assert (score.value, score.metadata["answered_by"]) == ("C", "guide")
+
+
+DEBRIEFING = """
+from inquiry_eval import Ask, Consult, Thought, ao, hookimpl
+
+def debriefing(notebook):
+    yield from ao(notebook)
+    yield Ask({Thought}, "Why?")
+    yield Consult("Was that wise?")
+
+@hookimpl
+def inquiry_guides():
+    return {"debriefing": debriefing}
+"""
+
+
+@pytest.mark.parametrize("solver", [None, str(ROOT / "solvers" / "react.py")], ids=["ours", "react"])
+def test_a_tutor_that_fails_in_the_debrief_costs_the_learner_nothing(tmp_path, solver):
+    def fails(*request):
+        raise RuntimeError("The tutor is gone.")
+
+    (tmp_path / "mine.py").write_text(DEBRIEFING)
+    arguments = {"guide": "debriefing", "plugin": str(tmp_path / "mine.py"), "protocol": "tools"}
+    options = {"model_roles": {"tutor": answering(fails)}, "solver": solver and SolverSpec(solver)}
+    log = evaluate(tmp_path, "inquiry", args=arguments, limit=1, **options)
+    record = episode_record(log.samples[0])
+    assert (log.status, metrics(log)["accuracy"]) == ("success", 1)
+    assert [type(step) for step in record.debrief] == [Thought] and "gone" in record.debrief_problem

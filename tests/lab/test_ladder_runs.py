@@ -84,7 +84,7 @@ def test_a_replay_cannot_bring_in_experiments_outside_enforced_ranges(tmp_path):
 
 @pytest.mark.parametrize("levels", [0, "2,65", "1-8"])
 def test_a_bad_level_is_refused_with_the_true_limits(levels):
-    with pytest.raises(InquiryError, match="levels must be a whole number from 1 to 64,"):
+    with pytest.raises(InquiryError, match=r"levels cannot be .* (equal to (1|64)|valid integer)"):
         Lab("il", equations="ladder", levels=levels)
 
 

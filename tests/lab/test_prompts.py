@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 from playing import chat_for, play_out
 
-from inquiry_eval import InquiryError, Lab
+from inquiry_eval import Hint, InquiryError, Lab
 from inquiry_eval.prompts import DEFAULTS
 
 
@@ -18,7 +18,7 @@ def test_rewording_every_prompt_changes_no_reference_learner(tmp_path, learner, 
         lab = Lab(guide, variables=3, count=1, prompts=prompts, **arguments)
         chat = lab.conversation(lab.problems[0])
         play_out(chat, learner)
-        records.append(chat.episode.record)
+        records.append([step for step in chat.episode.record.steps if not isinstance(step, Hint)])
     assert records[0] == records[1]
 
 

@@ -5,7 +5,7 @@ import inspect_ai
 import pytest
 from inspect_ai.dataset import Sample
 from installing import install
-from playing import ROOT, chat_for, evaluate, metrics, play_out, saying
+from playing import ROOT, answering, chat_for, evaluate, metrics, play_out, saying
 
 from inquiry_eval import (
     Advice,
@@ -20,6 +20,7 @@ from inquiry_eval import (
     check,
     episode_record,
     gil,
+    tasks,
 )
 from inquiry_eval.environment.rehearsal import rehearse
 from inquiry_eval.plugins.catalogue import Catalogue
@@ -69,7 +70,7 @@ def played(tmp_path, guide, **arguments):
 def test_one_uninstalled_file_is_a_plugin(tmp_path):
     file = plugin(tmp_path, PREDICT_FIRST)
     log, record = played(tmp_path, "predict_first", plugin=file)
-    assert [type(step) for step in record.steps[:4]] == [Set, Thought, Observation, Thought]
+    assert [type(step) for step in record.steps[:3]] == [Set, Thought, Observation]
     assert (record.steps[1].tag, log.samples[0].scores["behaviour"].value["thoughts"]) == ("prediction", 4)
     digest = hashlib.sha256((HEADER + PREDICT_FIRST).encode()).hexdigest()
     assert log.eval.metadata["inquiry"]["guide_from"] == {
@@ -150,6 +151,23 @@ def test_vote_asks_the_learner_when_no_vote_can_be_read(installed):
     assert [one.chosen_by for one in chat.episode.notebook.hypotheses] == ["learner"]
 
 
+def test_reflect_carries_lessons_from_training_equations_to_test_ones(installed, tmp_path):
+    arguments = {"guide": "reflect", "variables": 3}
+    model = answering(lambda messages, tools: "Thought: Vary one." if len(messages) > 1 else "finish(D = A)")
+    learned = evaluate(tmp_path / "learned", "inquiry", model, arguments | {"split": "train"})
+    assert episode_record(learned.samples[0]).debrief == (Thought("Vary one.", "lesson"),)
+    assert learned.samples[0].scores["behaviour"].value["thoughts"] == 0
+
+    arguments |= {"memory": str(tmp_path / "learned")}
+    tested = evaluate(tmp_path / "tested", "inquiry", model, arguments | {"split": "test"})
+    assert [sample.messages[0].text.count("- Vary one.") for sample in tested.samples] == [1, 1]
+    for asked in ({}, {"split": "train", "distractors": 1}):
+        with pytest.raises(InquiryError, match="is the same equation as"):
+            tasks.inquiry(**arguments | asked)
+    with pytest.raises(InquiryError, match="nothing is remembered"):
+        Lab(remembered=[Lab().conversation(Lab().problems[0]).episode.record])
+
+
 def test_geometry(installed, tmp_path):
     log = evaluate(tmp_path, "aot_control", args={"equations": "geometry", "context": True}, limit=None)
     assert (log.status, len(log.samples), metrics(log)["missing"]) == ("success", 8, 0)
@@ -157,7 +175,7 @@ def test_geometry(installed, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["predict", "fading-hints", "counterexample", "geometry", "socratic", "vote"]
+    "name", ["predict", "fading-hints", "counterexample", "geometry", "socratic", "vote", "reflect"]
 )
 def test_shipped_plugins_conform(installed, name):
     assert len(check(f"inquiry-{name}")) == 1

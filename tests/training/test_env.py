@@ -45,6 +45,25 @@ def test_a_seed_fixes_this_episode_and_those_after_it():
     assert truths(1) == truths(1) != truths(2) and len(set(truths(1))) == 3
 
 
+def equations_met(env, resets):
+    for _ in range(resets):
+        env.reset()
+        yield env.step("Action: finish(1)")[4]["equation"]
+
+
+def test_unseeded_workers_play_different_equations():
+    env = Env("ao")
+    assert list(equations_met(copy.deepcopy(env), 8)) != list(equations_met(env, 8))
+
+
+def test_the_ladder_never_runs_out_unless_a_count_is_given():
+    met = [
+        set(equations_met(Env("ao", equations="ladder", levels=6, seed=0, count=count), 25))
+        for count in (None, 4)
+    ]
+    assert list(map(len, met)) == [25, 4]
+
+
 def test_nothing_before_the_end_depends_on_the_equation_but_the_observations():
     env, seen, truths = Env("il", variables=3), set(), set()
     for seed in range(20):

@@ -6,11 +6,12 @@ from fractions import Fraction
 from functools import cache
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 from inquiry_eval.chat.reading.arguments import set_from_call
+from inquiry_eval.environment.apparatus import Apparatus, checked_values
 from inquiry_eval.environment.director import Verifier
 from inquiry_eval.environment.rehearsal import Rehearsal
-from inquiry_eval.environment.world import World, checked_values
 from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.equivalence.deciding import equivalent
@@ -31,19 +32,19 @@ class Example:
 
     def steps_for(self, rehearsal: Rehearsal, verifier: Verifier) -> Iterator[Step]:
         """The whole episode, with only the kinds of step that the guide has."""
-        world, values = World(self.equation, 0, 0), dict.fromkeys(self.equation.inputs, Fraction(0))
+        apparatus, values = Apparatus(self.equation, 0, 0), dict.fromkeys(self.equation.inputs, Fraction(0))
         seen: list[Observation] = []
         kinds, verifies = rehearsal.kinds, rehearsal.count(Verdict) > 0
         for step in self.steps:
             if isinstance(step, Set):
                 yield step if Set in kinds else replace(step, chosen_by="guide")
                 values = {**values, **step.values}
-                seen.append(world.observe(values, len(seen), "learner"))
+                seen.append(apparatus.observe(values, len(seen), "learner"))
                 yield seen[-1]
             elif type(step) in kinds:
                 yield step
                 if isinstance(step, Hypothesis) and verifies and verifier != "none":
-                    yield world.verdict(step.equation, verifier, seen)
+                    yield apparatus.verdict(step.equation, verifier, seen)
         yield Finish(self.equation.text)
 
     def gives_away(self, equation: Equation) -> bool:
@@ -59,12 +60,12 @@ class Example:
 
 @cache
 def built_in_examples() -> list[Example]:
-    return read_prompt_file(BUILT_IN_FILE)[1]
+    return read_prompts(BUILT_IN_FILE)[1]
 
 
-def read_prompt_file(path: str | Path) -> tuple[dict[str, str], list[Example]]:
-    """The prompts and the examples in a YAML file. It may hold either or both."""
-    data = read_yaml(path)
+def read_prompts(source: str | Path | dict[str, Any]) -> tuple[dict[str, str], list[Example]]:
+    """The prompts and the examples in a YAML file or a mapping. It may hold either or both."""
+    data, path = (source, "prompts") if isinstance(source, dict) else (read_yaml(source), source)
     if not isinstance(data, dict) or not data:
         raise InquiryError(f"{path}: expected prompt names with their texts, or `examples:`.")
     prompts, examples = {}, []
@@ -80,7 +81,7 @@ def read_prompt_file(path: str | Path) -> tuple[dict[str, str], list[Example]]:
                 line = line_of(value, index)
                 examples.append(_example(item))
         except InquiryError as problem:
-            raise InquiryError(f"{path}, line {line}: {problem}") from None
+            raise InquiryError(f"{path}{f', line {line}' if line else ''}: {problem}") from None
     return prompts, examples
 
 

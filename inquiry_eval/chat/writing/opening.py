@@ -1,6 +1,6 @@
 """The start of the first message: the rules, the worked examples and the task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from inquiry_eval.chat.writing.examples import Example
@@ -21,6 +21,15 @@ NOISE = "Noise"
 DISTRACTORS = "Distractors"
 BUDGET = "Budget"
 
+_RULES: dict[type, str] = {
+    Set: "rule_set",
+    Thought: "rule_thought",
+    Hypothesis: "rule_hypothesis",
+    Calculate: "rule_calculate",
+    ToolUse: "rule_python",
+    Finish: "rule_finish",
+}
+
 
 @dataclass(frozen=True)
 class Briefing:
@@ -32,11 +41,11 @@ class Briefing:
     enforces_ranges: bool
 
     def kinds(self, episode: Episode) -> set[type]:
-        """The steps that the learner may take at some point."""
-        kinds = set(self.rehearsal.kinds)
+        """The steps on offer: those that the rehearsal met, and any other that the guide has asked for."""
+        kinds = episode.kinds_asked | self.rehearsal.kinds
         if episode.calculator:
             kinds.add(Calculate)
-        if PYTHON in episode.tools:
+        if PYTHON in episode.tool_caps:
             kinds.add(ToolUse)
         return kinds
 
@@ -52,22 +61,24 @@ class Briefing:
         parts.append("\n".join([notebook.prompt("task"), _names(notebook), *self.facts]))
         return "\n\n".join(part.strip() for part in parts if part.strip())
 
+    def rules_for(self, kinds: Collection[type], episode: Episode, wording: Wording) -> list[str]:
+        """The rule for each of these kinds of step."""
+        return [self._rule(kind, episode, wording) for kind in _RULES if kind in kinds]
+
+    def _rule(self, kind: type, episode: Episode, wording: Wording) -> str:
+        key = "rule_set_in_range" if kind is Set and self.enforces_ranges else _RULES[kind]
+        form = wording.form_in_the_rules(kind)
+        return episode.notebook.prompt(key, form=form, calls=episode.tool_caps.get(PYTHON))
+
     def _rules(self, episode: Episode, wording: Wording) -> Iterator[str]:
         prompt, kinds = episode.notebook.prompt, self.kinds(episode)
-
-        def rule(key: str, kind: type, **values: object) -> str:
-            return prompt(key, form=wording.form_in_the_rules(kind), **values) if kind in kinds else ""
-
-        yield rule("rule_set_in_range" if self.enforces_ranges else "rule_set", Set)
+        yield from self.rules_for(kinds & {Set}, episode, wording)
         if self.rehearsal.gives_experiments:
             yield prompt("rule_given")
-        yield rule("rule_thought", Thought)
-        yield rule("rule_hypothesis", Hypothesis)
+        yield from self.rules_for(kinds & {Thought, Hypothesis}, episode, wording)
         if self.rehearsal.count(Verdict):
             yield prompt("rule_verdict_data" if episode.verifier == "data" else "rule_verdict")
-        yield rule("rule_calculate", Calculate)
-        yield rule("rule_python", ToolUse, calls=episode.tools.get(PYTHON))
-        yield rule("rule_finish", Finish)
+        yield from self.rules_for(kinds & {Calculate, ToolUse, Finish}, episode, wording)
 
 
 def facts_about(

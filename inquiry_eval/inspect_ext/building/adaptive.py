@@ -14,7 +14,8 @@ from inspect_ai.model import Model, get_model
 from inspect_ai.scorer import CORRECT, SampleScore, Scorer
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.inspect_ext.building.assembly import sample_for, short_errors, task_for
+from inquiry_eval.inspect_ext.building.assembly import lab_arguments, sample_for, short_errors, task_for
+from inquiry_eval.inspect_ext.building.retries import check_unchanged
 from inquiry_eval.inspect_ext.scoring.run_warnings import RunWarnings
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.lab.adaptive import AdaptiveLab
@@ -67,6 +68,7 @@ class _Batches(SampleSource):
         return [sample_for(problem, self._lab) for problem in self._first.values()]
 
     async def sample_complete(self, sample: EvalSample) -> None:
+        check_unchanged(sample.metadata, self._lab.fingerprint)
         name, graded = str(sample.id), (sample.scores or {}).get("exact_match")
         run, episode = self._run_of(name), (name, sample.epoch)
         if sample.error:
@@ -120,11 +122,7 @@ class _Batches(SampleSource):
 def adaptive_task(guide: str, arguments: Mapping[str, Any], solved_level: Scorer) -> Task:
     """Builds the task `horizon` for a guide."""
     with short_errors():
-        if "roles" in arguments:  # Lab's keyword is for functions
-            raise InquiryError(
-                "roles is not an argument of this task. Use --model-role, or a guide's options."
-            )
-        lab = AdaptiveLab(guide, **arguments)
+        lab = AdaptiveLab(guide, **lab_arguments(arguments))
         return task_for(
             lab,
             dataset=_Batches(lab),

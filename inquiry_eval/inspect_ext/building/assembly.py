@@ -12,10 +12,10 @@ from inspect_ai.log import HeadlineMetric
 
 from inquiry_eval.datasets.problems import Problem
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.inspect_ext.building.retries import RefusingChanges
 from inquiry_eval.inspect_ext.logs import records_by_id
 from inquiry_eval.inspect_ext.playing.live import prepare_episode
 from inquiry_eval.inspect_ext.playing.solver import inquire
-from inquiry_eval.inspect_ext.scoring.run_warnings import RunWarnings
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.inspect_ext.scoring.viewer import VIEWER
 from inquiry_eval.inspect_ext.servers.request_settings import TASK_CONFIG
@@ -39,16 +39,27 @@ def short_errors() -> Iterator[None]:
 
 
 def build_lab(guide: str, arguments: Mapping[str, Any]) -> Lab:
-    """As `Lab`, and it reads the log that `replay` names."""
-    if clash := {"guide", "records"} & arguments.keys():
+    """As `Lab`, for a task's arguments."""
+    return Lab(guide, **lab_arguments(arguments))
+
+
+def lab_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A task's arguments as `Lab` takes them, with the episodes of any log that they name."""
+    if clash := {"guide", "records", "remembered"} & arguments.keys():
         raise InquiryError(
             f"{clash.pop()} is not an argument of this task. Try inquiry_eval/inquiry -T guide=NAME."
         )
     rest = dict(arguments)
     if "roles" in rest:  # Lab's keyword is for functions, so on a task this can only be a guide's option
         rest["options"] = {**(rest.get("options") or {}), "roles": rest.pop("roles")}
-    replay = Settings.read({"replay": rest.get("replay")}).replay
-    return Lab(guide, records=records_by_id(replay) if replay else None, **rest)
+    logs = Settings.read({name: rest.get(name) for name in ("replay", "memory")})
+    if logs.replay:
+        rest["records"] = records_by_id(logs.replay)
+    if logs.memory:
+        rest["remembered"] = [
+            one for _, epochs in sorted(records_by_id(logs.memory).items()) for one in epochs
+        ]
+    return rest
 
 
 def build_task(guide: str, arguments: Mapping[str, Any]) -> Task:
@@ -74,7 +85,7 @@ def task_for(lab: Lab, **changes: Any) -> Task:
         "solver": inquire(fingerprint=lab.fingerprint),
         "scorer": all_scorers(),
         "headline_metric": HeadlineMetric(scorer="exact_match", metric="accuracy"),
-        "early_stopping": RunWarnings(),
+        "early_stopping": RefusingChanges(lab.fingerprint),
         "sandbox": sandbox,
         "config": TASK_CONFIG,
         "version": TASK_VERSION,

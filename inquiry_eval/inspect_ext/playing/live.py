@@ -1,38 +1,50 @@
 """A sample's episode while it is played. The task's setup makes it, and the tools and solvers act on it."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 
 from inspect_ai.model import ChatMessageUser, Model, get_model, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolError
+from inspect_ai.util import LimitExceededError
 
 from inquiry_eval.chat.conversation import Conversation
-from inquiry_eval.chat.reading.plain_text import storable
-from inquiry_eval.chat.reading.reasoning import without_reasoning
+from inquiry_eval.chat.outside import Outside, observed_data
 from inquiry_eval.datasets.problems import Problem
-from inquiry_eval.environment.engine import Errand
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.guides.moves import LEARNER, Consult, Poll
+from inquiry_eval.guides.moves import LEARNER
+from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.inspect_ext.logs import STORE_KEY
+from inquiry_eval.inspect_ext.playing.agent_replies import AgentReplies
 from inquiry_eval.inspect_ext.servers.caller import Caller, ContextFull
+from inquiry_eval.inspect_ext.servers.misconfigured import context_too_small
 from inquiry_eval.inspect_ext.servers.outages import Outage
 from inquiry_eval.inspect_ext.servers.request_settings import decoding_sent
-from inquiry_eval.lab.helpers import observed_data
 from inquiry_eval.lab.lab import Lab, Wrapper
+from inquiry_eval.steps import ToolUse
+
+logger = logging.getLogger(__name__)
+
+WHOLE_OUTPUT = 0
+"""As a tool's `max_output`. Inspect would cut a long result short, and with it the next request."""
 
 # Each sample runs in a context of its own. The store will not do, since Inspect logs all that it holds.
 _CURRENT: ContextVar["LiveEpisode"] = ContextVar("inquiry_episode")
 
 
-class LiveEpisode:
+class LiveEpisode(Outside):
+    """Holds the sample's conversation, and carries out its errands with Inspect's models and sandbox."""
+
+    chat: Conversation
+    """Worded for an agent that calls tools. Our own solver words the same episode for the task's protocol."""
+    replies: AgentReplies
+
     def __init__(self, lab: Lab, problem: Problem, state: TaskState, callers: dict[Model, Caller]) -> None:
         self.lab = lab
         self._problem, self._epoch, self._store, self._callers = problem, state.epoch, state.store, callers
-        self.chat: Conversation
-        """Worded for an agent that calls tools, until our own solver takes over."""
-        self.opening = ""
-        """The first prompt, as the sample's messages have it."""
 
     @staticmethod
     def current() -> "LiveEpisode":
@@ -42,10 +54,37 @@ class LiveEpisode:
 
     async def begin(self, wrap: Wrapper | None = None, tools: Mapping[str, int] | None = None) -> None:
         """Starts the episode afresh, and plays the guide up to its first request."""
-        self.chat = self.lab.unstarted(self._problem, self._epoch, wrap, tools)
-        for role in sorted(self.lab.roles | self.chat.briefing.rehearsal.roles):
+        episode, briefing = self.lab.episode(self._problem, self._epoch, wrap, tools)
+        self.chat = Conversation(episode, briefing, "tools", verbatim=True, outside=self)
+        self.replies = AgentReplies(self.chat)
+        for role in sorted(self.lab.roles | briefing.rehearsal.roles):
             self.caller(role)
-        await self.run_errands()
+        await self.chat.start()
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        """Ends the episode as each kind of failure requires, and saves it in any case.
+
+        A limit of Inspect's leaves the end open, for `concluded` to settle when the sample is scored.
+        """
+        try:
+            yield
+        except (LimitExceededError, ToolError):
+            raise
+        except Exception as error:
+            episode = self.chat.episode
+            if episode.record.end == "finished":
+                logger.warning("A debrief failed, and the episode keeps its score: %s", error)
+                episode.stop("error", str(error))
+            elif isinstance(error, ContextFull) and episode.record.calls:
+                episode.stop("context")
+            else:
+                episode.stop("error")
+                if isinstance(error, ContextFull):
+                    raise context_too_small(str(error)) from error
+                raise
+        finally:
+            self.save()
 
     def caller(self, role: str = LEARNER) -> Caller:
         if role != LEARNER and role not in model_roles():
@@ -58,41 +97,25 @@ class LiveEpisode:
             self._callers[model] = Caller(model)
         return self._callers[model]
 
-    async def run_errands(self) -> None:
-        episode = self.chat.episode
-        while episode.errand:
-            episode.deliver(await self._result_of(episode.errand))
+    async def ask(self, role: str, prompt: str, draw: tuple[int, float] | None = None) -> tuple[str, bool]:
+        try:
+            reply = await self.caller(role).call(
+                [ChatMessageUser(content=prompt)], with_stops=role == LEARNER, draw=draw
+            )
+        except (ContextFull, OSError) as error:
+            if role == LEARNER:
+                raise
+            # A full context would count against the learner, and Inspect would hand an OSError to an agent.
+            raise Outage(f"The {role} failed: {error}") from error
+        return reply.text, reply.cut_off
+
+    async def use(self, tool: ToolUse, notebook: Notebook) -> str:
+        from inquiry_eval.sandbox.python_tool import run_python
+
+        return await run_python(str(tool.arguments.get("code", "")), observed_data(notebook))
 
     def save(self) -> None:
         self._store.set(STORE_KEY, replace(self.chat.episode.record, decoding=decoding_sent()).to_json())
-
-    async def _result_of(self, errand: Errand) -> str | Sequence[str]:
-        if isinstance(errand, Consult):
-            return await self._advice(errand)
-        if isinstance(errand, Poll):
-            return await self._poll(errand)
-        from inquiry_eval.sandbox.python_tool import run_python
-
-        return await run_python(
-            str(errand.arguments.get("code", "")), observed_data(self.chat.episode.notebook)
-        )
-
-    async def _advice(self, consult: Consult) -> str:
-        try:
-            reply = await self.caller(consult.role).call(
-                [ChatMessageUser(content=consult.prompt)], with_stops=False
-            )
-        except (ContextFull, OSError) as error:
-            # Else the first would count against the learner, and Inspect would hand the second to an agent.
-            raise Outage(f"The {consult.role} failed: {error}") from error
-        return storable(without_reasoning(reply.text)).strip()
-
-    async def _poll(self, poll: Poll) -> list[str]:
-        caller, prompt = self.caller(), ChatMessageUser(content=self.chat.poll_prompt(poll))
-        replies = [
-            await caller.call([prompt], draw=(number, poll.temperature)) for number in range(poll.count)
-        ]
-        return self.chat.polled_answers(poll, [(reply.text, reply.cut_off) for reply in replies])
 
 
 @solver
@@ -112,9 +135,7 @@ def prepare_episode(lab: Lab) -> Solver:
         _CURRENT.set(live)
         live.caller().cover_other_calls()
         await live.begin()
-        live.chat.protocol = "tools"
-        live.opening = live.chat.whole_prompt()
-        state.messages = [ChatMessageUser(content=live.opening)]
+        state.messages = [ChatMessageUser(content=live.chat.messages[0].content)]
         live.save()
         return state
 

@@ -12,6 +12,7 @@ from inquiry_eval.steps import (
     Advice,
     Calculate,
     Finish,
+    Hint,
     Hypothesis,
     Note,
     Observation,
@@ -35,6 +36,7 @@ COLUMNS = (
     "observations",
     "candidates",
     "went_wrong",
+    "in_debrief",
 )
 
 
@@ -42,10 +44,10 @@ def step_rows(sample: EvalSample) -> list[Row]:
     if STORE_KEY not in sample.store:
         return []
     record, diagnosed = episode_record(sample), metadata_of(sample, "diagnosis")
-    labels = metadata_of(sample, "behaviour").get("labels") or [""] * len(record.steps)
+    labels = metadata_of(sample, "behaviour").get("labels") or []
     candidates = diagnosed.get("candidates")
     rows, observed = [], 0
-    for position, step in enumerate(record.steps):
+    for position, step in enumerate((*record.steps, *record.debrief)):
         observed += isinstance(step, Observation)
         rows.append(
             {
@@ -53,12 +55,13 @@ def step_rows(sample: EvalSample) -> list[Row]:
                 "kind": type(step).__name__.lower(),
                 "text": _text(step, record.equation.output),
                 "detail": _detail(step) or None,
-                "label": labels[position] or None,
+                "label": (labels[position] or None) if position < len(labels) else None,
                 "tag": getattr(step, "tag", None),
                 "chosen_by": getattr(step, "chosen_by", None),
                 "observations": observed,
                 "candidates": candidates[observed] if candidates else nan,
                 "went_wrong": position == diagnosed.get("turning_point"),
+                "in_debrief": position >= len(record.steps),
             }
         )
     return rows
@@ -80,7 +83,9 @@ def _text(step: Step, output: str) -> str:
         case Verdict(correct, basis, unreadable):
             words = ("wrong", "right") if basis == "truth" else ("does not fit", "fits")
             return "unreadable" if unreadable else words[correct]
-        case Thought(text) | Note(text) | Hypothesis(text) | Finish(text) | Calculate(text) | Unusable(text):
+        case Thought(text) | Note(text) | Hint(text):
+            return text
+        case Hypothesis(text) | Finish(text) | Calculate(text) | Unusable(text):
             return text
 
 
