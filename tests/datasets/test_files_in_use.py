@@ -7,7 +7,7 @@ from inspect_ai.log import read_eval_log
 from installing import command
 
 from inquiry_eval import Lab
-from inquiry_eval.chat.writing.examples import read_prompt_file
+from inquiry_eval.chat.writing.examples import read_prompts
 from inquiry_eval.datasets.files.rows import equation_from
 from inquiry_eval.datasets.files.sources import load_equations
 from inquiry_eval.errors import InquiryError
@@ -29,7 +29,7 @@ def test_each_skipped_row_is_named_in_the_terminal_and_the_log(tmp_path):
     assert all(f"Skipped {place}" in printed for place in places), printed
 
 
-@pytest.mark.parametrize("name", ["laws,2.csv", "1,2,.txt"])
+@pytest.mark.parametrize("name", ["laws, final.csv", "1,2,.txt"])
 def test_a_file_name_may_hold_a_comma(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_text("y = 2*x\n")
@@ -49,7 +49,7 @@ def test_control_characters_are_dropped_from_a_cell():
 
 def test_a_prompt_file_pasted_from_a_chat_on_a_mac(tmp_path):
     (tmp_path / "p.yaml").write_text("```yaml\nexploration_hint: Ampe\u0300re\n```\n", encoding="utf-8")
-    assert read_prompt_file(tmp_path / "p.yaml")[0] == {"exploration_hint": "Amp\xe8re"}
+    assert read_prompts(tmp_path / "p.yaml")[0] == {"exploration_hint": "Amp\xe8re"}
 
 
 def labelled(folder, stored):
