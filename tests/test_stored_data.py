@@ -44,10 +44,11 @@ def mended_keys(record):
     return keys
 
 
-# The keys that rest on the rules for Thoughts, with the logs in which the mended rules read some differently.
-THOUGHT_KEYS = {"quantitative", "qualitative", "statement", "cause_effect", "claims_true"}
-THOUGHT_KEYS |= {"verification", "calculation", "calculation_correct"}
-READ_DIFFERENTLY = ("smollm3-gil.eval", "smollm3-il.eval")
+# The shares that moved in each log when the rules for Thoughts were mended.
+THOUGHT_KEYS = {
+    "smollm3-gil.eval": {"claims_true", "quantitative", "qualitative"},
+    "smollm3-il.eval": {"claims_true", "verification", "calculation", "qualitative", "cause_effect"},
+}
 
 
 @every_log
@@ -56,9 +57,7 @@ def test_it_scores_again_as_it_did(path):
     again = inspect_ai.score(log, all_scorers(), model="inquiry/ideal", action="overwrite")
     assert log.samples
     for before, after in zip(log.samples, again.samples, strict=True):
-        mended = mended_keys(episode_record(before)) | (
-            THOUGHT_KEYS if path.name in READ_DIFFERENTLY else set()
-        )
+        mended = mended_keys(episode_record(before)) | THOUGHT_KEYS.get(path.name, set())
         for name, score in before.scores.items():
             then, now = score.value, after.scores[name].value
             if isinstance(now, dict):  # later releases add keys

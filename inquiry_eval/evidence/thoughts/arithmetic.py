@@ -19,6 +19,8 @@ NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"
 _PIECE = re.compile(
     r"(?P<number>\d{1,30}(?:\.\d{1,30})?)|(?P<word>[A-Za-z][\w']*)|(?P<sign>[-+*/^()=≈])|(?P<gap> )|.|\n"
 )
+# A sign that is not just that of a negative number, or a product written with no sign.
+_OPERATION = re.compile(r"[+*/^]|-(?!\d)|[\dA-Z)] ?-|\b\w ?-|\)\(|\d[(A-Z]|[A-Z]{2}")
 _SAYS_EQUALS = re.compile(
     r"(?<=[\w)])(?:,? (?:which|that) | )(?:(?:would|should|only|just|still|also|indeed) )?"
     r"(?:is equal to|equals?|is|be|makes?|gives?(?: us| me)?|yields?|predicts?|evaluates? to|simplifies to"
@@ -54,7 +56,7 @@ def check_sums(text: str, context: Context) -> list[Finding]:
     A formula of the inputs is right if it has the stated value at an observation or at values the text gives.
     "2 + 3 = 6, which is false" is right if 6 was observed: the equality is quoted in order to deny it.
     """
-    if not re.search(r"[-+*/^]|\)\(|\d\(|[A-Z]{2}", text):
+    if not _OPERATION.search(text):
         return []
     inputs, output, seen = context.inputs, context.output, context.seen
     text = _POINT.sub("that point", text)

@@ -20,8 +20,8 @@ async def ask_judge(record: Record) -> tuple[dict[int, ThoughtLabel] | None, str
     judge = get_model(role="judge", required=True)
     if not any(map(is_labelled_thought, record.steps)):
         return {}, str(judge), "There were no Thoughts to label."
-    # Without these defaults, Inspect would retry a dead judge for ever. The role's own settings win.
-    config = GenerateConfig(max_retries=3, attempt_timeout=600).merge(judge.config)
+    # Without this default, Inspect would retry a dead judge for ever. The role's own settings win.
+    config = GenerateConfig(max_retries=3).merge(judge.config)
     try:
         output = await judge.generate(judge_prompt(record), config=config)
         return read_judgement(output.completion, record), str(judge), f"Thoughts were labelled by {judge}."
