@@ -1,4 +1,7 @@
-"""CPU for all the scorers on one episode, from its stored form: five-input core ones, and the top level's."""
+"""CPU for all the scorers on one stored episode, and for labelling one step in mid-episode.
+
+The episodes are five-input ones of `core`, and ones of the ladder's top level.
+"""
 
 import asyncio
 import random
@@ -16,6 +19,8 @@ from inquiry_eval.datasets.built_in import SETS
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.numeric.evaluation import measure as value_at
 from inquiry_eval.equations.syntax.numbers import rounded
+from inquiry_eval.evidence.hypotheses import first_misfit
+from inquiry_eval.evidence.labelling import Labeller
 from inquiry_eval.inspect_ext.logs import STORE_KEY
 from inquiry_eval.inspect_ext.scoring.scorers import behaviour, diagnosis, exact_match, overview
 from tests.playing import cases, play_out
@@ -51,7 +56,7 @@ def _top_level_episode(equation: Equation, answer: str) -> Stored:
 
 async def _milliseconds(episodes: list[Stored]) -> float:
     """The mean, without the first episode, which pays for imports and the family's table."""
-    scorers = {create.__name__: create() for create in (exact_match, behaviour, diagnosis, overview)}
+    scorers = {create.__name__: create() for create in (exact_match, overview, behaviour, diagnosis)}
     times = []
     for stored in episodes:
         state: Any = SimpleNamespace(store={STORE_KEY: stored}, scores={})
@@ -62,11 +67,28 @@ async def _milliseconds(episodes: list[Stored]) -> float:
     return fmean(times[1:])
 
 
+def _step_milliseconds(episodes: list[Stored]) -> float:
+    """The mean time to label a new step and, if it is a Hypothesis, to find the observation that refutes it."""
+    times = []
+    for record in map(Record.from_json, episodes):
+        known = record.equation.inputs, record.equation.output, record.noise, record.equation.digits
+        labeller = Labeller(*known)
+        for count, step in enumerate(record.steps, 1):
+            start = time.process_time()
+            labeller.labels(record.steps[:count])
+            if isinstance(step, Hypothesis):
+                first_misfit(step.equation, record.steps[:count], *known)
+            times.append((time.process_time() - start) * 1000)
+    return fmean(times)
+
+
 def measure() -> dict[str, float]:
     figures = {}
     for guide, learner in (("gil", "novice"), ("gil", "systematic"), ("il", "novice")):
-        figures[f"{guide}_{learner}_ms"] = asyncio.run(_milliseconds(_core_episodes(guide, learner)))
+        episodes = _core_episodes(guide, learner)
+        figures[f"{guide}_{learner}_ms"] = asyncio.run(_milliseconds(episodes))
     figures["slowest_style_ms"] = max(figures.values())
+    figures["core_step_ms"] = _step_milliseconds(episodes)
     for name in ("ladder", "ladder_functions"):
         episodes = [
             _top_level_episode(equation, answer)
@@ -74,4 +96,5 @@ def measure() -> dict[str, float]:
             for answer in (equation.text + " + A", equation.text)
         ]
         figures[f"{name}_64_ms"] = asyncio.run(_milliseconds(episodes))
+        figures[f"{name}_64_step_ms"] = _step_milliseconds(episodes)
     return figures

@@ -145,7 +145,7 @@ def test_score_keys_are_pinned_and_in_the_manual(tmp_path, request):
     log = evaluate(tmp_path, limit=1)
     scores = log.samples[0].scores
     manual = (request.config.rootpath / "docs/scores.md").read_text(encoding="utf-8")
-    assert list(scores) == ["exact_match", *SCORE_KEYS, "overview"]
+    assert list(scores) == ["exact_match", "overview", *SCORE_KEYS]
     assert set(metrics(log)) == {
         "accuracy",
         "stderr",

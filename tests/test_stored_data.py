@@ -60,6 +60,8 @@ def test_it_scores_again_as_it_did(path):
         mended = mended_keys(episode_record(before)) | THOUGHT_KEYS.get(path.name, set())
         for name, score in before.scores.items():
             then, now = score.value, after.scores[name].value
+            if name == "overview":  # its other keys were rounded copies
+                then = {"outcome": then["outcome"]}
             if isinstance(now, dict):  # later releases add keys
                 then = {key: value for key, value in then.items() if key not in mended}
                 now = {key: now[key] for key in then}

@@ -59,14 +59,15 @@ def behaviour_of(record: Record, judged: Mapping[int, ThoughtLabel] | None = Non
         return [label.words for step, label in pairs if label.words and isinstance(step, kind)]
 
     experiments, hypotheses = words_of(Observation), words_of(Hypothesis)
-    values = {
+    # The counts come first, since the viewer's header shows the first few values with all their digits.
+    values = _counts(record) | {
         key: share(key in words for words in experiments)
         for key in ("strategic", "repeated_point", "random", "controlled")
     }
     if len(record.equation.inputs) == 1:
         values |= dict.fromkeys(("strategic", "random", "controlled"), nan)
     values |= {key: int((key,) in hypotheses) if len(hypotheses) > 1 else nan for key in _MODIFICATIONS}
-    values |= _thought_shares([label.thought for label in labels if label.thought]) | _counts(record)
+    values |= _thought_shares([label.thought for label in labels if label.thought])
     faults = {
         str(at): one.thought.fault for at, one in enumerate(labels) if one.thought and one.thought.fault
     }

@@ -29,7 +29,7 @@ from inquiry_eval.steps import (
     Verdict,
 )
 
-_WIDTH = 80  # what Inspect's viewer shows of a line in a window 1,280 pixels wide
+_WIDTH = 70  # with its indent, a line then fits Inspect's viewer in a window 1,280 pixels wide
 _LINE = re.compile(rf"(.{{1,{_WIDTH}}})(?: |$)|(.{{{_WIDTH}}})")
 _STEP_CHARACTERS = 600  # the transcript has the rest
 _FORMULA_CHARACTERS = 2000

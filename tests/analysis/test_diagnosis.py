@@ -247,7 +247,7 @@ def test_each_cycle_has_a_heading_and_every_line_fits_a_small_window():
     steps = [ONES, Thought("Raising A " * 30), Hypothesis("A"), TELLING, Hypothesis(TRUTH), Finish(TRUTH)]
     lines = timeline_of(record_of(TRUTH, *steps, guide=il_ver)).splitlines()[1:]
     assert [line for line in lines if line[:1].strip()] == ["Cycle 1", "Cycle 2", "End"]
-    assert lines[lines.index("Cycle 2") + 2].strip().startswith("2. {A: 2") and max(map(len, lines)) <= 90
+    assert lines[lines.index("Cycle 2") + 2].strip().startswith("2. {A: 2") and max(map(len, lines)) <= 80
     assert "Cycle" not in timeline_of(record_of(TRUTH, *steps))
 
 

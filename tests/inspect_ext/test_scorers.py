@@ -24,7 +24,7 @@ TELLING = Set({"A": 2, "B": 3, "C": 5})
 OLD_LOG = DATA / "stored" / "format_1" / "every_step.eval"
 
 
-def scored(record, scorers=(exact_match, behaviour, diagnosis, overview), earlier=None):
+def scored(record, scorers=(exact_match, overview, behaviour, diagnosis), earlier=None):
     state = SimpleNamespace(store={STORE_KEY: record.to_json()}, scores=dict(earlier or {}))
     for create in scorers:
         state.scores[create.__name__] = asyncio.run(create()(state, Target(TRUTH)))
@@ -59,22 +59,23 @@ def test_the_account_is_short_enough_for_a_summary():
     assert about["account"].startswith("The answer gives 1000") and len(json.dumps(about["account"])) < 1000
 
 
-def test_the_overview_is_rounded_and_the_scores_are_not():
-    truth = Equation.parse("D = A + B + C", ranges=dict.fromkeys("ABC", (1, 2)))
-    steps = [Set({"A": 1, "B": 1, "C": 1}), Set({"A": 2}), Thought("Raising A raised D by 1."), Set({"A": 2})]
-    scores = scored(record_of(truth, *steps, Finish("D = A")))
-    assert scores["diagnosis"].value["terms_found"] == 1 / 3
-    assert scores["overview"].value == {
-        "outcome": "contradicts data",
-        "prediction": 0,
-        "terms_found": 0.33,
-        "experiments": 3,
-        "strategic": 0.5,
-        "cause_effect": 1,
-        "claims_true": 1,
-    }
-    columns = {column.id for column in VIEWER.task_samples_view.columns}
-    assert {f"score__overview__{key}" for key in scores["overview"].value} <= columns
+def test_the_viewer_leads_with_the_outcome_and_shows_no_key_twice():
+    scores = scored(record_of(TRUTH, TELLING, Thought("Hmm."), Finish("D = A")))
+    keys = [(name, key) for name in ("overview", "behaviour", "diagnosis") for key in scores[name].value]
+    assert scores["overview"].value == {"outcome": "contradicts data"}
+    assert len({key for _, key in keys}) == len(keys)
+    columns = {column.id for column in VIEWER.task_samples_view.columns if "score__" in column.id}
+    assert columns - {f"score__{name}__{key}" for name, key in keys} == {"score__exact_match__exact_match"}
+
+
+def test_scorers_that_share_a_context_do_not_mix_up_episodes():
+    async def outcomes(*records):
+        score = overview()
+        states = [SimpleNamespace(store={STORE_KEY: record.to_json()}) for record in records]
+        return [(await score(state, Target(TRUTH))).value["outcome"] for state in states]
+
+    records = (record_of(TRUTH, Finish(answer)) for answer in (TRUTH, "D = A"))
+    assert asyncio.run(outcomes(*records)) == ["solved", "guessed"]
 
 
 def test_no_reducer_changes_the_means_of_counts_and_shares(tmp_path):

@@ -8,6 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from inspect_ai.scorer import (
@@ -29,19 +31,18 @@ from inspect_ai.solver import TaskState
 from inquiry_eval.analysis.obstacles import deciding_limit
 
 if TYPE_CHECKING:
+    from inquiry_eval.analysis.diagnosis import Diagnosis
     from inquiry_eval.environment.record import Record
 
-# The stored episode that the scorers of this sample last read, and its record.
-_LAST_READ: ContextVar[tuple[object, "Record"]] = ContextVar("inquiry_last_read")
-
-# The viewer's columns after the outcome, each with the scorer that it comes from.
+# The keys that the viewer and `inquiry summary` show first, each with the scorer that it comes from.
 OVERVIEW_KEYS = {
-    "prediction": "diagnosis",
-    "terms_found": "diagnosis",
     "experiments": "behaviour",
+    "terms_found": "diagnosis",
+    "prediction": "diagnosis",
     "strategic": "behaviour",
     "cause_effect": "behaviour",
     "claims_true": "behaviour",
+    "confounded": "behaviour",
 }
 
 
@@ -117,9 +118,10 @@ def exact_match() -> Scorer:
     from inquiry_eval.steps import Finish
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        record = _record_to_score(state)
-        if record is None:
+        episode = _episode_to_score(state)
+        if episode is None:
             return None
+        record = episode.record
         outcome = record.outcome
         return Score(
             value=CORRECT if outcome == "correct" else INCORRECT,
@@ -147,9 +149,10 @@ def behaviour() -> Scorer:
     from inquiry_eval.inspect_ext.scoring.judge import ask_judge
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        record = _record_to_score(state)
-        if record is None:
+        episode = _episode_to_score(state)
+        if episode is None:
             return None
+        record = episode.record
         judged, labelled_by, explanation = await ask_judge(record)
         found = behaviour_of(record, judged)
         metadata = {"labels": found.labels, "faults": found.faults, "labelled_by": labelled_by}
@@ -162,14 +165,13 @@ def behaviour() -> Scorer:
 def diagnosis() -> Scorer:
     """Why the episode came out as it did, from the equations that still fitted after each observation."""
     from inquiry_eval.analysis.behaviour import behaviour_of
-    from inquiry_eval.analysis.diagnosis import diagnose
     from inquiry_eval.analysis.explanations import timeline
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        record = _record_to_score(state)
-        if record is None:
+        episode = _episode_to_score(state)
+        if episode is None:
             return None
-        found = diagnose(record)
+        record, found = episode.record, episode.diagnosis
         # The behaviour score holds the labels, which may be a judge's.
         labelled = _latest(state, "behaviour")
         about = labelled.metadata if labelled and labelled.metadata else vars(behaviour_of(record))
@@ -193,43 +195,47 @@ def diagnosis() -> Scorer:
 
 @scorer(metrics=[])
 def overview() -> Scorer:
-    """The viewer's columns: the outcome in words, and a few keys of the scores before this one, rounded.
-
-    The viewer shows only the values of scores, with all their digits, and the other scores must stay exact.
-    """
+    """The diagnosis's outcome in words. The viewer's table and an episode's header show only values."""
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        diagnosed = _latest(state, "diagnosis")
-        if diagnosed is None:
-            return None
-        shown: dict[str, str | float | None] = {"outcome": (diagnosed.answer or "").replace("_", " ")}
-        for key, name in OVERVIEW_KEYS.items():
-            source = _latest(state, name)
-            value = source.as_dict().get(key) if source else None
-            if isinstance(value, int | float) and not math.isnan(value):
-                shown[key] = round(value, 2)
-        return Score(value=shown)
+        episode = _episode_to_score(state)
+        return Score(value={"outcome": episode.diagnosis.outcome.replace("_", " ")}) if episode else None
 
     return score
 
 
 def all_scorers() -> list[Scorer]:
-    """The scorers of every task, in the order that they need."""
-    return [exact_match(), behaviour(), diagnosis(), overview()]
+    """The scorers of every task. The viewer shows their values in this order, so the outcome comes early."""
+    return [exact_match(), overview(), behaviour(), diagnosis()]
 
 
-def _record_to_score(state: TaskState) -> "Record | None":
-    """The sample's episode, read once for all the scorers.
+@dataclass
+class _Episode:
+    """What the scorers of one sample share, so that each part is worked out once."""
 
-    It is None if an error ended it. `inspect score` passes those too, and an outage is no wrong answer.
-    """
+    stored: object
+    record: "Record"
+
+    @cached_property
+    def diagnosis(self) -> "Diagnosis":
+        from inquiry_eval.analysis.diagnosis import diagnose
+
+        return diagnose(self.record)
+
+
+# Inspect scores each sample in a context of its own.
+_SHARED: ContextVar[_Episode | None] = ContextVar("inquiry_scored_episode", default=None)
+
+
+def _episode_to_score(state: TaskState) -> _Episode | None:
+    """The sample's episode, or None if an error ended it, since an outage is no wrong answer."""
     from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
 
-    stored, record = _LAST_READ.get((None, None))
-    if record is None or stored is not state.store.get(STORE_KEY):
-        record = episode_record(state)
-        _LAST_READ.set((state.store.get(STORE_KEY), record))
-    return None if record.end == "error" else record
+    episode = _SHARED.get()
+    if episode is None or episode.stored is not state.store.get(STORE_KEY):
+        record = episode_record(state)  # this may store the episode anew, with its end
+        _SHARED.set(episode := _Episode(state.store.get(STORE_KEY), record))
+    return None if episode.record.end == "error" else episode
 
 
 def _latest(state: TaskState, name: str) -> Score | None:

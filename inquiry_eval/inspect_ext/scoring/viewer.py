@@ -5,10 +5,12 @@ from inspect_ai.viewer import SampleScoreView, TaskSamplesColumn, TaskSamplesVie
 from inquiry_eval.analysis.diagnosis import OUTCOMES
 from inquiry_eval.inspect_ext.scoring.scorers import OVERVIEW_KEYS
 
+# Inspect adds a column for every other key of every score after these, whatever `visible` says.
 _COLUMNS = [
     *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch", "target", "answer")),
     TaskSamplesColumn.score("exact_match"),
-    *(TaskSamplesColumn.score("overview", key) for key in ("outcome", *OVERVIEW_KEYS)),
+    TaskSamplesColumn.score("overview", "outcome"),
+    *(TaskSamplesColumn.score(scorer, key) for key, scorer in OVERVIEW_KEYS.items()),
     *(TaskSamplesColumn(id=name) for name in ("tokens", "error", "limit")),
     TaskSamplesColumn(id="input", visible=False),
 ]
