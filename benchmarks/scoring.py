@@ -68,7 +68,7 @@ async def _milliseconds(episodes: list[Stored]) -> float:
 
 
 def _step_milliseconds(episodes: list[Stored]) -> float:
-    """The mean time to label a new step and, if it is a Hypothesis, to find the observation that refutes it."""
+    """The mean time to label a new step and, for a Hypothesis, to find the observation that refutes it."""
     times = []
     for record in map(Record.from_json, episodes):
         known = record.equation.inputs, record.equation.output, record.noise, record.equation.digits

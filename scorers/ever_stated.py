@@ -13,11 +13,13 @@ from inquiry_eval import Finish, Grade, Hypothesis, episode_record
 
 @scorer(metrics=[accuracy(), stderr()])
 def ever_stated(within: int | None = None) -> Scorer:
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         record = episode_record(state)
+        if record.end == "error":  # an outage is no wrong answer
+            return None
         claims = [step.equation for step in record.steps if isinstance(step, Hypothesis | Finish)][:within]
         for number, claim in enumerate(claims, 1):
-            if record.equation.grade(claim) is Grade.CORRECT:
+            if record.grade(claim) is Grade.CORRECT:
                 return Score(value=CORRECT, answer=claim, explanation=f"Claim {number} was the truth.")
         return Score(value=INCORRECT, explanation=f"None of {len(claims)} claims was the truth.")
 

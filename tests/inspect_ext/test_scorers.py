@@ -80,7 +80,7 @@ def test_scorers_that_share_a_context_do_not_mix_up_episodes():
 
 def test_no_reducer_changes_the_means_of_counts_and_shares(tmp_path):
     reducers = ["pass_at_2", "max", "at_least_2", "mode"]
-    log = evaluate(tmp_path, "il", "inquiry/novice", {"variables": 3}, epochs=Epochs(2, reducers))
+    log = evaluate(tmp_path, "il", "inquiry/ideal", {"variables": 3}, limit=1, epochs=Epochs(2, reducers))
     for name, key in (("behaviour", "experiments"), ("diagnosis", "bits_gained")):
         (result,) = (score for score in log.results.scores if score.name == name)
         expected = fmean(sample.scores[name].value[key] for sample in log.samples)

@@ -14,7 +14,7 @@ from inquiry_eval.inspect_ext.scoring import horizon, scorers
 
 
 def register_bare_names() -> None:
-    """Does nothing unless the command that is running is `inspect score`, on a log of ours."""
+    """Registers our scorers without their package's name, if `inspect score` is running on a log of ours."""
     running = click.get_current_context(silent=True)
     if running is None or running.command.name != "score" or not _is_our_log(running.params.get("log_file")):
         return

@@ -15,8 +15,9 @@ _FORMAT_FAILURES_WORTH_A_WARNING = 0.1
 
 
 class RunWarnings:
-    """Counts the episodes as they end. It is an `EarlyStopping` that stops nothing, since that is the only
-    hook through which Inspect tells a task of its end.
+    """Counts the episodes as they end, and logs the warnings after the last.
+
+    It is an `EarlyStopping` that stops nothing, since that is the hook by which a task hears of its end.
     """
 
     def __init__(self) -> None:
