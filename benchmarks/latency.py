@@ -22,10 +22,10 @@ def _seconds(url: str) -> float:
         file = Path(folder, "study.yaml")
         file.write_text(json.dumps({"models": [model], "guides": "gil"}))
         start = time.perf_counter()
-        standing = run_study(read_study(file), Path(folder, "logs"), 1, None, Console(quiet=True))
+        outcome = run_study(read_study(file), Path(folder, "logs"), 1, None, Console(quiet=True))
         seconds = time.perf_counter() - start
-    if standing.unfinished(standing.cells):
-        raise RuntimeError(standing.errors)
+    if outcome.unfinished(outcome.cells):
+        raise RuntimeError(outcome.errors)
     return seconds
 
 

@@ -10,8 +10,8 @@ models:  # sized for GPUs of 80 GB
 equations: [core, intercept, coefficients]
 variables: 3
 grids:
-  - guides: [il, gil]
-  - guides: [gil]  # GIL-Extended
+  - guides: [il_matched, il, gil]
+  - guides: [il_matched, gil]  # GIL-Extended, and its control
     equations: [intercept, coefficients]
     schedule: 19-6-6
 prices:  # dollars for a million tokens; check them against your provider

@@ -1,4 +1,4 @@
-# One to five cycles of GIL, at three inputs.
+# One to five cycles of GIL, at three inputs, each beside its fair control.
 models:  # sized for GPUs of 80 GB
   - vllm/meta-llama/Llama-3.1-8B-Instruct
   - {model: vllm/lmsys/vicuna-13b-v1.5, args: {chat_template: vicuna.jinja}}
@@ -7,7 +7,7 @@ models:  # sized for GPUs of 80 GB
   - {model: vllm/Qwen/Qwen2.5-32B-Instruct, args: {tensor_parallel_size: 2}}
   - {model: vllm/meta-llama/Llama-3.3-70B-Instruct, args: {tensor_parallel_size: 4}}
   - openai/gpt-4o
-guides: [gil]
+guides: [il_matched, gil]
 variables: 3
 schedule: [7, 7-3, 7-3-3, 7-3-3-3, 7-3-3-3-3]
 prices:  # dollars for a million tokens; check them against your provider

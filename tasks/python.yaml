@@ -3,5 +3,5 @@ models:
   - vllm/meta-llama/Llama-3.1-8B-Instruct
   - vllm/Qwen/Qwen2.5-32B-Instruct
   - openai/gpt-4o
-guides: [il, gil]
+guides: [il_matched, il, gil]
 python: [false, true]

@@ -68,29 +68,29 @@ def run(workers: int, scheduler: str | None, **choices: Any) -> None:
     Exits with 1 if a cell failed, 3 at the cap on cost, and 130 if interrupted. Run it again to go on.
     """
     from inquiry_eval.study.running.display import say
+    from inquiry_eval.study.running.outcome import print_summary
     from inquiry_eval.study.running.runner import run_study
-    from inquiry_eval.study.running.summary import print_summary
     from inquiry_eval.study.store.ledger import holds_other_cells
 
     study, log_dir = _read(**choices)
     console = _console()
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Slurm ends a job
     try:
-        standing = run_study(study, log_dir, workers, scheduler, console)
+        outcome = run_study(study, log_dir, workers, scheduler, console)
     finally:
         signal.signal(signal.SIGTERM, earlier_handler)
-    print_summary(console, standing)
-    if standing.was_interrupted:
+    print_summary(console, outcome)
+    if outcome.was_interrupted:
         say(console, "Stopped. Finished episodes are kept. The same command runs the rest.")
         sys.exit(_INTERRUPTED)
-    if standing.stopped_at_cap:
+    if outcome.stopped_at_cap:
         say(console, "Stopped at the cap. Finished episodes are kept. A higher --max-cost runs the rest.")
         sys.exit(_AT_CAP)
-    if standing.errors:
+    if outcome.errors:
         say(console, "Finished episodes are kept. The same command runs the rest.")
         sys.exit(1)
-    has_surplus = any(standing.tally(cell).surplus for cell in standing.cells)
-    if has_surplus or holds_other_cells(standing.cells, log_dir):
+    has_surplus = any(outcome.tally(cell).surplus for cell in outcome.cells)
+    if has_surplus or holds_other_cells(outcome.cells, log_dir):
         say(console, "The folder also holds episodes from earlier runs, and a report counts those too.")
     say(console, f"Next: inquiry report {shlex.quote(str(log_dir))} --out report")
 
@@ -118,6 +118,7 @@ def plan(reply_tokens: int, **choices: Any) -> None:
 def _read(
     file: Path, log_dir: str | None, models: tuple[str, ...], limit: int | None, max_cost: float | None
 ) -> tuple["Study", Path]:
+    """Returns the study and its log folder."""
     from dotenv import find_dotenv, load_dotenv
 
     from inquiry_eval.study.spec.cells import file_name
@@ -129,7 +130,7 @@ def _read(
         )
     if max_cost is not None and not math.isfinite(max_cost):
         raise InquiryError("--max-cost must be a number of dollars, such as 20.")
-    # As Inspect would. The workers run in the study file's folder, and might not find it from there.
+    # Inspect loads .env too, but the workers run in the study file's folder, and might miss it.
     load_dotenv(find_dotenv(usecwd=True))
     study = read_study(file, models, limit, max_cost)
     return study, Path(log_dir).expanduser() if log_dir else Path("logs", file_name(study.name))

@@ -115,5 +115,5 @@ def test_any_task_can_name_the_provider(tmp_path):
 
 def test_the_study_file_has_each_guide_with_and_without_the_tool(tmp_path):
     result = command("inquiry", "study", "plan", str(ROOT / "tasks" / "python.yaml"), cwd=tmp_path)
-    assert result.returncode == 0 and "12 cells" in result.stdout, result
-    assert result.stdout.count("python=true") == 6
+    assert result.returncode == 0 and "18 cells" in result.stdout, result
+    assert result.stdout.count("python=true") == 9

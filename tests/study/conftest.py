@@ -115,11 +115,15 @@ def no_workers(monkeypatch):
 
 
 class GatedServer(ScriptedServer):
-    """Plays the novice, and holds every request after the first `allowed` until `open()`."""
+    """Plays the novice, and holds every request after the first `allowed` until `open()`.
+
+    `fault` may give another answer to a request, and `usage` the token counts to report for it.
+    """
 
     def __init__(self):
         super().__init__(self._answer)
         self.allowed, self.held, self.fault = None, 0, lambda request: None
+        self.usage = None
         self._gate, self._turn, self._answered = threading.Event(), threading.Lock(), 0
 
     def _answer(self, request):
@@ -130,6 +134,12 @@ class GatedServer(ScriptedServer):
         if waits:
             self._gate.wait()
         return self.fault(request) or as_learner("novice")(request)
+
+    def success(self, says, request):
+        response = super().success(says, request)
+        if self.usage:
+            response.body["usage"] = self.usage(request)
+        return response
 
     def open(self):
         self.allowed = None

@@ -33,7 +33,8 @@ def stop(*_):
 
 
 if model == "too-big":
-    sys.exit("CUDA out of memory")
+    print("(EngineCore pid=2) torch.OutOfMemoryError: CUDA out of memory.", flush=True)
+    sys.exit("(APIServer pid=1) RuntimeError: Engine core initialization failed. See root cause above.")
 signal.signal(signal.SIGTERM, stop)
 # Like vLLM's engine, this child does not end when its parent does.
 engine = subprocess.Popen(["sh", "-c", "trap '' TERM; sleep 600"])

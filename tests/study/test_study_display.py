@@ -5,7 +5,7 @@ from rich.console import Console
 from inquiry_eval.study.running.display import Bars
 from inquiry_eval.study.spec.cells import cells_of
 from inquiry_eval.study.spec.study_file import read_study
-from inquiry_eval.study.store.attempts import Attempt, Scored, tally
+from inquiry_eval.study.store.attempts import Attempt, Finished, tally
 from inquiry_eval.study.store.ledger import clear_progress, write_progress
 
 
@@ -28,8 +28,8 @@ def test_a_terminal_has_a_bar_for_the_study_and_one_for_each_running_cell(bench,
     assert "1/4" in whole and "elapsed" in whole and "1/2" in own and "[b]m ao" in own
 
     clear_progress(first.folder)
-    bars.take(
-        first, tally(first, Attempt(finished={(name, 1): Scored(True, {}) for name in first.equations}))
+    bars.record(
+        first, tally(first, Attempt(finished={(name, 1): Finished(1, {}, {}) for name in first.sample_ids}))
     )
     (whole,) = shown()
     assert "2/4" in whole

@@ -8,7 +8,7 @@ import sys
 import pytest
 from scripted_server import Fails, Says
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 RIGHT = "Action: finish(D = A+B+C)"
 
@@ -60,6 +60,7 @@ def test_an_outage_sent_as_a_reply_is_run_again(bench, server, study):
     assert "100.0%" in bench.run()
 
 
+@pytest.mark.slow
 def test_a_log_that_cannot_be_written_is_the_cause_given(bench, study):
     study(models="inquiry/novice")
     command = [sys.executable, "-B", "-m", "inquiry_eval.cli", "study", "run", bench.file]

@@ -54,7 +54,7 @@ def cells(bench, text, **replacements):
         (START + "shots: 2\ngrids:\n  - seed: 1", 4, "shots must be"),
         ("guides: il\nmodels:\n  - vllm/m\n  - [a]", 4, "model cannot be"),
         (START + "judge: vllm/m", 4, "base_url"),
-        (START + "task: horizons", 4, "'inquiry' or 'horizon'"),
+        (START + "task: horizons", 4, "Did you mean 'horizon'?"),
         (START + "task: horizon", 3, "count does not apply to horizon"),
         (START + "top_level: 4", 4, "only with `task: horizon`"),
         (START + "grids:\n  - batch: 4", 5, "only with `task: horizon`"),
@@ -171,7 +171,7 @@ def test_open_episodes_come_in_equal_waves_unless_the_file_says(bench, settings,
 
 def test_batch_at_the_top_is_the_horizons_and_otherwise_the_providers(bench):
     (climbing,) = cells(bench, HORIZON + "batch: 4\ntop_level: 2")
-    assert (climbing.variant.staircase.batch, climbing.model.generation) == (4, {})
+    assert (climbing.variant.batch, climbing.model.generation) == (4, {})
     assert cells(bench, START + "batch: 4")[0].model.generation == {"batch": 4}
 
 
@@ -186,5 +186,5 @@ def test_python_is_an_axis_and_needs_a_sandbox_before_any_call(bench, server, st
 
 def test_levels_in_one_text_are_one_cell(bench):
     (cell,) = cells(bench, 'models: inquiry/ideal\nguides: il\nequations: ladder\nlevels: "1,2,8"\ncount: 6')
-    budgets = [workload.by_role["learner"].whole_budget.calls for workload in cell.variant.equations.values()]
+    budgets = [workload.by_role["learner"].whole_budget.calls for workload in cell.variant.workloads.values()]
     assert (cell.episodes, sorted(set(budgets))) == (6, [6 + 1, 7 + 1, 16 + 1])

@@ -9,7 +9,7 @@ from inquiry_eval.lab.adaptive import AdaptiveLab
 from inquiry_eval.study.cost.plan import estimate_study
 from inquiry_eval.study.spec.study_file import read_study
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 SMALL = {"max_episodes": 6, "batch": 2, "top_level": 4}
 

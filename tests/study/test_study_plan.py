@@ -40,7 +40,6 @@ def test_calls_follow_from_the_schedule_and_epochs_add_no_equations(bench):
     assert "on 58 equations" in bench.plan()
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("no_workers")
 def test_real_runs_fall_within_the_bounds_and_then_nothing_is_left(bench):
     bench.write("models: inquiry/novice\nguides: [gil, il]\nprotocol: [text, tools]\ncount: 1")
@@ -67,7 +66,6 @@ def test_repeated_input_is_priced_as_cached_except_at_the_most(bench):
     assert cached.cost("learner")[2] == full.cost("learner")[2]
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("no_workers")
 def test_finished_episodes_narrow_the_range_and_it_holds_the_real_cost(bench):
     prices = {"inquiry/novice": {"input": 1000, "output": 4000}}

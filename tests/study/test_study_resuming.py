@@ -4,13 +4,20 @@ import re
 import shutil
 
 import pytest
-from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
+from inspect_ai import task_identifier
+from inspect_ai.log import (
+    ProvenanceData,
+    invalidate_samples,
+    read_eval_log,
+    read_eval_log_sample_summaries,
+    write_eval_log,
+)
 from playing import DATA
 from scripted_server import Fails, Says
 
 from inquiry_eval.lab.lab import TASK_VERSION
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_workers")]
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 GUIDE = """
 from inquiry_eval import Ask, Finish, hookimpl
@@ -207,11 +214,12 @@ def test_bookkeeping_that_cannot_be_read_stops_the_run(bench, study, text, said)
     assert said in bench.run(status=1)
 
 
-def test_a_study_of_the_last_release_is_kept_whole_and_run_again_with_the_reason(bench):
-    shutil.copytree(DATA / "stored" / "format_1" / "study", bench.log_dir)
-    shutil.copy(DATA / "stored" / "format_1" / "study.yaml", bench.file)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_study_of_an_earlier_release_is_kept_whole_and_run_again_with_the_reason(bench, version):
+    shutil.copytree(DATA / "stored" / f"format_{version}" / "study", bench.log_dir)
+    shutil.copy(DATA / "stored" / f"format_{version}" / "study.yaml", bench.file)
     (stored,) = (path.read_bytes() for path in bench.logs())
-    reason = f"To be run again: 1 cell. inquiry-eval was upgraded, from task version 1 to {TASK_VERSION}."
+    reason = f"1 cell. inquiry-eval was upgraded, from task version {version} to {TASK_VERSION}."
     assert reason in bench.plan() and not bench.logs(superseded=True)
     output = bench.run()
     assert output.index(reason) < output.index("1 to run")
@@ -227,13 +235,36 @@ def test_more_episodes_are_open_than_there_are_connections(bench, server, study)
     assert bench.headers()[0].eval.config.max_samples == 3
 
 
-def test_a_stored_study_of_this_task_version_goes_on_where_it_stopped(bench):
-    shutil.copytree(DATA / "stored" / "format_2" / "study", bench.log_dir)
-    bench.file.write_text((DATA / "stored/format_2/study.yaml").read_text().replace("limit: 2", "limit: 3"))
+def test_a_cell_goes_on_from_its_log_even_if_inspect_would_take_that_for_another_task(bench, server, study):
+    study(models=[server.entry(max_tokens=55)], judge=server.entry("j"))
+    bench.run("--limit", "1")
+    (path,), kept = bench.logs(), bench.finished()
+    log = read_eval_log(path)
+    identity = task_identifier(log, None)
+    log.plan.steps[-1].params_passed = {"as_another_release_logs_it": True}
+    assert task_identifier(log, None) != identity
+    write_eval_log(log, path)
 
-    def episodes():
-        return {sample.uuid for path in bench.logs() for sample in read_eval_log(path).samples}
+    with type(server)() as moved:
+        study(models=[moved.entry(max_tokens=55, api_key="sk-the-new-key")], judge=moved.entry("j"))
+        assert "2/2" in bench.run()
+    assert kept < bench.finished() and (server.episodes_begun(), moved.episodes_begun()) == (1, 1)
+    assert {(request["temperature"], request["max_tokens"]) for request in moved.requests} == {(0, 55)}
+    (log,) = map(read_eval_log, bench.logs())
+    assert log.eval.metadata.keys() == {"inquiry", "inquiry_study"} and log.eval.model_args == {}
+    assert log.eval.model_roles["judge"].base_url == moved.url
+    assert not re.search("sk-the-new-key|sk-hush-hush", log.model_dump_json())
 
-    before = episodes()
-    bench.run()
-    assert len(before) == 2 and len(episodes()) == 3 and before < episodes()
+
+def test_an_invalidated_episode_is_run_again_and_one_with_no_grade_is_left_out(bench, server, study):
+    server.fault = lambda request: "Action: finish(D = A+B+C)"
+    bench.write("D = A+B+C\nD = A*B*C\nD = A*B+C", "e.txt")
+    study(equations="e.txt", count=None)
+    assert "33.3%" in bench.run()
+    (path,) = bench.logs()
+    log = read_eval_log(path)
+    invalid, ungraded = (one for one in log.samples if one.scores["exact_match"].value == "I")
+    ungraded.scores["exact_match"].value = "N"
+    write_eval_log(invalidate_samples(log, [invalid.uuid], ProvenanceData(author="a user")), path)
+    output = bench.run()
+    assert "3/3" in output and "50.0%" in output and server.episodes_begun() == 4

@@ -58,7 +58,6 @@ def test_consultations_and_polls_are_in_the_plan(bench, server, tutored):
     assert "openai-api/test/t (tutor)" in bench.plan() and not server.requests
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("no_workers")
 def test_the_tutor_is_called_with_its_settings_paid_for_and_resumed(bench, server, tutored):
     server.fault = lambda request: "Try a sum." if request["model"] == "t" else "Action: finish(D = A)"

@@ -9,6 +9,7 @@ import jinja2
 import psutil
 import pytest
 
+from inquiry_eval.study.running.crashes import cause_of_death
 from inquiry_eval.study.running.vllm_server import ServerFailure, serve_command
 from inquiry_eval.study.spec.models import ModelSpec
 
@@ -41,7 +42,7 @@ models:
 """
     bench.write(SMALL + models)
     output = bench.run(status=1)
-    assert "Failed: 2 cells. vLLM stopped: CUDA out of memory" in output
+    assert "Failed: 2 cells. vLLM stopped: torch.OutOfMemoryError: CUDA out of memory." in output
     assert len(bench.finished()) == 6
     history = events()
     assert [what for what, _ in groupby((one["model"], one["event"]) for one in history)] == [
@@ -70,13 +71,12 @@ def test_a_server_and_its_children_do_not_outlive_a_killed_study(bench, events):
 
 
 @pytest.mark.slow
-def test_a_server_that_dies_fails_its_cells_with_its_last_words(bench, events):
+def test_a_server_that_dies_fails_its_cells_and_says_why(bench, events):
     bench.write(SMALL + "models: vllm/crashes")
     assert "Failed: 2 cells. vLLM stopped: EngineDeadError" in bench.run(status=1)
     assert not bench.finished()
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("no_workers")
 def test_one_model_at_two_addresses_reaches_both_and_starts_no_server(bench, events, server):
     with type(server)() as other:
@@ -87,6 +87,67 @@ def test_one_model_at_two_addresses_reaches_both_and_starts_no_server(bench, eve
         bench.write(json.dumps({"models": models, "guides": "ao", "count": 1, "budget": 1}))
         bench.run()
     assert (server.episodes_begun(), other.episodes_begun(), events()) == (1, 1, [])
+
+
+ENGINE = "\x1b[1;36m(EngineCore_DP0 pid=12)\x1b[0;0m ERROR 01-09 10:22:03 [core.py:866] "
+WORKER = "(Worker_TP1 pid=13) ERROR 01-09 10:22:01 [multiproc_executor.py:852] "
+FRONT = "(APIServer pid=11) "
+TRACE = ["Traceback (most recent call last):", '  File "core.py", line 1, in run', "    raise error"]
+SEE_ABOVE = "RuntimeError: Engine core initialization failed. See root cause above. Failed core proc(s): {}"
+NO_ROOM = "ValueError: To serve one request, 16 GiB of KV cache is needed."
+
+
+def traceback(prefix, *ending):
+    return [prefix + line for line in (*TRACE, *ending)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (
+            [
+                *traceback(
+                    "ERROR 01-09 10:21:00 [plugins.py:9] ", "ImportError: a plugin that is not needed"
+                ),
+                *traceback(ENGINE, NO_ROOM),
+                "[rank0]:[W109 10:22:04 ProcessGroupNCCL.cpp:1524] Warning: the group was not destroyed",
+                *traceback(FRONT, SEE_ABOVE),
+                *traceback("", "BrokenPipeError: [Errno 32] Broken pipe"),
+            ],
+            NO_ROOM,
+        ),
+        (
+            [
+                *traceback(WORKER, "torch.OutOfMemoryError: CUDA out of memory."),
+                *traceback(ENGINE, "Exception: WorkerProc failed. See stack trace for root cause."),
+                *traceback(FRONT, SEE_ABOVE),
+            ],
+            "torch.OutOfMemoryError: CUDA out of memory.",
+        ),
+        (
+            traceback(
+                FRONT, "pydantic.ValidationError: 1 error", "  Value error, max_model_len is too large"
+            ),
+            "pydantic.ValidationError: 1 error Value error, max_model_len is too large",
+        ),
+        (
+            [
+                *traceback(FRONT, "OSError: You are trying to access a gated repo."),
+                "Exception ignored in: <function Engine.__del__>",
+                *traceback("", "AttributeError: no attribute 'core'"),
+            ],
+            "OSError: You are trying to access a gated repo.",
+        ),
+        (["usage: vllm [-h]", "vllm: error: unrecognized: --x"], "vllm: error: unrecognized: --x"),
+        (traceback(FRONT, SEE_ABOVE), SEE_ABOVE),
+        (["Killed", FRONT + "INFO 01-09 10:22:05 [launcher.py:1] Shutting down"], "Killed"),
+        ([], "it gave no reason."),
+    ],
+    ids=["engine", "worker", "two lines", "shutdown", "flag", "no cause above", "no exception", "silence"],
+)
+def test_the_cause_of_a_failure_is_found_among_its_consequences(tmp_path, lines, cause):
+    (tmp_path / "vllm.log").write_text("\n".join(lines))
+    assert cause_of_death(tmp_path / "vllm.log") == cause
 
 
 @pytest.mark.usefixtures("events")

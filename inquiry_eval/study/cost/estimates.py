@@ -1,4 +1,8 @@
-"""What the episodes that a cell has yet to run will take and cost."""
+"""Estimates the calls, tokens and cost of the episodes that a cell has yet to run.
+
+An episode's nominal cost is that of its workload with the whole budget used. A finished episode's cost
+factor is its real cost over its nominal one, and those factors narrow the estimate for the rest.
+"""
 
 import math
 import statistics
@@ -6,16 +10,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from scipy.stats import t
+
 from inquiry_eval.study.cost.workload import Cases, Usage, Workload
 from inquiry_eval.study.spec.cells import Cell
 from inquiry_eval.study.store.attempts import Attempt, episodes_left
 
 REPLY_TOKENS = 60
-ENOUGH_EPISODES = 5
+_ENOUGH_FOR_AN_INTERVAL = 5
 
 
 @dataclass(frozen=True)
 class CostEstimate:
+    """What one cell has yet to run."""
+
     cell: Cell
     episodes: int
     usage: dict[str, Cases]
@@ -24,7 +32,7 @@ class CostEstimate:
     """The range of the cost, going by finished episodes. None if its model has none, or has no price."""
 
     def cost(self, role: str) -> list[float] | None:
-        """For each of the `Cases`. None if the role's model has no price."""
+        """Returns the role's cost in each of the three `Cases`, or None if its model has no price."""
         price = self.cell.price_of(self.cell.models[role])
         return [price.of(case.as_billed) for case in self.usage[role]] if price else None
 
@@ -39,11 +47,12 @@ class CostEstimate:
 def estimates_for(
     cells: Sequence[Cell], attempts: Mapping[str, Attempt], reply_tokens: int
 ) -> list[CostEstimate]:
-    factors = {cell.key: cost_factors(cell, attempts[cell.key], reply_tokens) for cell in cells}
+    factors = {
+        cell.key: cost_factors(cell, attempts[cell.key], reply_tokens) if cell.variant.has_steady_cost else []
+        for cell in cells
+    }
     model_means = defaultdict(list)
     for cell in cells:
-        if cell.variant.staircase:
-            factors[cell.key] = []  # later episodes are at other levels, so these say little of their cost
         if factors[cell.key]:
             model_means[cell.model.label].append(statistics.fmean(factors[cell.key]))
     return [
@@ -57,14 +66,13 @@ def _estimate(
 ) -> CostEstimate:
     left = Counter[Workload]()
     for name, count in episodes_left(cell, attempt).items():
-        left[cell.workload_of(name)] += count
+        left[cell.variant.workload_of(name)] += count
     usage = {
         role: added(_cases(cell, role, workload, reply_tokens, count) for workload, count in left.items())
         for role in cell.models
     }
-    if left and cell.variant.staircase:  # it may stop when its present batch is over
-        batch = cell.variant.staircase.batch
-        share = min(1, (batch - len(attempt.finished) % batch) / left.total())
+    if left:
+        share = cell.variant.fewest_left(attempt, left.total()) / max(1, left.total())
         usage = {role: cases._replace(least=cases.least * share) for role, cases in usage.items()}
     measured = None
     if bounds := _factor_range(factors, model_means, left.total()):
@@ -78,7 +86,7 @@ def added(parts: Iterable[Cases]) -> Cases:
 
 
 def nominal_cost(cell: Cell, workload: Workload, reply_tokens: int = REPLY_TOKENS) -> float:
-    """Of an episode that uses its whole budget."""
+    """Returns the cost of an episode that uses its whole budget."""
     return sum(
         price.of(_cases(cell, role, workload, reply_tokens).whole_budget.as_billed)
         for role, model in cell.models.items()
@@ -87,23 +95,25 @@ def nominal_cost(cell: Cell, workload: Workload, reply_tokens: int = REPLY_TOKEN
 
 
 def finished_costs(cell: Cell, attempt: Attempt) -> list[float]:
-    """In the order of `attempt.finished`."""
+    """Returns what each episode of `attempt.finished` cost, in that order."""
     return [sum(cell.cost_of(*usage) for usage in one.usage.items()) for one in attempt.finished.values()]
 
 
 def cost_factors(cell: Cell, attempt: Attempt, reply_tokens: int = REPLY_TOKENS) -> list[float]:
-    """What each finished episode cost, as a multiple of its nominal cost."""
-    workloads = [cell.workload_of(name) for name, _ in attempt.finished]
+    """Returns what each finished episode cost, as a multiple of its nominal cost."""
+    workloads = [cell.variant.workload_of(name) for name, _ in attempt.finished]
     nominal = {workload: nominal_cost(cell, workload, reply_tokens) for workload in set(workloads)}
     costs = zip(workloads, finished_costs(cell, attempt), strict=True)
     return [cost / nominal[workload] for workload, cost in costs if cost and nominal[workload]]
 
 
 def _factor_range(own: list[float], model_means: list[float], left: int) -> tuple[float, float] | None:
-    """For the mean of the episodes that are left: a 95% prediction interval, or else a rule of thumb."""
-    from scipy.stats import t
+    """Bounds the mean cost factor of the episodes that are left.
 
-    if len(own) >= ENOUGH_EPISODES and left:
+    With enough of the cell's `own` factors, that is a 95% prediction interval. Otherwise it is from half to
+    twice what is known: the cell's own mean, or else the means of the model's other cells.
+    """
+    if len(own) >= _ENOUGH_FOR_AN_INTERVAL and left:
         mean = statistics.fmean(own)
         error = statistics.stdev(own) * math.sqrt(1 / len(own) + 1 / left)
         margin = float(t.ppf(0.975, len(own) - 1)) * error
@@ -113,6 +123,7 @@ def _factor_range(own: list[float], model_means: list[float], left: int) -> tupl
 
 
 def _cases(cell: Cell, role: str, workload: Workload, reply_tokens: int, episodes: int = 1) -> Cases:
+    """Scales a role's workload to that many episodes, and to the length of its replies."""
     least, whole_budget, most = workload.by_role.get(role, Cases())
     longest = cell.models[role].generation.get("max_tokens") or reply_tokens
     whole_budget = whole_budget.with_replies_of(min(reply_tokens, longest))

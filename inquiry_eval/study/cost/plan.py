@@ -1,4 +1,4 @@
-"""What a study would take, and what it could show. Calls no model and writes nothing."""
+"""Prints what a study would take, and what it could show. It calls no model and writes nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,24 +7,30 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.study.cost.budget import Spending, require_prices, unpriced
 from inquiry_eval.study.cost.estimates import CostEstimate, added, estimates_for
-from inquiry_eval.study.cost.power import ALPHA, DISCORDANT, POWER, smallest_difference
-from inquiry_eval.study.cost.workload import CHARACTERS_PER_TOKEN, USUAL_LEVEL
-from inquiry_eval.study.running.display import counted, dollars, new_table, plain, print_cells, say
-from inquiry_eval.study.running.runner import print_reruns
+from inquiry_eval.study.cost.workload import CHARACTERS_PER_TOKEN
+from inquiry_eval.study.running.display import (
+    counted,
+    dollars,
+    left_out,
+    new_table,
+    plain,
+    print_cells,
+    print_reruns,
+    say,
+)
 from inquiry_eval.study.spec.cells import Cell, cells_of
 from inquiry_eval.study.spec.study_file import Study
-from inquiry_eval.study.store.attempts import Attempt, best_attempt
+from inquiry_eval.study.store.attempts import best_attempt
 from inquiry_eval.study.store.ledger import folders_by_key
 
 
 def estimate_study(study: Study, log_dir: Path, reply_tokens: int) -> list[CostEstimate]:
     cells, folders = cells_of(study, log_dir), folders_by_key(log_dir)
     require_prices(cells)
-    attempts = {
-        cell.key: best_attempt(folders[cell.key]) if cell.key in folders else Attempt() for cell in cells
-    }
+    attempts = {cell.key: best_attempt(cell, folders.get(cell.key)) for cell in cells}
     return estimates_for(cells, attempts, reply_tokens)
 
 
@@ -37,8 +43,8 @@ def print_plan(console: Console, study: Study, log_dir: Path, reply_tokens: int)
     print_cells(console, cells, ["To run", "Calls", "Cost"], map(_row, estimates))
     print_reruns(console, cells)
     console.print(_totals(estimates))
-    reach = _climbing() if study.task == "horizon" else _detectable(cells)
-    for note in (*_assumptions(cells, reply_tokens), "", *_outlook(estimates), *reach):
+    closing = study.kind.plan_notes({len(cell.sample_ids) for cell in cells})
+    for note in (*_assumptions(cells, reply_tokens), "", *_spending_notes(estimates), *closing):
         console.print(plain(note))
 
 
@@ -50,10 +56,11 @@ def _row(estimate: CostEstimate) -> list[str]:
 
 
 def _totals(estimates: Sequence[CostEstimate]) -> Table:
+    """A table of the three cases for each model, and for all of them together."""
     uses: dict[str, list[tuple[CostEstimate, str]]] = defaultdict(list)
     for estimate in estimates:
         for role, model in estimate.cell.models.items():
-            uses[model.label if role == "learner" else f"{model.label} ({role})"].append((estimate, role))
+            uses[model.label if role == LEARNER else f"{model.label} ({role})"].append((estimate, role))
     groups = list(uses.items())
     if len(groups) > 1:
         groups.append(("All", [use for own in uses.values() for use in own]))
@@ -87,7 +94,7 @@ def _assumptions(cells: Sequence[Cell], reply_tokens: int) -> Iterable[str]:
         yield f"The cost leaves out the models with no entry under `prices`: {', '.join(labels)}."
 
 
-def _outlook(estimates: Sequence[CostEstimate]) -> Iterable[str]:
+def _spending_notes(estimates: Sequence[CostEstimate]) -> Iterable[str]:
     ranges = [one.cost_range for one in estimates if one.cost_range]
     if not ranges:
         return
@@ -99,29 +106,10 @@ def _outlook(estimates: Sequence[CostEstimate]) -> Iterable[str]:
         costs = [cost for one in estimates for role in one.usage if (cost := one.cost(role))]
         whole_budget = sum(middle for _, middle, _ in costs)
         yield f"Those are the extremes. With the whole budget used, it is {dollars(whole_budget)}."
-        if any(one.episodes and not one.cell.variant.staircase for one in estimates):
+        if any(one.episodes and one.cell.variant.has_steady_cost for one in estimates):
             yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
     cell = estimates[0].cell
     if cell.max_cost is not None:
-        yield f"Spent so far: {dollars(Spending(cell.log_dir).total())} of {dollars(cell.max_cost)}."
+        spent = Spending(cell.log_dir).read()
+        yield f"Spent so far: {dollars(spent.dollars)} of {dollars(cell.max_cost)}.{left_out(spent)}"
     yield ""
-
-
-def _climbing() -> Iterable[str]:
-    yield "A horizon stops when its interval is narrow enough, so it may take fewer episodes than these."
-    yield (
-        "`least` is one batch at level 1. The others are max_episodes: `whole budget` at level "
-        f"{USUAL_LEVEL}, or top_level if that is lower, and `most` at top_level."
-    )
-
-
-def _detectable(cells: Sequence[Cell]) -> Iterable[str]:
-    yield "Smallest difference in accuracy that two cells could show:"
-    for equations in sorted({len(cell.equations) for cell in cells}):
-        difference = smallest_difference(equations)
-        found = "none, as there are too few" if difference is None else f"{100 * difference:.1f} points"
-        yield f"  on {counted(equations, 'equation')}: {found}"
-    yield (
-        f"That is for an exact McNemar test at {ALPHA:.0%} with {POWER:.0%} power, if the cells disagree on "
-        f"{DISCORDANT:.0%} of the equations. Epochs add no equations, and many comparisons need a larger gap."
-    )

@@ -1,10 +1,9 @@
-"""How many calls and tokens an episode takes, found by playing it with stand-ins for the models."""
+"""Counts the calls and tokens that an episode takes, by playing it with stand-ins for the models."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
-from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,26 +11,29 @@ from inspect_ai.model import ModelUsage
 
 from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.datasets.problems import Problem
-from inquiry_eval.guides.moves import Ask
-from inquiry_eval.guides.notebook import into_range
+from inquiry_eval.environment.rehearsal import stand_in_reply, wrong_claim
+from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.lab.adaptive import AdaptiveLab
 from inquiry_eval.lab.lab import Lab
 from inquiry_eval.step_lines import written
-from inquiry_eval.steps import Advice, Finish, Hypothesis, LearnerStep, Polled, Set, Thought
+from inquiry_eval.steps import Advice, Finish, Polled
 
 CHARACTERS_PER_TOKEN = 4
 USUAL_LEVEL = 8
+"""The level at which an episode is priced if its level is yet to be chosen."""
 
 
 @dataclass(frozen=True)
 class Usage:
+    """What one model reads and writes over some calls."""
+
     calls: float = 0
     input_tokens: float = 0
     output_tokens: float = 0
     repeated_tokens: float = 0
     """The part of the input that repeats the request before it, which a provider's cache can hold."""
     rereads: float = 0
-    """How many times a call reads one of the earlier replies."""
+    """How many earlier replies the calls read, in all. A longer reply adds to the input that many times."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
@@ -40,7 +42,7 @@ class Usage:
         return Usage(*(amount * times for amount in astuple(self)))
 
     def with_replies_of(self, tokens: int) -> "Usage":
-        """If every reply were that long."""
+        """Returns the usage if every reply were that many tokens long."""
         longer = max(0, tokens - self.output_tokens / max(self.calls, 1))
         cached_rereads = max(0, self.rereads - self.calls) if self.repeated_tokens else 0
         return replace(
@@ -72,20 +74,20 @@ class Cases(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """Of one episode. Equations of one size share it."""
+    """The usage of one episode. Equations of one size share a workload."""
 
     by_role: dict[str, Cases]
     """For the learner, each role that the guide consults, and a judge, if the study has one."""
 
 
 def workloads_of(lab: Lab) -> dict[str, Workload]:
-    """By sample id."""
+    """Returns the workload of each of the lab's problems, by sample id."""
     by_size = {problem.size: _workload(lab, problem) for problem in lab.one_of_each_size()}
     return {problem.id: by_size[problem.size] for problem in lab.problems}
 
 
 def climbing_workload(lab: AdaptiveLab) -> Workload:
-    """For an episode whose level is yet to be chosen: the least is at level 1, and the most at the top."""
+    """Returns the workload of an episode of unknown level: least at level 1, and most at the top level."""
     top = lab.staircase.top_level
     low, usual, high = (
         _workload(lab, lab.problem_at(level)).by_role for level in (1, min(USUAL_LEVEL, top), top)
@@ -100,6 +102,7 @@ def climbing_workload(lab: AdaptiveLab) -> Workload:
 
 
 def _workload(lab: Lab, problem: Problem) -> Workload:
+    """Plays the first two cases. The third extends the second to the cap on calls, at its fastest growth."""
     least = _play(lab.rehearsal(problem), problem, knows=True)
     chat = lab.rehearsal(problem)
     whole = _play(chat, problem, knows=False)
@@ -109,11 +112,11 @@ def _workload(lab: Lab, problem: Problem) -> Workload:
     rereads = cap * (cap - 1) / 2
     longest = Usage(cap, cap * prompts[0] + growth * rereads, rereads=rereads)
     by_role = {}
-    for role in {"learner", *least.aside, *whole.aside}:
+    for role in {LEARNER, *least.aside, *whole.aside}:
         most = replace(whole.aside[role], repeated_tokens=0) * (cap / len(prompts))
         by_role[role] = Cases(least.aside[role], whole.aside[role], most)
     conversation = Cases(least.conversation, whole.conversation, longest)
-    by_role["learner"] = Cases(*map(Usage.__add__, by_role["learner"], conversation))
+    by_role[LEARNER] = Cases(*map(Usage.__add__, by_role[LEARNER], conversation))
     # A judge reads the episode once, if it has Thoughts.
     by_role.setdefault("judge", Cases(Usage(), Usage(1, prompts[-1]), Usage(1, prompts[0] + growth * cap)))
     return Workload(by_role)
@@ -121,6 +124,7 @@ def _workload(lab: Lab, problem: Problem) -> Workload:
 
 class _Played(NamedTuple):
     conversation: Usage
+    """The learner's own turns."""
     prompts: list[int]
     """The tokens in each request of the conversation."""
     aside: defaultdict[str, Usage]
@@ -128,6 +132,9 @@ class _Played(NamedTuple):
 
 
 def _play(chat: Conversation, problem: Problem, knows: bool) -> _Played:
+    """Plays an episode to its end, as a terse learner that `knows` the answer, or as one that never does."""
+    notebook = chat.episode.notebook
+    claim = problem.equation.text if knows else wrong_claim(notebook)
     tools = json.dumps(chat.tools) if chat.tools else ""
     conversation, aside = Usage(), defaultdict[str, Usage](Usage)
     prompts: list[int] = []
@@ -135,14 +142,17 @@ def _play(chat: Conversation, problem: Problem, knows: bool) -> _Played:
     while True:
         ask = chat.episode.ask()
         request = tools + "".join(one.content + "".join(map(str, one.calls)) for one in chat.messages)
-        steps = chat.episode.notebook.steps
+        steps = notebook.steps
         for step in steps[steps_seen:]:
             for role, usage in _calls_of(step, request, len(prompts)):
                 aside[role] += usage
         steps_seen = len(steps)
         if ask is None:
             return _Played(conversation, prompts, aside)
-        reply = written(_step(ask, problem, knows, turn=len(prompts) + 1))
+        said = stand_in_reply(ask, notebook, claim, thought="I see.")
+        if knows:
+            said = [Finish(claim)] if Finish in ask.kinds else said[-1:]
+        reply = "\n".join(map(written, said))
         repeated = _tokens(previous) if request.startswith(previous) else 0
         conversation += Usage(1, _tokens(request), 1 + _tokens(reply), repeated, rereads=len(prompts))
         prompts.append(_tokens(request))
@@ -151,22 +161,12 @@ def _play(chat: Conversation, problem: Problem, knows: bool) -> _Played:
 
 
 def _calls_of(step: object, request: str, replies: int) -> Iterator[tuple[str, Usage]]:
-    """The calls outside the conversation that a step stands for, after that many replies."""
+    """Yields the role and usage of any calls that a step took outside the conversation."""
     if isinstance(step, Advice):
         yield step.role, Usage(1, _tokens(step.prompt), 1, rereads=replies)
     elif isinstance(step, Polled):
-        yield "learner", Usage(1, _tokens(request), 1, rereads=replies) * len(step.answers)
+        yield LEARNER, Usage(1, _tokens(request), 1, rereads=replies) * len(step.answers)
 
 
 def _tokens(text: str) -> int:
     return len(text) // CHARACTERS_PER_TOKEN
-
-
-def _step(ask: Ask, problem: Problem, knows: bool, turn: int) -> LearnerStep:
-    equation = problem.equation
-    claim = equation.text if knows else f"{equation.output} = {equation.inputs[0]} + 1000"
-    values = {name: Fraction(1 + (turn + place) % 9) for place, name in enumerate(equation.inputs)}
-    experiment = Set({name: into_range(value, equation.ranges.get(name)) for name, value in values.items()})
-    steps: list[LearnerStep] = [Finish(claim), experiment] if knows else [experiment, Finish(claim)]
-    steps.append(Hypothesis(claim))
-    return next((step for step in steps if type(step) in ask.kinds), Thought("I see."))

@@ -6,14 +6,14 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from typing import Any
 
 from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.study.running.outcome import CellOutcome
 from inquiry_eval.study.running.pool import TICK_SECONDS, Batch, Report, Tick, run_batch
-from inquiry_eval.study.store.attempts import CellResult
 
 _CONNECT_SECONDS = 10
 
 
 def connect(address: str) -> Any:
-    """A Dask client."""
+    """Returns a client of the Dask scheduler at that address."""
     try:
         from distributed import Client
     except ImportError:
@@ -25,7 +25,10 @@ def connect(address: str) -> Any:
 
 
 def run_on_cluster(client: Any, batches: Sequence[Batch], workers: int, report: Report, tick: Tick) -> None:
-    """A server on loopback is of use to one machine only, so its cells stay together. Others go singly."""
+    """Submits each cell as a Dask task, and reports it when it ends.
+
+    Cells that share a vLLM server go as one task, since only one machine can reach that server.
+    """
     parts: list[Batch] = []
     for batch in batches:
         parts += [batch] if batch.starts_server else [Batch([cell]) for cell in batch.cells]
@@ -38,16 +41,16 @@ def run_on_cluster(client: Any, batches: Sequence[Batch], workers: int, report: 
         for future in done:
             part = running.pop(future)
             try:
-                results = future.result()
+                outcomes = future.result()
             except Exception as error:
                 cause = excerpt(f"The cluster failed to run it. {type(error).__name__}: {error}", 400)
-                results = [CellResult(cell.key, error=cause) for cell in part.cells]
-            for result in results:
-                report(result)
+                outcomes = [CellOutcome(cell.key, error=cause) for cell in part.cells]
+            for outcome in outcomes:
+                report(outcome)
 
 
-def _run_here(batch: Batch, workers: int) -> list[CellResult]:
-    """On a Dask worker. The cells still run in child processes: a process holds one eval at a time."""
+def _run_here(batch: Batch, workers: int) -> list[CellOutcome]:
+    """Runs a batch on a Dask worker. It uses child processes, since a process holds one eval at a time."""
     from distributed import get_worker
 
     for folder in (batch.cells[0].folder, batch.cells[0].directory):
@@ -61,8 +64,8 @@ def _run_here(batch: Batch, workers: int) -> list[CellResult]:
         if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
             raise InquiryError("The study was stopped.")
 
-    # Python denies children to a daemon, such as a Dask worker, lest they outlive it. Ours end with it.
+    # A Dask worker is a daemon, which Python forbids to have children. Ours are safe: they end with it.
     multiprocessing.current_process().daemon = False
-    results: list[CellResult] = []
-    run_batch(batch, workers, results.append, stop_if_unwanted)
-    return results
+    outcomes: list[CellOutcome] = []
+    run_batch(batch, workers, outcomes.append, stop_if_unwanted)
+    return outcomes

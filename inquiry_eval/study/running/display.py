@@ -1,4 +1,4 @@
-"""What a study shows: its progress, and tables of its cells."""
+"""Shows a study in the terminal: messages, tables of its cells, and progress bars."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
@@ -9,9 +9,10 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from inquiry_eval.study.cost.budget import Spent
 from inquiry_eval.study.spec.cells import Cell
 from inquiry_eval.study.store.attempts import Tally
-from inquiry_eval.study.store.ledger import read_progress
+from inquiry_eval.study.store.ledger import read_progress, reasons_to_rerun
 
 _SPEED_SECONDS = 24 * 3600  # the time left goes by the speed over this long
 
@@ -24,8 +25,14 @@ def dollars(amount: float) -> str:
     return f"${amount:.2g}" if 0.0001 <= amount < 0.01 else f"${amount:,.2f}"
 
 
+def left_out(spent: Spent) -> str:
+    """Returns the sentence to put after a sum that is too low, or nothing if the sum is whole."""
+    calls = counted(spent.uncounted_calls, "paid call")
+    return f" That leaves out {calls} with no token counts." if spent.uncounted_calls else ""
+
+
 def plain(text: str, style: str = "") -> Text:
-    """Someone else's text, with no markup and no terminal codes."""
+    """Makes someone else's text safe to print: it is not read as markup, and loses any terminal codes."""
     return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
 
 
@@ -34,7 +41,7 @@ def say(console: Console, message: str, style: str = "") -> None:
 
 
 def say_by_cause(console: Console, lead: str, causes: Iterable[tuple[Cell, str]], style: str) -> None:
-    """Each cause once, and under it the cells that have it."""
+    """Prints each cause once, and under it the cells that have it."""
     names: dict[str, list[str]] = {}
     for cell, cause in causes:
         names.setdefault(cause, []).append(cell.name)
@@ -42,6 +49,13 @@ def say_by_cause(console: Console, lead: str, causes: Iterable[tuple[Cell, str]]
         say(console, f"{lead} {counted(len(cells), 'cell')}. {cause}", style)
         for name in cells:
             say(console, f"  {name}")
+
+
+def print_reruns(console: Console, cells: Sequence[Cell]) -> None:
+    """Names the cells whose earlier episodes are outdated, and says why."""
+    reasons = reasons_to_rerun(cells, cells[0].log_dir)
+    causes = [(cell, reasons[cell.key]) for cell in cells if cell.key in reasons]
+    say_by_cause(console, "To be run again:", causes, "yellow")
 
 
 def new_table(names: Iterable[str], numbers: Iterable[str]) -> Table:
@@ -53,12 +67,12 @@ def new_table(names: Iterable[str], numbers: Iterable[str]) -> Table:
 def print_cells(
     console: Console, cells: Sequence[Cell], headings: list[str], rows: Iterable[list[str]]
 ) -> None:
-    """A row for each cell, which names only the settings that tell it from the others."""
+    """Prints a row for each cell, which names only the arguments that tell it from the others."""
     terms = [cell.variant.terms for cell in cells]
     common = [term for term in terms[0] if all(term in others for others in terms)]
-    settings = [" ".join(term for term in own if term not in common) for own in terms]
-    table = new_table(["Model", "Guide", "Settings" if any(settings) else ""], headings)
-    for cell, own, row in zip(cells, settings, rows, strict=True):
+    arguments = [" ".join(term for term in own if term not in common) for own in terms]
+    table = new_table(["Model", "Guide", "Arguments" if any(arguments) else ""], headings)
+    for cell, own, row in zip(cells, arguments, rows, strict=True):
         table.add_row(*map(plain, (cell.model.label, cell.variant.guide, own)), *row)
     console.print(table)
     if common:
@@ -82,7 +96,7 @@ class Bars(Progress):
             disable=not console.is_terminal,
         )
         self._cells = cells
-        self._finished = {key: tally.finished for key, tally in tallies.items()}
+        self._finished = {key: len(tally.finished) for key, tally in tallies.items()}
         self._totals = {key: tally.total for key, tally in tallies.items()}
         self._unfinished = [(cell, cell.folder) for cell in cells if tallies[cell.key].left]
         self._bars: dict[str, TaskID] = {}
@@ -100,6 +114,7 @@ class Bars(Progress):
         return f"{elapsed}, about {timedelta(seconds=left)} left"
 
     def tick(self) -> None:
+        """Reads each running cell's progress from its folder, and redraws."""
         for cell, folder in self._unfinished:
             finished = read_progress(folder)
             if finished is not None:
@@ -108,8 +123,9 @@ class Bars(Progress):
                 self.remove_task(self._bars.pop(cell.key))
         self._show_whole()
 
-    def take(self, cell: Cell, tally: Tally) -> None:
-        self._finished[cell.key], self._totals[cell.key] = tally.finished, tally.total
+    def record(self, cell: Cell, tally: Tally) -> None:
+        """Takes the count of a cell that a worker has reported."""
+        self._finished[cell.key], self._totals[cell.key] = len(tally.finished), tally.total
         self._show_whole()
 
     def _show(self, cell: Cell, finished: int) -> None:
@@ -124,5 +140,5 @@ class Bars(Progress):
         self.update(self._whole, description=self.times, count=count, refresh=True)
 
     def _calls(self, episodes: Mapping[str, int]) -> int:
-        """Episodes are weighed by their calls, since one guide takes five times as many as another."""
+        """Weighs episodes by their calls, since one guide takes five times as many as another."""
         return round(sum(episodes[cell.key] * cell.calls_per_episode for cell in self._cells))

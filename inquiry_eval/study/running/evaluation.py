@@ -1,33 +1,48 @@
-"""Runs one cell with `eval_set`, in a worker process."""
+"""Runs one cell, in a worker process.
+
+The first attempt is an `eval`. A later one is an `eval_retry` of the log in the cell's folder, so the ledger
+decides what belongs together, and Inspect's own idea of a task's identity plays no part.
+"""
 
 import logging
 import os
 import re
 import statistics
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from inspect_ai import Task, eval_set
-from inspect_ai.log import read_eval_log, write_eval_log
-from inspect_ai.model import GenerateConfig, Model, get_model
+import inspect_ai
+from inspect_ai import Task
+from inspect_ai.log import EvalLog, read_eval_log
+from inspect_ai.model import GenerateConfig, Model, ModelConfig, get_model
 
-from inquiry_eval import tasks
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.guides.built_in import GUIDES
-from inquiry_eval.inspect_ext.servers.same_run import OPERATIONAL_ARGS
+from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.study.cost.budget import is_at_cap
-from inquiry_eval.study.running.monitor import Watch, watching
+from inquiry_eval.study.running.monitor import Monitor, monitoring
+from inquiry_eval.study.running.outcome import CellOutcome
 from inquiry_eval.study.spec.cells import Cell
-from inquiry_eval.study.spec.models import ModelSpec
-from inquiry_eval.study.store.attempts import Attempt, CellResult, keep_best, tally, widened
+from inquiry_eval.study.store.attempts import Attempt, keep_best, tally, widened
 from inquiry_eval.study.store.ledger import cell_lock, clear_progress
 
 _ATTEMPTS = 2
 _MODEL_IS_DOWN = re.compile(r"APIConnectionError|ConnectError|Connection error|AuthenticationError|\b401\b")
+_EVAL_OPTIONS: dict[str, Any] = {
+    "fail_on_error": False,
+    # Each episode goes into the log as it ends. Inspect's own buffer would stay on this machine.
+    "log_buffer": 1,
+    "log_realtime": False,
+    "log_format": "eval",
+    "display": "none",
+    "ctl_server": False,
+}
 
 
 class _Warnings(logging.Handler):
+    """Collects the first warning of each kind."""
+
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.messages: dict[object, str] = {}
@@ -36,157 +51,136 @@ class _Warnings(logging.Handler):
         self.messages.setdefault(record.msg, record.getMessage())
 
 
-def run_cell(cell: Cell) -> CellResult:
-    """Safe to call again at any point: it goes on from what the cell's folder holds."""
+def run_cell(cell: Cell) -> CellOutcome:
+    """Runs what the cell has left, going by its folder. It is safe to call again after any failure."""
     logger, warnings = logging.getLogger("inquiry_eval"), _Warnings()
     logger.addHandler(warnings)
     try:
         with cell_lock(cell.folder):
-            result = _attempt_until_done(cell)
+            outcome = _attempt_until_done(cell)
             clear_progress(cell.folder)
     except Exception as failure:
-        return CellResult(cell.key, error=_cause(failure))
+        said = str(getattr(failure, "message", None) or failure)
+        cause = said if isinstance(failure, InquiryError) else f"{type(failure).__name__}: {said}"
+        return CellOutcome(cell.key, error=_readable(cause))
     finally:
         logger.removeHandler(warnings)
-    # A cell with other roles may have failed through one of them.
-    model_is_down = result.model_is_down and not cell.variant.roles
-    return replace(result, model_is_down=model_is_down, warnings=tuple(warnings.messages.values()))
+    return replace(outcome, warnings=tuple(warnings.messages.values()))
 
 
-def _attempt_until_done(cell: Cell) -> CellResult:
+def _attempt_until_done(cell: Cell) -> CellOutcome:
     attempt, error = keep_best(cell), None
     for _ in range(_ATTEMPTS):
         if tally(cell, attempt).is_complete or is_at_cap(cell):
             break
-        try:
-            models = {role: _model(spec, role) for role, spec in cell.models.items()}
-        except Exception as failure:
-            return CellResult(cell.key, attempt, _cause(failure), model_is_down=True)
         failure_of_eval = None
-        with watching(cell, attempt) as watch:
-            failure_of_eval = _evaluate(widened(cell, attempt), models, attempt)
+        with monitoring(cell, attempt) as monitor:
+            failure_of_eval = _evaluate(widened(cell, attempt), attempt)
         earlier, attempt = attempt, keep_best(cell)
-        error = _why_unfinished(watch, failure_of_eval)
+        error = _why_unfinished(monitor, failure_of_eval)
+        if monitor.fault:
+            return CellOutcome(cell.key, attempt, error, monitor.uncounted_model)
         is_stuck = len(attempt.finished) == len(earlier.finished)
-        is_down = is_stuck and bool(watch.causes) and all(map(_MODEL_IS_DOWN.search, watch.causes))
-        if is_down or watch.fault:
-            return CellResult(cell.key, attempt, error, model_is_down=True)
-    return CellResult(cell.key, attempt, None if tally(cell, attempt).is_complete else error)
+        if is_stuck and monitor.causes and all(map(_MODEL_IS_DOWN.search, monitor.causes)):
+            # If the guide consults other models, the one that is down may not be the learner.
+            return CellOutcome(cell.key, attempt, error, None if cell.variant.roles else cell.model.label)
+    return CellOutcome(cell.key, attempt, None if tally(cell, attempt).is_complete else error)
 
 
-def _why_unfinished(watch: Watch, failure_of_eval: str | None) -> str | None:
-    if watch.causes and watch.cell.variant.staircase:
-        failure_of_eval = None  # an errored episode fails a horizon as a whole, and is the real cause
-    if fault := watch.fault or failure_of_eval:
-        return _readable(fault)
-    if watch.causes:
-        return statistics.mode(map(_readable, watch.causes))
-    return None if is_at_cap(watch.cell) else "Inspect ended the evaluation early, and gave no cause."
+def _why_unfinished(monitor: Monitor, failure_of_eval: str | None) -> str | None:
+    """Picks the cause to show. Episodes' errors come before the eval's, which they can bring about."""
+    if causes := [monitor.fault] if monitor.fault else monitor.causes:
+        return statistics.mode(map(_readable, causes))
+    if failure_of_eval:
+        return _readable(failure_of_eval)
+    return None if is_at_cap(monitor.cell) else "Inspect ended the evaluation early, and gave no cause."
 
 
-def _model(spec: ModelSpec, role: str) -> Model:
-    key = spec.api_key or (os.environ.get(spec.api_key_env) if spec.api_key_env else None)
-    if spec.api_key_env and not key:
-        raise InquiryError(f"The environment variable {spec.api_key_env} is not set.")
-    return get_model(
-        spec.name,
-        # The learner's settings go to the eval, where they override the task's.
-        config=GenerateConfig() if role == "learner" else GenerateConfig(**spec.generation),
-        base_url=spec.base_url,
-        api_key=key,
-        # A client belongs to one event loop, and each cell has its own. Weights are worth keeping.
-        memoize=spec.loads_weights,
-        **spec.args,
-    )
-
-
-def _evaluate(cell: Cell, models: dict[str, Model], earlier: Attempt) -> str | None:
-    """Returns the cause if the eval as a whole failed."""
-    task, arguments = _task(cell)
-    if earlier.path:
-        _make_resumable(earlier.path, cell, arguments)
-    # A kill can leave this one empty, and nothing depends on it.
-    (cell.folder / ".eval-set-id").unlink(missing_ok=True)
-    try:
-        _, logs = eval_set(
-            task,
-            log_dir=str(cell.folder),
-            model=models["learner"],
-            model_roles={role: models[role] for role in cell.roles} or None,
-            metadata={"inquiry_study": {"study": cell.study, "model_label": cell.model.label}},
-            epochs=cell.epochs,
-            limit=None if cell.limit is None else len(cell.equations),
-            max_samples=cell.model.open_episodes(tally(cell, earlier).left),
-            fail_on_error=False,
-            retry_immediate=False,
-            retry_attempts=1,
-            retry_cleanup=False,
-            # Each episode goes into the log as it ends. Inspect's own buffer would stay on this machine.
-            log_buffer=1,
-            log_realtime=False,
-            log_format="eval",
-            display="none",
-            ctl_server=False,
-            **cell.model.generation,
-        )
-    finally:
-        for role, spec in cell.models.items():
-            if spec.provider == "vllm":
-                models[role].api.close()  # else this process would keep the model's address for later cells
-    return next((log.error.message for log in logs if log.error), None)
-
-
-def _task(cell: Cell) -> tuple[Task, dict[str, Any]]:
-    """The task, and the arguments that it was given."""
-    guide, arguments = cell.variant.guide, cell.variant.arguments
-    if cell.variant.staircase:
-        create, arguments = tasks.horizon, {"guide": guide, **arguments}
-    elif guide in GUIDES:
-        create = getattr(tasks, guide)
-    else:
-        create, arguments = tasks.inquiry, {"guide": guide, **arguments}
+def _evaluate(cell: Cell, earlier: Attempt) -> str | None:
+    """Makes one attempt. Returns the cause if the eval as a whole failed."""
+    create, arguments = cell.variant.task_call()
     task = create(**arguments)
     if (task.metadata or {})["inquiry"]["fingerprint"] != cell.variant.fingerprint:
         raise InquiryError(
             "Its prompts, guide or equations changed after the study began, or differ on this worker."
         )
-    return task, arguments
+    max_samples = cell.model.open_episodes(tally(cell, earlier).left)
+    options = _EVAL_OPTIONS | {"log_dir": str(cell.folder), "max_samples": max_samples}
+    # Inspect keeps a vLLM model's address for the life of the process, and a later cell may have another.
+    with ExitStack() as forgetting_addresses:
+        for role, model in cell.models.items():
+            if model.provider == "vllm":
+                forgetting_addresses.callback(_model(cell, role).api.close)
+        if earlier.path:
+            logs = inspect_ai.eval_retry(_log_to_retry(earlier.path, cell, task), **options)
+        else:
+            logs = inspect_ai.eval(
+                task,
+                model=_model(cell, LEARNER),
+                model_roles={role: _model(cell, role) for role in cell.roles} or None,
+                metadata=_metadata(cell),
+                epochs=cell.epochs,
+                limit=_limit(cell),
+                **options,
+                **cell.model.generation,
+            )
+    return next((log.error.message for log in logs if log.error), None)
 
 
-def _make_resumable(path: Path, cell: Cell, arguments: dict[str, Any]) -> None:
-    """Else `eval_set` skips a closed log's errored episodes, and disowns a log if a file was renamed."""
-    header = read_eval_log(path, header_only=True)
-    roles = {
-        role: logged.model_copy(update={"args": _with_operational(logged.args, cell.roles[role])})
-        for role, logged in (header.eval.model_roles or {}).items()
-        if not isinstance(logged, list)
+def _log_to_retry(path: Path, cell: Cell, task: Task) -> EvalLog:
+    """Reads a log, and puts the cell's present settings in its header. The file is not changed.
+
+    `eval_retry` rebuilds the run from the header. Since the log was written, files may have moved, the limit
+    may have grown, and a server's address or key may have changed.
+    """
+    log, learner = read_eval_log(path), _model_config(cell, LEARNER)
+    extent = {"epochs": cell.epochs, "limit": _limit(cell), "max_samples": None}
+    changes = {
+        "task_registry_name": task.name,
+        "task_file": None,
+        "task_args_passed": cell.variant.task_call()[1],
+        "sandbox": task.sandbox,
+        "metadata": _metadata(cell),
+        "config": log.eval.config.model_copy(update=extent),
+        "model_base_url": learner.base_url,
+        "model_args": learner.args | {"memoize": cell.model.loads_weights},
+        "model_roles": {role: _model_config(cell, role) for role in cell.roles} or None,
     }
-    model_args = _with_operational(header.eval.model_args, cell.model)
-    changes = {"task_args_passed": arguments, "model_args": model_args, "model_roles": roles or None}
-    spec = header.eval.model_copy(update=changes)
-    if header.status != "success" and spec == header.eval:
-        return
-    log = read_eval_log(path)
-    log.eval, log.status = spec, "cancelled"
-    draft = path.with_name(".draft")
-    write_eval_log(log, draft, format="eval")
-    os.replace(draft, path)
+    log.eval = log.eval.model_copy(update=changes)
+    log.plan.config = GenerateConfig(**cell.model.generation)
+    log.status = "cancelled"  # for a log marked as started, Inspect would look for a buffer to recover
+    return log
 
 
-def _with_operational(logged: dict[str, Any], model: ModelSpec) -> dict[str, Any]:
-    # The order counts towards Inspect's identity of a task.
-    return {
-        name: value if name in OPERATIONAL_ARGS else logged.get(name) for name, value in model.args.items()
-    }
+def _model(cell: Cell, role: str) -> Model:
+    one = _model_config(cell, role)
+    # A client belongs to one event loop, and each attempt has its own. A learner's weights are worth keeping.
+    memoize = role == LEARNER and cell.model.loads_weights
+    return get_model(one.model, config=one.config, base_url=one.base_url, memoize=memoize, **one.args)
 
 
-def _cause(error: Exception) -> str:
-    said = str(getattr(error, "message", None) or error)
-    return _readable(said if isinstance(error, InquiryError) else f"{type(error).__name__}: {said}")
+def _model_config(cell: Cell, role: str) -> ModelConfig:
+    """Returns what `get_model` needs for a role. The key is among the `args`, and Inspect never logs it."""
+    model = cell.models[role]
+    key = model.api_key or (os.environ.get(model.api_key_env) if model.api_key_env else None)
+    if model.api_key_env and not key:
+        raise InquiryError(f"The environment variable {model.api_key_env} is not set.")
+    # The learner's settings go to the eval, where they override the task's.
+    config = GenerateConfig() if role == LEARNER else GenerateConfig(**model.generation)
+    args = model.args | {"api_key": key}
+    return ModelConfig(model=model.name, config=config, base_url=model.base_url, args=args)
+
+
+def _metadata(cell: Cell) -> dict[str, Any]:
+    return {"inquiry_study": {"study": cell.study, "model_label": cell.model.label}}
+
+
+def _limit(cell: Cell) -> int | None:
+    return None if cell.limit is None else len(cell.sample_ids)
 
 
 def _readable(message: str) -> str:
-    """Without Inspect's markup, and without the copy of the request that comes before a server's answer."""
+    """Drops Inspect's markup from an error, and the copy of the request that precedes a server's answer."""
     message = re.sub(r"\[/?(?:bold|blue)\]", "", message).replace("\\n", " ").replace("\\'", "'")
     answers = list(re.finditer(r"Error code: \d+", message))
     return excerpt(message[answers[-1].start() :] if answers else message, 400)

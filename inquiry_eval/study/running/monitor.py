@@ -1,9 +1,10 @@
-"""Watches a cell's eval from inside: counts its episodes and its spending, and stops it when it must.
+"""Follows a cell's eval from inside: counts its episodes and its spending, and stops it when it must.
 
-Importing this registers a hook with Inspect, so only a worker process does.
+Importing this module registers a hook with Inspect, so only a worker process does.
 """
 
 import asyncio
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,34 +12,50 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from inspect_ai.event import ModelEvent
-from inspect_ai.hooks import BeforeModelGenerate, Hooks, ModelUsageData, RunStart, SampleEnd, hooks
+from inspect_ai.hooks import (
+    BeforeModelGenerate,
+    Hooks,
+    ModelUsageData,
+    RunStart,
+    SampleEnd,
+    SampleEvent,
+    hooks,
+)
 from inspect_ai.log import EvalError, EvalSample
 
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.guides.moves import LEARNER
+from inquiry_eval.inspect_ext.logs import status_of
+from inquiry_eval.inspect_ext.usage import has_counts
 from inquiry_eval.study.cost.budget import Spending, is_at_cap
 from inquiry_eval.study.spec.cells import Cell
-from inquiry_eval.study.store.attempts import Attempt, is_cancellation
+from inquiry_eval.study.store.attempts import Attempt
 from inquiry_eval.study.store.ledger import write_progress
 
 _FAILURES_IN_A_ROW = 5
 _IN_FLIGHT_SECONDS = 120
 _SCORING_SECONDS = 1
+_NO_COUNTS = "reports no token counts, or zeros"
+_TIMED_OUT = re.compile(r"\b(?:attempt|stream_idle)_timeout\b")
 
 
 @dataclass
-class Watch:
-    """One attempt at a cell, as it goes."""
+class Monitor:
+    """Follows one attempt at a cell. `_Hook` passes Inspect's events to it."""
 
     cell: Cell
     earlier: Attempt
     causes: list[str] = field(default_factory=list)
-    """One for each episode that met an error."""
+    """The cause of each episode that met an error."""
     fault: str | None = None
     """Why the attempt could not go on."""
+    uncounted_model: str | None = None
+    """The label of the model whose missing token counts were that fault."""
     was_stopped: bool = False
     _failures_in_a_row: int = 0
     _run: "asyncio.Task[Any] | None" = None
     _calling: "set[asyncio.Task[Any] | None]" = field(default_factory=set)
+    _uncounted_calls: set[str | None] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self._finished = set(filter(self.cell.asks_for, self.earlier.finished))
@@ -48,7 +65,7 @@ class Watch:
         write_progress(self.cell.folder, len(self._finished))
 
     async def before_call(self) -> None:
-        """At the cap this never returns: it waits for the calls in flight, and then ends the eval."""
+        """Lets a call start. At the cap it never returns: it waits for the calls in flight, and stops."""
         self._calling.discard(asyncio.current_task())
         if not is_at_cap(self.cell):
             self._calling.add(asyncio.current_task())
@@ -60,10 +77,17 @@ class Watch:
         self.stop()
         await asyncio.Event().wait()
 
-    def after_call(self, data: ModelUsageData) -> None:
+    def pay_for(self, data: ModelUsageData) -> None:
         self._calling.discard(asyncio.current_task())
         if dollars := self.cell.cost_of(data.model_name, data.usage):
             Spending(self.cell.log_dir).add(dollars)
+
+    def check_counts(self, call: ModelEvent) -> None:
+        """Notes a call that the provider will bill, and that came with no token counts to price it by."""
+        if call.error and _TIMED_OUT.search(call.error):
+            self._cannot_price(call, "met your timeout before it gave its token counts")
+        elif _holds_a_reply(call) and not has_counts(call.output.usage):
+            self._cannot_price(call, _NO_COUNTS)
 
     def after_episode(self, sample: EvalSample) -> None:
         key = (str(sample.id), sample.epoch)
@@ -73,10 +97,14 @@ class Watch:
             if self.cell.asks_for(key):
                 self._finished.add(key)
             write_progress(self.cell.folder, len(self._finished))
-            self._require_usage(sample, calls)
+            # An empty reply with no counts may be an outage. It is not, if the role never gave any other.
+            counted = {call.role for call in calls if call.cache == "read" or has_counts(call.output.usage)}
+            for call in calls:
+                if call.role not in counted and _was_answered(call):
+                    self._cannot_price(call, _NO_COUNTS)
         elif calls and calls[-1].output.choices and calls[-1].output.stop_reason == "content_filter":
             self.causes.append("The provider's content filter blocked a reply.")
-        elif not is_cancellation(sample.error.message):
+        elif status_of(sample) == "error":
             self.causes.append(_cause(sample.error, calls))
             # An episode that failed before says nothing new of the server, and must not hold up the rest.
             if key not in self.earlier.errored:
@@ -85,67 +113,93 @@ class Watch:
                 self.stop()
 
     def stop(self) -> None:
-        """As Ctrl-C does. Inspect's own limits would have the open episodes scored as they stand."""
+        """Cancels the eval, as Ctrl-C does. Under one of Inspect's limits, open episodes would be scored."""
         if self._run and not self.was_stopped:
             self.was_stopped = True
             self._run.cancel()
 
-    def _require_usage(self, sample: EvalSample, calls: list[ModelEvent]) -> None:
-        price = self.cell.price_of(self.cell.model)
-        if self.cell.max_cost is None or price is None or price.is_free:
+    def _cannot_price(self, call: ModelEvent, why: str) -> None:
+        """Counts the call once, if its model is paid. Under a cap, raises the fault that ends the attempt."""
+        role = call.role or LEARNER
+        model = self.cell.models.get(role, self.cell.model)
+        if not self.cell.is_paid(model) or call.uuid in self._uncounted_calls:
             return
-        if not sample.model_usage and any(call.cache != "read" for call in calls):
-            raise InquiryError("The server reports no token counts, so the cap on cost cannot be kept.")
+        self._uncounted_calls.add(call.uuid)
+        Spending(self.cell.log_dir).add(uncounted_calls=1)
+        if self.cell.max_cost is not None:
+            self.uncounted_model = model.label
+            raise InquiryError(f"The {role}, {model.label}, {why}, so the cap on cost cannot be kept.")
+
+
+def _was_answered(call: ModelEvent) -> bool:
+    """Whether a server took the request. Inspect presents some refusals of a request as a model's reply."""
+    if call.error or call.pending or call.cache == "read" or call.output.empty:
+        return False
+    return call.output.stop_reason not in ("content_filter", "model_length")
+
+
+def _holds_a_reply(call: ModelEvent) -> bool:
+    """Whether the model is seen to have written something, if only reasoning that ran out of tokens."""
+    if not _was_answered(call):
+        return False
+    message = call.output.message
+    return bool(message.content or message.tool_calls) or call.output.stop_reason == "max_tokens"
 
 
 def _cause(error: EvalError, calls: list[ModelEvent]) -> str:
-    """When its retries run out, Inspect raises an error that names no cause. The last call has it."""
+    """Returns why an episode failed. When retries run out, only the last call's error says."""
     if error.message.startswith("RetryError") and calls and calls[-1].error:
         return calls[-1].error
     return error.message
 
 
 @contextmanager
-def watching(cell: Cell, earlier: Attempt) -> Iterator[Watch]:
-    watch = _Hook.watch = Watch(cell, earlier)
+def monitoring(cell: Cell, earlier: Attempt) -> Iterator[Monitor]:
+    """Follows the eval that is run in this block, and absorbs the interrupt if the monitor stops it."""
+    monitor = _Hook.monitor = Monitor(cell, earlier)
     try:
-        yield watch
+        yield monitor
     except KeyboardInterrupt:  # Inspect raises it once it has closed the log of a cancelled eval
-        if not watch.was_stopped:
+        if not monitor.was_stopped:
             raise
     finally:
-        _Hook.watch = None
+        _Hook.monitor = None
 
 
 @hooks(name="study_monitor", description="Follows a cell of a study.")
 class _Hook(Hooks):
-    watch: ClassVar[Watch | None] = None
+    monitor: ClassVar[Monitor | None] = None
 
     def enabled(self) -> bool:
-        return self.watch is not None
+        return self.monitor is not None
 
     @contextmanager
-    def _guarded(self) -> Iterator[Watch]:
-        """Inspect would only log a hook's failure, and go on spending."""
-        assert self.watch
+    def _guarded(self) -> Iterator[Monitor]:
+        """Stops the eval if the monitor fails. Inspect would only log the failure, and go on spending."""
+        assert self.monitor
         try:
-            yield self.watch
+            yield self.monitor
         except (OSError, InquiryError) as error:
-            self.watch.fault = str(error)
-            self.watch.stop()
+            self.monitor.fault = str(error)
+            self.monitor.stop()
 
     async def on_run_start(self, data: RunStart) -> None:
-        with self._guarded() as watch:
-            watch.begin()
+        with self._guarded() as monitor:
+            monitor.begin()
 
     async def on_before_model_generate(self, data: BeforeModelGenerate) -> None:
-        with self._guarded() as watch:
-            await watch.before_call()
+        with self._guarded() as monitor:
+            await monitor.before_call()
 
     async def on_model_usage(self, data: ModelUsageData) -> None:
-        with self._guarded() as watch:
-            watch.after_call(data)
+        with self._guarded() as monitor:
+            monitor.pay_for(data)
+
+    async def on_sample_event(self, data: SampleEvent) -> None:
+        if isinstance(data.event, ModelEvent):
+            with self._guarded() as monitor:
+                monitor.check_counts(data.event)
 
     async def on_sample_end(self, data: SampleEnd) -> None:
-        with self._guarded() as watch:
-            watch.after_episode(data.sample)
+        with self._guarded() as monitor:
+            monitor.after_episode(data.sample)

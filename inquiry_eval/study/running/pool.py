@@ -7,34 +7,37 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from inquiry_eval.study.running.vllm_server import ServerFailure, VllmServer, last_words
+from inquiry_eval.study.running.crashes import cause_of_death
+from inquiry_eval.study.running.outcome import CellOutcome
+from inquiry_eval.study.running.vllm_server import ServerFailure, VllmServer
 from inquiry_eval.study.running.worker import OUTPUT, tie_to, work_on
 from inquiry_eval.study.spec.cells import Cell
-from inquiry_eval.study.store.attempts import CellResult
 
 TICK_SECONDS = 0.5
 _SPAWN = multiprocessing.get_context("spawn")
-Report = Callable[[CellResult], None]
+Report = Callable[[CellOutcome], None]
 Tick = Callable[[], None]
-"""Called often. It may raise, to stop every process at once."""
+"""Is called about every `TICK_SECONDS`. If it raises, every process of the batch is stopped."""
 
 
 @dataclass(frozen=True)
 class Batch:
+    """Cells that may run side by side on one machine."""
+
     cells: Sequence[Cell]
     starts_server: bool = False
-    """If so, one vLLM server serves all its cells."""
+    """Whether they share a vLLM server, which must be started first."""
 
 
 def run_batch(batch: Batch, workers: int, report: Report, tick: Tick) -> None:
-    """Reports each cell once."""
+    """Runs the cells, with their server if they need one, and reports each exactly once."""
     if not batch.starts_server:
         return _run_cells(batch.cells, workers, report, tick)
-    waiting = {cell.key for cell in batch.cells}
+    waiting = {cell.key: cell.model.label for cell in batch.cells}
 
-    def report_once(result: CellResult) -> None:
-        waiting.remove(result.key)
-        report(result)
+    def report_once(outcome: CellOutcome) -> None:
+        del waiting[outcome.key]
+        report(outcome)
 
     def tick_and_check() -> None:
         tick()
@@ -46,12 +49,13 @@ def run_batch(batch: Batch, workers: int, report: Report, tick: Tick) -> None:
             _run_cells([server.serving(cell) for cell in batch.cells], workers, report_once, tick_and_check)
     except ServerFailure as failure:
         for key in waiting:
-            report(CellResult(key, error=str(failure), model_is_down=True))
+            report(CellOutcome(key, error=str(failure), unusable_model=waiting[key]))
 
 
 def _run_cells(cells: Sequence[Cell], workers: int, report: Report, tick: Tick) -> None:
+    """Gives each cell to a worker process. A cell whose worker dies gets one more."""
     queue, crashed = deque(cells), set()
-    running: dict[Future[CellResult], tuple[Cell, Executor]] = {}
+    running: dict[Future[CellOutcome], tuple[Cell, Executor]] = {}
     idle: list[Executor] = []
     their_end, our_end = multiprocessing.Pipe(duplex=False)
     # Our end closes first, which ends every worker, so that no executor waits for one.
@@ -76,19 +80,18 @@ def _run_cells(cells: Sequence[Cell], workers: int, report: Report, tick: Tick) 
                     crashed.add(cell.key)
                     queue.appendleft(cell)
                     continue
-                result = _result(cell, future)
-                report(result)
-                if result.model_is_down:
-                    for other in [one for one in queue if one.model.label == cell.model.label]:
-                        queue.remove(other)
-                        report(CellResult(other.key, error=result.error, model_is_down=True))
+                outcome = _outcome(cell, future)
+                report(outcome)
+                for other in [one for one in queue if one.calls_model(outcome.unusable_model)]:
+                    queue.remove(other)
+                    report(CellOutcome(other.key, None, outcome.error, outcome.unusable_model))
 
 
-def _result(cell: Cell, future: Future[CellResult]) -> CellResult:
+def _outcome(cell: Cell, future: Future[CellOutcome]) -> CellOutcome:
     try:
         return future.result()
     except BrokenExecutor:
-        said = last_words(cell.folder / OUTPUT)
-        return CellResult(cell.key, error=f"Its worker died twice, perhaps for lack of memory: {said}")
+        said = cause_of_death(cell.folder / OUTPUT)
+        return CellOutcome(cell.key, error=f"Its worker died twice, perhaps for lack of memory: {said}")
     except Exception as error:
-        return CellResult(cell.key, error=f"{type(error).__name__}: {error}")
+        return CellOutcome(cell.key, error=f"{type(error).__name__}: {error}")

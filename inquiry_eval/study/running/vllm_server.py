@@ -14,11 +14,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.study.running.crashes import cause_of_death
 from inquiry_eval.study.spec.cells import Cell, file_name
 from inquiry_eval.study.spec.models import ModelSpec
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 3600  # the first start downloads the weights
+# Model arguments that Inspect or the study acts on, and that `vllm serve` does not take.
 _NOT_FLAGS = (
     *("host", "timeout", "device", "devices", "configure_logging"),
     *("is_mistral", "retry_delay", "lazy_init", "client_timeout", "use_chat_template"),
@@ -29,11 +31,14 @@ _PLAIN_TEMPLATE = "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}
 
 
 class ServerFailure(InquiryError):
-    pass
+    """The server could not be started, or has stopped."""
 
 
 class VllmServer:
-    """Inspect can start one too, but in each worker, on every interface, and for the life of the process."""
+    """A `vllm serve` process for a cell's model, which all the workers share.
+
+    Inspect can start one too, but would do so in each worker, on every interface, and never stop it.
+    """
 
     def __init__(self, cell: Cell) -> None:
         self._model = model = cell.model
@@ -48,12 +53,8 @@ class VllmServer:
             environment["CUDA_VISIBLE_DEVICES"] = ",".join(devices)
         if ":" in model.name:
             environment["VLLM_ALLOW_RUNTIME_LORA_UPDATING"] = "True"
-        guard = [
-            "-P",
-            "-m",
-            "inquiry_eval.study.running.guard",
-            str(cell.log_dir / f".{file_name(place)}.lock"),
-        ]
+        lock_file = cell.log_dir / f".{file_name(place)}.lock"  # one server at a time on these GPUs
+        guard = ["-P", "-m", "inquiry_eval.study.running.vllm_guard", str(lock_file)]
         serve = serve_command(model, cell.directory)
         command = [sys.executable, *guard, *serve, "--host", _HOST, "--port", str(self._port)]
         with self._output.open("wb") as output:
@@ -79,11 +80,12 @@ class VllmServer:
             time.sleep(0.2)
 
     def serving(self, cell: Cell) -> Cell:
+        """Returns the cell, with its model at this server's address."""
         return replace(cell, model=cell.model.at(f"http://{_HOST}:{self._port}/v1", self._key))
 
     def raise_if_dead(self) -> None:
         if self._guard.poll() is not None:
-            raise ServerFailure(f"vLLM stopped: {last_words(self._output)} See {self._output}.")
+            raise ServerFailure(f"vLLM stopped: {cause_of_death(self._output)} See {self._output}.")
 
     def close(self) -> None:
         assert self._guard.stdin
@@ -101,13 +103,8 @@ class VllmServer:
             connection.close()
 
 
-def last_words(output: Path) -> str:
-    """The last line of a process's output."""
-    lines = output.read_text(errors="replace").strip().splitlines() if output.exists() else []
-    return excerpt(lines[-1], 300) if lines else "it gave no reason."
-
-
 def serve_command(model: ModelSpec, directory: Path) -> list[str]:
+    """Returns the `vllm serve` command for a model, with its `args` as flags."""
     search_path = os.pathsep.join([os.environ.get("PATH", ""), str(Path(sys.executable).parent)])
     program = shutil.which("vllm", path=search_path)
     if program is None:
@@ -141,7 +138,7 @@ def serve_command(model: ModelSpec, directory: Path) -> list[str]:
 
 
 def _lora_rank(adapter: str, directory: Path) -> int:
-    """The least `max_lora_rank` that fits an adapter, which is a folder or a repository of the Hub."""
+    """Returns the least `max_lora_rank` that fits an adapter, which is a folder or is on the Hub."""
     from huggingface_hub import hf_hub_download
 
     config = directory / adapter / "adapter_config.json"

@@ -1,4 +1,7 @@
-"""What runs in a worker process. It imports little, so that it is tied to the study from its first moment."""
+"""The entry points of a worker process.
+
+This module imports little, so that `tie_to` takes effect before the seconds that Inspect takes to load.
+"""
 
 import faulthandler
 import os
@@ -8,8 +11,8 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from inquiry_eval.study.running.outcome import CellOutcome
     from inquiry_eval.study.spec.cells import Cell
-    from inquiry_eval.study.store.attempts import CellResult
 
 OUTPUT = "worker.log"
 
@@ -21,11 +24,12 @@ def tie_to(lifeline: Connection) -> None:
         lifeline.poll(None)
         os.killpg(os.getpid(), signal.SIGKILL)  # finished episodes are in the log by now
 
-    os.setsid()  # which also keeps the terminal's Ctrl-C from it
+    os.setsid()  # a group of its own, which the terminal's Ctrl-C does not reach
     threading.Thread(target=wait_and_die, daemon=True).start()
 
 
-def work_on(cell: "Cell") -> "CellResult":
+def work_on(cell: "Cell") -> "CellOutcome":
+    """Runs a cell from the study file's folder, with all output going to `worker.log`."""
     from inquiry_eval.study.running.evaluation import run_cell
 
     os.chdir(cell.directory)

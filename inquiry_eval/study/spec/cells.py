@@ -2,30 +2,31 @@
 
 import hashlib
 import json
-import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 from inspect_ai.model import ModelUsage
 
-from inquiry_eval.study.cost.workload import Workload
+from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.study.spec.models import ModelSpec, Price
 from inquiry_eval.study.spec.study_file import Study
-from inquiry_eval.study.spec.variants import Variant, variants_of
+from inquiry_eval.study.spec.task_kinds import EpisodeKey, Variant
+from inquiry_eval.study.spec.variants import variants_of
 
 SUPERSEDED = "superseded"
-
-EpisodeKey = tuple[str, int]
-"""A sample's id, and the epoch."""
+"""The folder, in a study's log folder, to which outdated logs are moved."""
 
 
 @dataclass(frozen=True)
 class Cell:
+    """All that a worker needs to run one model under one variant."""
+
     study: str
     directory: Path
-    """What the paths among its arguments are relative to."""
+    """The study file's folder, to which the paths among its arguments are relative."""
     log_dir: Path
     model: ModelSpec
     roles: dict[str, ModelSpec]
@@ -35,11 +36,14 @@ class Cell:
     limit: int | None
     prices: dict[str, Price]
     max_cost: float | None
-    """For the whole study."""
+    """The cap on the whole study, in dollars."""
 
     @cached_property
     def key(self) -> str:
-        """Changes with anything that could change an episode. More epochs or equations only add episodes."""
+        """Identifies the cell, as a digest of all that could change an episode.
+
+        `epochs` and `limit` are left out, since they only add episodes.
+        """
         roles = {role: model.identity for role, model in self.roles.items()}
         content = [self.model.label, self.model.identity, roles.pop("judge", None), self.variant.fingerprint]
         text = json.dumps([*content, *sorted(roles.items())], sort_keys=True)
@@ -57,53 +61,54 @@ class Cell:
     @property
     def models(self) -> dict[str, ModelSpec]:
         """Every model that it calls, by role."""
-        return {"learner": self.model, **self.roles}
+        return {LEARNER: self.model, **self.roles}
+
+    def calls_model(self, label: str | None) -> bool:
+        return any(model.label == label for model in self.models.values())
 
     @cached_property
-    def equations(self) -> list[str]:
-        limit, staircase = self.limit, self.variant.staircase
-        if limit and staircase:  # whole batches, so that a larger limit only adds to the end
-            limit = math.ceil(limit / staircase.batch) * staircase.batch
-        return list(self.variant.equations)[:limit]
+    def sample_ids(self) -> list[str]:
+        return self.variant.sample_ids(self.limit)
 
     @property
     def episodes(self) -> int:
-        """A horizon may be found in fewer."""
-        return len(self.equations) * self.epochs
+        """How many episodes it plans. A task that stops itself may run fewer."""
+        return len(self.sample_ids) * self.epochs
 
     @cached_property
-    def _names(self) -> frozenset[str]:
-        return frozenset(self.equations)
+    def _planned(self) -> frozenset[str]:
+        return frozenset(self.sample_ids)
 
     def asks_for(self, episode: EpisodeKey) -> bool:
-        name, epoch = episode
-        return self.variant.staircase is not None or (name in self._names and epoch <= self.epochs)
-
-    def workload_of(self, name: str) -> Workload:
-        """A horizon's episodes all have the same."""
-        return self.variant.equations[self.equations[0] if self.variant.staircase else name]
+        """Whether an episode in its log is within its limit and epochs."""
+        sample_id, epoch = episode
+        return self.variant.is_among(sample_id, self._planned) and epoch <= self.epochs
 
     @cached_property
     def calls_per_episode(self) -> float:
-        """For ordering the work and estimating its time."""
-        workloads = [self.variant.equations[name] for name in self.equations]
-        return max(1, sum(one.by_role["learner"].whole_budget.calls for one in workloads) / len(workloads))
+        """The learner's mean number of calls, by which work is ordered and its time estimated."""
+        workloads = map(self.variant.workload_of, self.sample_ids)
+        return max(1, fmean(workload.by_role[LEARNER].whole_budget.calls for workload in workloads))
 
     def price_of(self, model: ModelSpec) -> Price | None:
         return self.prices.get(model.label) or self.prices.get(model.name)
 
+    def is_paid(self, model: ModelSpec) -> bool:
+        price = self.price_of(model)
+        return price is not None and not price.is_free
+
     @property
     def is_free(self) -> bool:
-        prices = map(self.price_of, self.models.values())
-        return all(price is None or price.is_free for price in prices)
+        return not any(map(self.is_paid, self.models.values()))
 
     def cost_of(self, model_name: str, usage: ModelUsage) -> float:
-        """Inspect reports usage by name. If that fits several of its models, or none, the dearest counts."""
+        """Prices the usage logged under a model's name. If several models fit, or none, takes the dearest."""
         models = [one for one in self.models.values() if one.name == model_name] or self.models.values()
         return max((price.of(usage) for price in map(self.price_of, models) if price), default=0.0)
 
 
 def cells_of(study: Study, log_dir: Path) -> list[Cell]:
+    """Crosses the study's models with its variants."""
     variants = variants_of(study)
     return [
         Cell(
@@ -124,6 +129,6 @@ def cells_of(study: Study, log_dir: Path) -> list[Cell]:
 
 
 def file_name(text: str) -> str:
-    """A short, safe name. It need not be unique."""
+    """Turns any text into a short name that is safe for a file. Two texts may give the same name."""
     name = re.sub(r"[^A-Za-z0-9.-]+", "_", text.replace("=", "-"))[:80].strip("._-")
     return f"{name}_" if name in ("", SUPERSEDED) else name

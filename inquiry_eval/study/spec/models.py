@@ -11,14 +11,15 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from inquiry_eval.errors import excerpt, unknown
 from inquiry_eval.inspect_ext.servers.same_run import decisive_args, decisive_settings
+from inquiry_eval.inspect_ext.usage import tokens_written
 from inquiry_eval.learners.players import learner
-from inquiry_eval.study.spec.schema import Count, Mistake, Name, Section
+from inquiry_eval.study.spec.schema import Count, FileMapping, Mistake, Name
 
 GENERATION_KEYS = tuple(GenerateConfig.model_fields)
-_MOST_OPEN_FOR_A_CONNECTION = 6
+_EPISODES_PER_CONNECTION = 6
 _IN_PROCESS = ("hf", "transformer_lens", "nnterp")
 _SECRET = re.compile(r"(?:^|_)(?:api_key|access_key|secret|password|hf_token|auth_token)$|^token$")
-# Only for suggestions, and to spare a look-up: Inspect decides on any other name.
+# These are accepted at once, and suggested for a misspelling. Inspect is asked about any other provider.
 _USUAL_PROVIDERS = (
     *("inquiry", "vllm", "openai", "openai-api", "anthropic", "google", "mistral", "grok", "groq"),
     *("ollama", "sglang", "together", "openrouter", "fireworks", "bedrock", "azureai", "mockllm"),
@@ -50,7 +51,7 @@ Generation = Annotated[dict[str, Any], AfterValidator(_checked_generation)]
 Dollars = Annotated[float, Field(strict=True, ge=0)]
 
 
-class Price(Section):
+class Price(FileMapping):
     """Dollars for a million tokens. Reading and writing the provider's cache cost as `input` if not given."""
 
     input: Dollars
@@ -63,25 +64,26 @@ class Price(Section):
         return not any((self.input, self.output, self.cached_input, self.cache_write))
 
     def of(self, usage: ModelUsage) -> float:
+        """The cost of that usage, in dollars."""
         reading = self.input if self.cached_input is None else self.cached_input
         writing = self.input if self.cache_write is None else self.cache_write
         return (
             self.input * usage.input_tokens
-            + self.output * usage.output_tokens
+            + self.output * tokens_written(usage)
             + reading * (usage.input_tokens_cache_read or 0)
             + writing * (usage.input_tokens_cache_write or 0)
         ) / 1e6
 
 
-class ModelSpec(Section):
-    """Written as a model's name, or as a mapping that holds it."""
+class ModelSpec(FileMapping):
+    """A model and how to call it. The file gives either its name alone, or a mapping with these keys."""
 
     gathers = {"generation": GENERATION_KEYS}  # noqa: RUF012
 
     name: Name = Field(alias="model")
     label: Name
     args: dict[str, Any] = Field(default_factory=dict)
-    """As Inspect's `-M`."""
+    """Model arguments, as given to Inspect with `-M`."""
     generation: Generation
     max_samples: Count | None = None
     base_url: Name | None = None
@@ -144,20 +146,21 @@ class ModelSpec(Section):
         return self.provider in _IN_PROCESS
 
     def open_episodes(self, to_run: int) -> int | None:
-        """Inspect's `max_samples`. None leaves it to Inspect, which follows its adaptive connections."""
+        """How many episodes to keep open at once: Inspect's `max_samples`. None leaves that to Inspect."""
         connections = self.generation.get("max_connections")
         if self.max_samples or connections in (None, 1):
             return self.max_samples
         # Connections stand idle while the last few episodes finish, so they run in large, equal waves.
-        waves = math.ceil(to_run / (_MOST_OPEN_FOR_A_CONNECTION * connections))
+        waves = math.ceil(to_run / (_EPISODES_PER_CONNECTION * connections))
         return math.ceil(to_run / waves) if waves else None
 
     @property
     def identity(self) -> tuple[str, dict[str, Any], dict[str, Any]]:
+        """Its name, and the arguments and generation settings that can change a result."""
         return self.name, decisive_args(self.args), decisive_settings(self.generation)
 
     def at(self, base_url: str, api_key: str | None = None) -> Self:
-        """The same model on that server."""
+        """Returns the same model, served at that address."""
         return self.model_copy(update={"base_url": base_url, "api_key": api_key, "api_key_env": None})
 
 

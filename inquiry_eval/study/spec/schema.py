@@ -36,16 +36,16 @@ Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Count = Annotated[int, Field(strict=True, ge=1)]
 
 
-class Section(BaseModel):
-    """A mapping in the file. A key that is left empty counts as absent."""
+class FileMapping(BaseModel):
+    """A mapping in the file. An unknown key is a mistake, and a key that is left empty counts as absent."""
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
     gathers: ClassVar[dict[str, Sequence[str]]] = {}
-    """Fields that are not written under their own name, each with its keys. The later takes a shared key."""
+    """Fields that collect other keys into a dict, each with its keys. A key under two goes to the later."""
 
     @classmethod
     def _expand(cls, written: Any) -> Any:
-        """Turns a short way to write the section into the usual one."""
+        """Turns a short way to write the mapping into the usual one."""
         return written
 
     @model_validator(mode="before")
@@ -70,7 +70,7 @@ class Section(BaseModel):
 
 
 def _unknown_key(key: str, known: list[str]) -> Mistake:
-    """There are too many keys to list."""
+    """Suggests the nearest key. It lists none, since there are too many."""
     name = excerpt(str(key))
     near = difflib.get_close_matches(name.casefold(), known, n=1)
     suggestion = f" Did you mean {near[0]!r}?" if near else ""
@@ -85,6 +85,7 @@ class Source:
     written: Any
 
     def read(self, model: type[M]) -> M:
+        """Validates what was written, and raises the first mistake."""
         try:
             return model.model_validate(self.written)
         except ValidationError as errors:
@@ -98,7 +99,10 @@ class Source:
         raise self.mistake(f"{key} cannot be {excerpt(repr(error['input']))}. {error['msg']}.", *place)
 
     def mistake(self, cause: object, *place: str | int) -> InquiryError:
-        """Steps of `place` that the file lacks are passed over, such as the index of a lone value."""
+        """Returns the error for the value at `place`, with its line.
+
+        A step of `place` that the file lacks is passed over, such as the index of a value written alone.
+        """
         if isinstance(self.written, str):
             return InquiryError(f"{self.name}: {cause}")
         value, line = self.written, 1

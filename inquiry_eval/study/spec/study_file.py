@@ -5,27 +5,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from inquiry_eval import limits
-from inquiry_eval.analysis.staircase import Staircase
-from inquiry_eval.errors import InquiryError
+from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.study.spec.models import GENERATION_KEYS, Dollars, Generation, ModelSpec, Price
-from inquiry_eval.study.spec.schema import Count, Name, Place, Section, Some, Source
+from inquiry_eval.study.spec.schema import Count, FileMapping, Name, Place, Some, Source
+from inquiry_eval.study.spec.task_kinds import KINDS, Variant
 from inquiry_eval.user_files import read_yaml
 
 MOST_CELLS = 10_000
 MOST_EPOCHS = 1_000
 
-_ARGUMENTS = tuple(name for name in NAMES if name not in ("plugin", "options"))
-_HORIZON_ARGUMENTS = (*_ARGUMENTS, *Staircase.model_fields)
+_COMMON_ARGUMENTS = tuple(name for name in NAMES if name not in ("plugin", "options"))
+_TASK_OF_ARGUMENT = {name: kind.task for kind in KINDS.values() for name in kind.own_arguments}
+_ARGUMENTS = (*_COMMON_ARGUMENTS, *_TASK_OF_ARGUMENT)
 
 
-class _Grid(Section):
-    gathers = {"arguments": _HORIZON_ARGUMENTS}  # noqa: RUF012
+class _Grid(FileMapping):
+    """One grid as it is written: an entry of `grids`, or the top of the file."""
+
+    gathers = {"arguments": _ARGUMENTS}  # noqa: RUF012
 
     guides: Some[Name] | None = None
     arguments: dict[str, Some[Any]]
@@ -33,12 +36,9 @@ class _Grid(Section):
 
 
 class _File(_Grid):
-    gathers = {  # noqa: RUF012
-        "generation": GENERATION_KEYS,
-        "arguments": [name for name in _HORIZON_ARGUMENTS if name != "batch"],
-    }
+    """The top of the file as it is written. `_file_model` says which of its keys are task arguments."""
 
-    task: Literal["inquiry", "horizon"] = "inquiry"
+    task: str = Variant.task
     name: Name | None = None
     models: Some[ModelSpec] = Field(default_factory=list)
     max_samples: Count | None = None
@@ -53,10 +53,15 @@ class _File(_Grid):
     max_cost: Dollars | None = None
 
 
-class _HorizonFile(_File):
-    """Here `batch` is the task's, as `seed` always is."""
+def _file_model(kind: type[Variant]) -> type[_File]:
+    """A key such as `batch` or `seed` is a task argument if this kind takes it, else a generation setting."""
+    takes = (*_COMMON_ARGUMENTS, *kind.own_arguments)
+    arguments = [name for name in _ARGUMENTS if name in takes or name not in GENERATION_KEYS]
 
-    gathers = {"generation": GENERATION_KEYS, "arguments": _HORIZON_ARGUMENTS}  # noqa: RUF012
+    class File(_File):
+        gathers = {"generation": GENERATION_KEYS, "arguments": arguments}  # noqa: RUF012
+
+    return File
 
 
 class Choice(NamedTuple):
@@ -67,6 +72,8 @@ class Choice(NamedTuple):
 
 
 class Combination(NamedTuple):
+    """One point of a grid."""
+
     guide: Choice
     arguments: dict[str, Choice]
     options: dict[str, Choice]
@@ -74,6 +81,8 @@ class Combination(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """The axes to cross, with those that it inherits from the top of the file."""
+
     guides: list[Choice]
     arguments: dict[str, list[Choice]]
     options: dict[str, list[Choice]]
@@ -89,14 +98,16 @@ class Grid:
 
 @dataclass(frozen=True)
 class Study:
+    """A study file that has been read, with the command's options applied."""
+
     name: str
-    task: Literal["inquiry", "horizon"]
+    kind: type[Variant]
     source: Source
     directory: Path
-    """What the file's paths are relative to."""
+    """The file's folder, to which its paths are relative."""
     models: list[ModelSpec]
     roles: dict[str, ModelSpec]
-    """The judge is one of them."""
+    """The models other than the learner, such as a tutor or the judge."""
     plugins: list[str]
     grids: list[Grid]
     epochs: int
@@ -119,10 +130,10 @@ def read_study(
     source = Source(str(path), read_yaml(path))
     if source.written is None:
         raise source.mistake("The file is empty. A study needs at least `models:` and `guides:`.")
-    is_horizon = isinstance(source.written, dict) and source.written.get("task") == "horizon"
-    file = source.read(_HorizonFile if is_horizon else _File)
-    if is_horizon and file.epochs > 1:
-        raise source.mistake("A horizon draws new equations, and takes no epochs.", "epochs")
+    kind = _kind(source)
+    file = source.read(_file_model(kind))
+    if kind.why_no_epochs and file.epochs > 1:
+        raise source.mistake(kind.why_no_epochs, "epochs")
     grids = [_grid(source, file, grid, ("grids", index)) for index, grid in enumerate(file.grids)]
     grids = grids or [_grid(source, file, file, ())]
     chosen = _models(source, file, models)
@@ -133,7 +144,7 @@ def read_study(
         )
     return Study(
         name=file.name or path.stem,
-        task=file.task,
+        kind=kind,
         source=source,
         directory=path.absolute().parent,
         models=chosen,
@@ -147,6 +158,14 @@ def read_study(
     )
 
 
+def _kind(source: Source) -> type[Variant]:
+    task = source.written.get("task") if isinstance(source.written, dict) else None
+    name = str(task or Variant.task)
+    if name not in KINDS:
+        raise source.mistake(unknown("task", excerpt(name), KINDS), "task")
+    return KINDS[name]
+
+
 def _each(axes: dict[str, list[Choice]]) -> Iterator[dict[str, Choice]]:
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 
@@ -156,6 +175,7 @@ def _axis(values: list[Any], *place: str | int) -> list[Choice]:
 
 
 def _grid(source: Source, top: _File, own: _Grid, own_place: Place) -> Grid:
+    """Lays a grid's own guides, arguments and options over those at the top of the file."""
     guides: list[Choice] = []
     arguments: dict[str, list[Choice]] = {}
     options: dict[str, list[Choice]] = {}
@@ -166,15 +186,17 @@ def _grid(source: Source, top: _File, own: _Grid, own_place: Place) -> Grid:
         if grid.options is not None:
             given = {name: values for name, values in grid.options.items() if values != [None]}
             options = {name: _axis(values, *place, "options", name) for name, values in given.items()}
-    for name in Staircase.model_fields:
-        if name in arguments and top.task != "horizon":
-            raise source.mistake(f"{name} applies only with `task: horizon`.", *arguments[name][0].place)
+    for name, choices in arguments.items():
+        if name in _TASK_OF_ARGUMENT and name not in KINDS[top.task].own_arguments:
+            cause = f"{name} applies only with `task: {_TASK_OF_ARGUMENT[name]}`."
+            raise source.mistake(cause, *choices[0].place)
     if not guides:
         raise source.mistake("No guides are named here. Add a line such as `guides: [il, gil]`.", *own_place)
     return Grid(guides, arguments, options)
 
 
 def _models(source: Source, file: _File, wanted: Sequence[str]) -> list[ModelSpec]:
+    """Returns the learners that `--model` names, or else the file's, with the settings that they inherit."""
     listed: dict[str, ModelSpec] = {}
     for index, model in enumerate(file.models):
         if model.label in listed:

@@ -1,51 +1,18 @@
-"""The guides and task arguments of a study, checked and made canonical. Every model meets each of them."""
+"""Expands a study's grids into variants, and blames a bad argument on its line in the file."""
 
 import contextlib
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.guides.moves import LEARNER
-from inquiry_eval.inspect_ext.building.assembly import build_lab
-from inquiry_eval.lab.adaptive import AdaptiveLab
-from inquiry_eval.lab.lab import Lab
 from inquiry_eval.plugins.catalogue import Catalogue
-from inquiry_eval.study.cost.workload import Workload, climbing_workload, workloads_of
 from inquiry_eval.study.spec.study_file import Choice, Combination, Study
-
-
-@dataclass(frozen=True)
-class Variant:
-    guide: str
-    arguments: dict[str, Any]
-    """Those that differ from the defaults, with paths as the file has them."""
-    fingerprint: str
-    roles: frozenset[str]
-    """The model roles that the guide consults."""
-    equations: dict[str, Workload]
-    """By sample id, in the order in which they are run. A horizon's are not known yet, so are numbered."""
-    staircase: Staircase | None = None
-    """For the task `horizon`, which chooses its equations as it goes."""
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The arguments that tell it from other variants with its guide."""
-        task = {"task": "horizon"} if self.staircase else {}
-        return task | {name: value for name, value in self.arguments.items() if name != "plugin"}
-
-    @property
-    def terms(self) -> list[str]:
-        settings = self.settings
-        options = settings.pop("options", {})
-        return [f"{name}={_shown(value)}" for name, value in (*settings.items(), *options.items())]
+from inquiry_eval.study.spec.task_kinds import Variant
 
 
 def variants_of(study: Study) -> list[Variant]:
-    """Raises for the first mistake, with its line. Grids that overlap share their common variants."""
+    """Returns each variant once, even if grids overlap. Raises for the first mistake, with its line."""
     found: dict[str, Variant] = {}
     with contextlib.chdir(study.directory):
         catalogue = _catalogue(study)
@@ -73,13 +40,13 @@ def _variant(study: Study, combination: Combination, catalogue: Catalogue) -> Va
     arguments = {name: choice.value for name, choice in combination.arguments.items()}
     if (equation_set := catalogue.sets.get(str(arguments.get("equations")))) is not None:
         owners.add(equation_set.owner.name)
-    # Only the plugins that it uses, so that adding one leaves the other cells as they were.
+    # A variant names only the plugins that it uses, so that adding one leaves the other cells as they were.
     arguments["plugin"] = [file for file in study.plugins if file in owners]
     arguments["options"] = {name: choice.value for name, choice in combination.options.items()}
     try:
-        variant = _rehearsed(study.task, guide, arguments)
+        variant = study.kind.rehearsed(guide, arguments)
     except InquiryError as error:
-        culprit = _culprit(study.task, combination, arguments, str(error))
+        culprit = _culprit(study.kind, combination, arguments, str(error))
         raise study.source.mistake(error, *culprit.place) from None
     if missing := sorted(variant.roles - study.roles.keys()):
         cause = f"The guide {guide} consults a {missing[0]}. Add `roles: {{{missing[0]}: MODEL}}`."
@@ -87,42 +54,22 @@ def _variant(study: Study, combination: Combination, catalogue: Catalogue) -> Va
     return variant
 
 
-def _rehearsed(task: str, guide: str, arguments: Mapping[str, Any]) -> Variant:
-    arguments = _as_logged(arguments)
-    lab: Lab
-    if task == "horizon":
-        lab = AdaptiveLab(guide, **arguments)
-        staircase, own = lab.staircase, lab.staircase.model_dump(exclude_defaults=True)
-        numbers = map(str, range(staircase.max_episodes))
-        equations = dict.fromkeys(numbers, climbing_workload(lab))
-    else:
-        lab, staircase, own = build_lab(guide, arguments), None, {}
-        equations = workloads_of(lab)
-    canonical = _as_logged(lab.settings.changed() | own)
-    return Variant(guide, canonical, lab.fingerprint, frozenset(lab.roles - {LEARNER}), equations, staircase)
+def _culprit(
+    kind: type[Variant], combination: Combination, arguments: Mapping[str, Any], said: str
+) -> Choice:
+    """Finds the value that caused an error, by leaving out one at a time until the error changes or goes.
 
-
-def _as_logged(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(arguments)))
-
-
-def _culprit(task: str, combination: Combination, arguments: Mapping[str, Any], message: str) -> Choice:
-    """The value without which the error would be another or none. Those that the message names come first."""
+    A value that the message names is tried first. If no value is to blame, the guide is.
+    """
     suspects = {**combination.arguments, **combination.options}
-    named = [name for name in suspects if re.match(rf"(Unknown \w+ ')?{re.escape(name)}\b", message)]
+    named = [name for name in suspects if re.match(rf"(Unknown \w+ ')?{re.escape(name)}\b", said)]
     for name in dict.fromkeys([*named, *suspects]):
         rest = {key: value for key, value in arguments.items() if key != name}
         rest["options"] = {key: value for key, value in arguments["options"].items() if key != name}
         try:
-            _rehearsed(task, combination.guide.value, rest)
+            kind.rehearsed(combination.guide.value, rest)
         except InquiryError as error:
-            if str(error) == message:
+            if str(error) == said:
                 continue
         return suspects[name]
     return combination.guide
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, list):
-        return ",".join(map(_shown, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)

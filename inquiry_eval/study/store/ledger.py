@@ -1,4 +1,7 @@
-"""Keeps the log folder in step with the study: sets outdated cells aside, and brings them back."""
+"""Keeps the log folder in step with the study: sets outdated cells aside, and brings them back.
+
+Each cell's folder holds a card, `cell.json`, with the cell's key. The card alone says whose logs those are.
+"""
 
 import json
 import os
@@ -17,7 +20,7 @@ from inquiry_eval.study.spec.cells import SUPERSEDED, Cell
 FORMAT = 1
 _CARD = "cell.json"
 _PROGRESS = ".progress"
-_CELL_WAIT_SECONDS = 60  # for a killed run's workers to notice
+_CELL_WAIT_SECONDS = 60  # time for the workers of a killed run to end
 
 
 class _Card(BaseModel):
@@ -29,10 +32,11 @@ class _Card(BaseModel):
     label: str
     guide: str
     settings: dict[str, Any]
+    """The variant's naming arguments."""
     fingerprint: str
     task_version: int = 1
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    """For each role, what can change a result."""
+    """For each role, the model and those of its settings that can change a result."""
 
     @property
     def variant(self) -> str:
@@ -51,7 +55,7 @@ def cell_lock(folder: Path) -> AbstractContextManager[None]:
 
 @contextmanager
 def _lock(path: Path, seconds: float, busy: str) -> Iterator[None]:
-    """The system releases it when its holder dies, however that happens."""
+    """Holds a file lock, or raises `busy`. The system releases it when its holder dies, even by SIGKILL."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         held = FileLock(path, timeout=seconds).acquire()
@@ -64,12 +68,12 @@ def _lock(path: Path, seconds: float, busy: str) -> Iterator[None]:
 
 
 def folders_by_key(log_dir: Path) -> dict[str, Path]:
-    """Where each cell's logs are now, set aside or not."""
+    """Returns the folder that holds each cell's logs, whether or not it is set aside."""
     return {card.key: folder for folder, card in _cards(log_dir / SUPERSEDED) + _cards(log_dir)}
 
 
 def reasons_to_rerun(cells: Sequence[Cell], log_dir: Path) -> dict[str, str]:
-    """By key, the cells whose earlier episodes no longer count, and why."""
+    """Says, by key, why each cell whose earlier episodes are outdated must be run again."""
     found = folders_by_key(log_dir)
     return {
         new.key: _difference(old, new)
@@ -78,12 +82,12 @@ def reasons_to_rerun(cells: Sequence[Cell], log_dir: Path) -> dict[str, str]:
     }
 
 
-def settle(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
+def arrange_folders(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
     """Gives each cell its folder. Returns how many logs were set aside, and how many brought back."""
     outdated = {folder for folder, _, _ in _outdated(cells, log_dir)}
     set_aside = sum(map(_has_log, outdated))
     for folder in outdated:
-        _move(folder, _unused(log_dir / SUPERSEDED / folder.relative_to(log_dir)))
+        _move(folder, _free_name(log_dir / SUPERSEDED / folder.relative_to(log_dir)))
 
     found, restored = folders_by_key(log_dir), 0
     for cell in cells:
@@ -99,12 +103,13 @@ def settle(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
 
 
 def holds_other_cells(cells: Sequence[Cell], log_dir: Path) -> bool:
+    """Whether the folder holds logs of cells that this study does not list."""
     wanted = {cell.key for cell in cells}
     return any(card.key not in wanted and _has_log(folder) for folder, card in _cards(log_dir))
 
 
 def write_progress(folder: Path, finished: int) -> None:
-    """A running cell's count of episodes is kept in a file, which any machine can read."""
+    """Records how many episodes a running cell has finished, in a file that any machine can read."""
     write_atomically(folder / _PROGRESS, str(finished))
 
 
@@ -125,7 +130,7 @@ def write_atomically(path: Path, text: str) -> None:
 
 
 def _outdated(cells: Sequence[Cell], log_dir: Path) -> Iterator[tuple[Path, _Card, _Card]]:
-    """Each outdated folder with its card, once for each card of this run that outdates it."""
+    """Yields each outdated folder with its card, and the card of a cell of this run that outdates it."""
     wanted = {cell.key for cell in cells}
     by_variant: dict[str, list[_Card]] = {}
     for card in map(_card_of, cells):
@@ -159,7 +164,7 @@ def _card_of(cell: Cell) -> _Card:
         study=cell.study,
         label=cell.model.label,
         guide=cell.variant.guide,
-        settings=cell.variant.settings,
+        settings=cell.variant.naming_arguments,
         fingerprint=cell.variant.fingerprint,
         task_version=TASK_VERSION,
         models={role: {"model": name} | args | rest for role, (name, args, rest) in identities.items()},
@@ -185,7 +190,7 @@ def _has_log(folder: Path) -> bool:
     return any(folder.glob("*.eval"))
 
 
-def _unused(path: Path) -> Path:
+def _free_name(path: Path) -> Path:
     while path.exists():
         path = path.with_name(path.name + "+")
     return path
@@ -194,7 +199,7 @@ def _unused(path: Path) -> Path:
 def _move(folder: Path, target: Path) -> None:
     with cell_lock(folder):
         target.parent.mkdir(parents=True, exist_ok=True)
-        if target.exists():  # it holds no log
+        if target.exists():  # callers move only onto a folder with no log in it
             for leftover in target.iterdir():
                 leftover.unlink()
         os.replace(folder, target)

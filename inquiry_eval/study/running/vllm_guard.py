@@ -1,4 +1,8 @@
-"""`guard LOCK COMMAND...` runs a server until its own standard input closes, as it does when a study dies."""
+"""A program that keeps a vLLM server from outliving its study: `vllm_guard LOCK_FILE COMMAND...`.
+
+It runs the command until its own standard input closes. The study holds the other end, which the system
+closes even if the study is killed.
+"""
 
 import os
 import select
@@ -37,7 +41,7 @@ def _study_has_ended() -> bool:
 
 
 def _stop(server: "subprocess.Popen[bytes]") -> None:
-    """The whole group, since vLLM's engine processes can outlive their parent."""
+    """Stops the server's whole process group, since vLLM's engine processes can outlive their parent."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(server.pid, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
