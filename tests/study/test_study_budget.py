@@ -159,7 +159,7 @@ def test_reasoning_that_is_inside_the_output_is_paid_for_once():
 def test_a_paid_call_with_no_counts_stops_a_capped_study(bench, paid, study, role, usage, reply):
     bench.write(TUTORED, "g.py")
     paid.usage = lambda request: usage if request["model"] == role else counts(10, 3)
-    paid.fault = lambda request: reply if request["model"] == role != "learner" else THINKS_AND_FINISHES
+    paid.fault = lambda request: Says(reply if request["model"] == role != "learner" else THINKS_AND_FINISHES)
     models = {name: paid.entry(name, max_connections=1) for name in ("learner", "tutor", "judge")}
     prices = {model["model"]: A_DOLLAR_A_CALL for model in models.values()}
     learner = models.pop("learner")

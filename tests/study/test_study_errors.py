@@ -27,7 +27,10 @@ def has_q(request):
 
 @pytest.mark.parametrize(
     ("fault", "blocked", "said"),
-    [(Says("", finish_reason="content_filter"), 11, "content filter"), (Fails(400, "no Q"), 6, "no Q")],
+    [
+        (Says("", finish_reason="content_filter"), 7, "content filter refused"),
+        (Fails(400, "no Q"), 6, "no Q"),
+    ],
     ids=["filter", "refusal"],
 )
 def test_episodes_that_always_fail_do_not_hold_up_the_others(bench, server, study, fault, blocked, said):
@@ -38,6 +41,9 @@ def test_episodes_that_always_fail_do_not_hold_up_the_others(bench, server, stud
     row = ["openai-api/test/m", "ao", f"2/{blocked + 2}", "50.0%", str(blocked), "errors"]
     assert row in map(str.split, output.splitlines())
     assert said in output and f"Not scored, after an error: {blocked} episodes." in output
+    assert "--continue-on-fail" not in output
+    if isinstance(fault, Says):
+        assert len(server.requests) == blocked + 2, "a refused episode is not played again in this run"
 
     server.fault, begun = lambda request: RIGHT, server.episodes_begun()
     bench.run()
@@ -46,7 +52,7 @@ def test_episodes_that_always_fail_do_not_hold_up_the_others(bench, server, stud
 
 def test_a_server_that_fails_every_call_is_soon_left_alone_and_its_answer_is_shown(bench, server, study):
     server.fault = lambda request: Fails(503, "the model is overloaded")
-    study(models=[server.entry(max_connections=1, max_retries=0)], count=14)
+    study(models=[server.entry(max_connections=1, max_retries=0)], count=11)
     output = bench.run(status=1)
     assert "503" in output and "the model is overloaded" in output and "RetryError" not in output
     assert "after an error: 10 episodes." in output and not bench.finished()

@@ -21,7 +21,7 @@ from inspect_ai.model import GenerateConfig, Model, ModelConfig, get_model
 from inquiry_eval.errors import InquiryError, excerpt
 from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.study.cost.budget import is_at_cap
-from inquiry_eval.study.running.monitor import Monitor, monitoring
+from inquiry_eval.study.running.monitor import Monitor, is_refusal, monitoring
 from inquiry_eval.study.running.outcome import CellOutcome
 from inquiry_eval.study.spec.cells import Cell
 from inquiry_eval.study.store.attempts import Attempt, keep_best, tally, widened
@@ -35,7 +35,7 @@ _EVAL_OPTIONS: dict[str, Any] = {
     "log_buffer": 1,
     "log_realtime": False,
     "log_format": "eval",
-    "display": "none",
+    "display": "log",  # "none" still lays out a panel of results, which takes longer than a short eval
     "ctl_server": False,
 }
 
@@ -84,6 +84,8 @@ def _attempt_until_done(cell: Cell) -> CellOutcome:
         if is_stuck and monitor.causes and all(map(_MODEL_IS_DOWN.search, monitor.causes)):
             # If the guide consults other models, the one that is down may not be the learner.
             return CellOutcome(cell.key, attempt, error, None if cell.variant.roles else cell.model.label)
+        if monitor.causes and all(map(is_refusal, monitor.causes)):
+            break
     return CellOutcome(cell.key, attempt, None if tally(cell, attempt).is_complete else error)
 
 
@@ -180,7 +182,7 @@ def _limit(cell: Cell) -> int | None:
 
 
 def _readable(message: str) -> str:
-    """Drops Inspect's markup from an error, and the copy of the request that precedes a server's answer."""
-    message = re.sub(r"\[/?(?:bold|blue)\]", "", message).replace("\\n", " ").replace("\\'", "'")
-    answers = list(re.finditer(r"Error code: \d+", message))
-    return excerpt(message[answers[-1].start() :] if answers else message, 400)
+    """Drops what an error holds for Inspect's own command: its markup, quotes and advice on retrying."""
+    if logged := re.fullmatch(r"\w+\((['\"])(.*)\1\)", message, re.DOTALL):
+        message = logged[2].replace("\\n", " ").replace("\\'", "'")
+    return excerpt(re.sub(r"\[/?(?:bold|blue)\]| The episode has no score\b.*", "", message), 400)

@@ -21,11 +21,12 @@ from inspect_ai.hooks import (
     SampleEvent,
     hooks,
 )
-from inspect_ai.log import EvalError, EvalSample
+from inspect_ai.log import EvalSample
 
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.inspect_ext.logs import status_of
+from inquiry_eval.inspect_ext.servers.outages import Refused
 from inquiry_eval.inspect_ext.usage import has_counts
 from inquiry_eval.study.cost.budget import Spending, is_at_cap
 from inquiry_eval.study.spec.cells import Cell
@@ -102,12 +103,10 @@ class Monitor:
             for call in calls:
                 if call.role not in counted and _was_answered(call):
                     self._cannot_price(call, _NO_COUNTS)
-        elif calls and calls[-1].output.choices and calls[-1].output.stop_reason == "content_filter":
-            self.causes.append("The provider's content filter blocked a reply.")
         elif status_of(sample) == "error":
-            self.causes.append(_cause(sample.error, calls))
-            # An episode that failed before says nothing new of the server, and must not hold up the rest.
-            if key not in self.earlier.errored:
+            self.causes.append(sample.error.message)
+            # A refusal, or an episode that failed before, says nothing new of the server's health.
+            if key not in self.earlier.errored and not is_refusal(sample.error.message):
                 self._failures_in_a_row += 1
             if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
                 self.stop()
@@ -131,6 +130,11 @@ class Monitor:
             raise InquiryError(f"The {role}, {model.label}, {why}, so the cap on cost cannot be kept.")
 
 
+def is_refusal(cause: str) -> bool:
+    """Whether an episode's error is that the provider refuses its prompt, and would do so again."""
+    return cause.startswith(f"{Refused.__name__}(")
+
+
 def _was_answered(call: ModelEvent) -> bool:
     """Whether a server took the request. Inspect presents some refusals of a request as a model's reply."""
     if call.error or call.pending or call.cache == "read" or call.output.empty:
@@ -146,20 +150,13 @@ def _holds_a_reply(call: ModelEvent) -> bool:
     return bool(message.content or message.tool_calls) or call.output.stop_reason == "max_tokens"
 
 
-def _cause(error: EvalError, calls: list[ModelEvent]) -> str:
-    """Returns why an episode failed. When retries run out, only the last call's error says."""
-    if error.message.startswith("RetryError") and calls and calls[-1].error:
-        return calls[-1].error
-    return error.message
-
-
 @contextmanager
 def monitoring(cell: Cell, earlier: Attempt) -> Iterator[Monitor]:
-    """Follows the eval that is run in this block, and absorbs the interrupt if the monitor stops it."""
+    """Follows the eval that is run in this block, and absorbs what it raises if the monitor stops it."""
     monitor = _Hook.monitor = Monitor(cell, earlier)
     try:
         yield monitor
-    except KeyboardInterrupt:  # Inspect raises it once it has closed the log of a cancelled eval
+    except (KeyboardInterrupt, Exception):  # Inspect raises once it has closed the log of a cancelled eval
         if not monitor.was_stopped:
             raise
     finally:
