@@ -3,10 +3,12 @@
 import itertools
 from functools import cache
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
 from inspect_ai.solver import SolverSpec
 from playing import DATA, PROTOCOLS, ROOT, evaluate, served
+from rich.traceback import Traceback
 from scripted_server import ScriptedServer, as_learner
 
 from inquiry_eval import Unusable, episode_record
@@ -24,7 +26,9 @@ def play(folder, model, protocol="text", guide="gil", history="taken", **options
     """The log of one episode, under a built-in guide or one of data/errand_guides.py."""
     arguments = SHORT | {"guide": guide, "protocol": protocol, "history": history}
     arguments["plugin"] = str(DATA / "errand_guides.py")
-    return evaluate(folder, "inquiry", model, arguments, **_QUICK | options)
+    # Inspect draws each error's traceback in colour too, which costs several times as much as the episode.
+    with patch.object(Traceback, "__rich_console__", lambda *arguments: ["Traceback"]):
+        return evaluate(folder, "inquiry", model, arguments, **_QUICK | options)
 
 
 def run(folder, script, protocol="text", guide="gil", provider="vllm", **options):

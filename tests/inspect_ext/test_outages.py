@@ -242,7 +242,7 @@ def test_a_cached_failure_is_not_replayed_as_a_reply(tmp_path, monkeypatch):
     ids=["key", "outage", "bad request"],
 )
 def test_a_lasting_failure_ends_the_run_with_its_cause_and_no_score(tmp_path, fault):
-    log, requests = run(tmp_path, from_call(2, fault), max_retries=1)
+    log, requests = run(tmp_path, from_call(2, fault), max_retries=0)
     assert log.status == "error" and fault.message in log.error.message[:100]
     assert "Request:" not in log.error.traceback
     (sample,) = log.samples
@@ -390,7 +390,7 @@ def test_a_tutors_passing_failures_are_outlasted(tmp_path, solver):
     ids=["abort", "key", "context"],
 )
 def test_a_tutors_lasting_failure_is_never_the_learners(tmp_path, solver, fault, cause):
-    log = with_tutor(tmp_path, at_calls({1: "Look at A."}, fault), solver=solver, max_retries=1)
+    log = with_tutor(tmp_path, at_calls({1: "Look at A."}, fault), solver=solver, max_retries=0)
     assert_not_scored(log, cause)
 
 

@@ -22,14 +22,13 @@ from inquiry_eval.inspect_ext.servers.outages import (
     RequestFailed,
     latest_call,
     refusal_in,
-    values_under,
 )
 from inquiry_eval.inspect_ext.servers.quirks import means
 from inquiry_eval.inspect_ext.servers.replies import (
-    accept_lists_of_parts,
     decoded,
     holds_answer,
     holds_reasoning,
+    read_unusual_responses,
 )
 from inquiry_eval.inspect_ext.servers.request_settings import DRAW_KEY, Draw, RequestSettings
 
@@ -70,7 +69,7 @@ class Caller:
     """Calls one model. A run keeps one for each model, so what an episode learns of it serves the rest."""
 
     def __init__(self, model: Model) -> None:
-        accept_lists_of_parts(model.api)
+        read_unusual_responses(model.api)
         self._settings = RequestSettings(model)
         self._faults = Faults()
         self._lasting_refusals: set[str] = set()
@@ -160,7 +159,7 @@ class Caller:
             event = latest_call()
             if event is None or event is earlier:
                 raise  # no request was made
-            if fault := _fault_in_body(error, event):
+            if fault := _fault_in_body(error):
                 return event, fault
             said, status = _servers_answer(error)
             _raise_if_recognised(error, said, bool(prompt.tools))
@@ -237,15 +236,14 @@ def is_all_reasoning(call: ModelEvent) -> bool:
     return not was_cut_off(call) and holds_reasoning(message) and not holds_answer(message)
 
 
-def _fault_in_body(error: Exception, call: ModelEvent) -> str | None:
-    """The passing failure that came with HTTP 200, if that is what Inspect raised this error for."""
+def _fault_in_body(error: Exception) -> str | None:
+    """The passing failure that came with HTTP 200, if that is what this error was raised for."""
     said, status = _servers_answer(error)
     if isinstance(getattr(error, "response", None), dict):
-        return f"the server answered with error {status}: {said}" if status and status >= 500 else None
-    if isinstance(error, TypeError | AttributeError) and means(said, "choices are null"):
-        explanation = next(values_under(call.call and call.call.response, "message"), None)
-        return f"{NO_CHOICES} ({excerpt(explanation, 300)})" if isinstance(explanation, str) else NO_CHOICES
-    return None
+        may_pass = status is None or status in (408, 429) or status >= 500
+        return f"the server answered with an error: {excerpt(said, 300)}" if may_pass else None
+    is_null = isinstance(error, TypeError | AttributeError) and means(said, "choices are null")
+    return NO_CHOICES if is_null else None
 
 
 def _servers_answer(error: BaseException) -> tuple[str, int | None]:

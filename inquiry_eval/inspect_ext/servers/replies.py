@@ -67,28 +67,44 @@ def _decoded_text(text: str) -> str:
     return text
 
 
-def accept_lists_of_parts(api: ModelAPI) -> None:
-    """Lets an OpenAI-compatible provider read a `content` that is a list of parts, on which it would fail.
+class ErrorInBody(RuntimeError):
+    """An error that came in the body of an HTTP 200. As in Inspect's for OpenRouter, `response` holds it."""
 
-    This wraps the method in which those providers read a response. Any other response is read as before.
+    def __init__(self, response: dict[str, Any]) -> None:
+        super().__init__(f"The server answered with an error: {response}")
+        self.response = response
+
+
+def read_unusual_responses(api: ModelAPI) -> None:
+    """Teaches an OpenAI-compatible provider two responses on which it would raise a bare TypeError.
+
+    They are a `content` that is a list of parts, and an error in place of the choices. This wraps the method
+    in which those providers read a response, so it serves agents too. Any other response is read as before.
     """
     name = "chat_choices_from_completion"
     if not hasattr(api, name) or name in vars(api):
         return
     read_choices = getattr(api, name)
 
-    def with_parts_joined(completion: Any, tools: Any) -> Any:
-        for message in (choice.message for choice in completion.choices):
-            if isinstance(parts := message.content, list):
-                # Inspect logs the response first, at which pydantic would warn of every such reply.
-                warnings.filterwarnings("ignore", r"(?s)Pydantic serializer.*field_name='content'")
-                reasoning = [part for part in parts if _is_reasoning_part(part)]
-                message.content = _text_in([part for part in parts if not _is_reasoning_part(part)])
-                if reasoning:
-                    message.reasoning_content = _text_in(reasoning)
+    def read(completion: Any, tools: Any) -> Any:
+        if not completion.choices and isinstance(error := getattr(completion, "error", None), dict):
+            raise ErrorInBody(error)
+        for choice in completion.choices:
+            if isinstance(choice.message.content, list):
+                _join_parts(choice.message)
         return read_choices(completion, tools)
 
-    setattr(api, name, with_parts_joined)
+    setattr(api, name, read)
+
+
+def _join_parts(message: Any) -> None:
+    """Turns the parts of an OpenAI message into its text and its reasoning, in place."""
+    # Inspect logs a response before it reads it, at which pydantic would warn of every such reply.
+    warnings.filterwarnings("ignore", r"(?s)Pydantic serializer.*field_name='content'")
+    parts = message.content
+    message.content = _text_in([part for part in parts if not _is_reasoning_part(part)])
+    if reasoning := _text_in([part for part in parts if _is_reasoning_part(part)]):
+        message.reasoning_content = reasoning
 
 
 def _is_reasoning_part(part: object) -> bool:
