@@ -83,7 +83,7 @@ SCORE_KEYS = {
     "behaviour": """strategic repeated_point random controlled repeated_hypothesis numerical_modification
     term_modification quantitative qualitative statement cause_effect verification calculation
     calculation_correct experiments thoughts hypotheses verdicts unusable_replies tool_calls claims_true
-    confounded empty_advice""",
+    confounded empty_advice hints""",
     "diagnosis": """solved no_answer abandoned contradicts_data underdetermined outside_family fits_data
     guessed
     knowable_after candidates_left bits_gained bits_available bits_ratio hypotheses_fit kept_refuted

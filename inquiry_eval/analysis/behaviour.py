@@ -10,6 +10,7 @@ from inquiry_eval.evidence.labelling import StepLabels, is_labelled_thought, lab
 from inquiry_eval.evidence.thoughts.rules import ThoughtLabel
 from inquiry_eval.steps import (
     Advice,
+    Hint,
     Hypothesis,
     Observation,
     ToolUse,
@@ -96,6 +97,7 @@ def _counts(record: Record) -> dict[str, float]:
             for step in steps
         ),
         "verdicts": kinds[Verdict],
+        "hints": kinds[Hint],
         "unusable_replies": kinds[Unusable],
         "tool_calls": kinds[ToolUse],
         "empty_advice": sum(isinstance(step, Advice) and not step.text.strip() for step in steps),

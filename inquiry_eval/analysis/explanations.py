@@ -17,8 +17,8 @@ from inquiry_eval.errors import excerpt
 from inquiry_eval.step_lines import written
 from inquiry_eval.steps import (
     Advice,
+    Hint,
     Hypothesis,
-    LearnerStep,
     Note,
     Observation,
     Polled,
@@ -32,6 +32,7 @@ from inquiry_eval.steps import (
 _WIDTH = 70  # with its indent, a line then fits Inspect's viewer in a window 1,280 pixels wide
 _LINE = re.compile(rf"(.{{1,{_WIDTH}}})(?: |$)|(.{{{_WIDTH}}})")
 _STEP_CHARACTERS = 600  # the transcript has the rest
+_REPEATED_HINT_CHARACTERS = 50
 _FORMULA_CHARACTERS = 2000
 _MARKS = {"claim_false": "FALSE CLAIM", "confounded": "CONFOUNDED", "calculation_wrong": "WRONG ARITHMETIC"}
 
@@ -69,7 +70,13 @@ def timeline(record: Record, diagnosis: Diagnosis, labels: Sequence[str], faults
         found, missed = (", ".join(map(plain, terms)) or "none" for terms in diagnosis.terms)
         parts.append(_named_lines({"Terms found": found, "Terms missed": missed}))
     steps = "\n".join(_step_lines(record, diagnosis, labels, faults)).lstrip("\n")
-    return "\n\n".join([*parts, steps or "There were no steps."])
+    parts.append(steps or "There were no steps.")
+    debrief = [_described(step, record.equation.output) for step in record.debrief]
+    if record.debrief_problem:
+        debrief.append(f"The debrief was cut short: {record.debrief_problem}")
+    if debrief:
+        parts += ["Debrief", "\n".join(_wrapped(excerpt(text, _STEP_CHARACTERS), 4, 6) for text in debrief)]
+    return "\n\n".join(parts)
 
 
 def _step_lines(
@@ -77,12 +84,16 @@ def _step_lines(
 ) -> Iterator[str]:
     """Each step, with its labels and marks on lines of their own beneath it."""
     headings, observed = _headings(record), 0
+    hints_shown: set[str] = set()
     for position, (step, label) in enumerate(zip(record.steps, labels, strict=True)):
         if position in headings:
             yield f"\n{headings[position]}\n"
         if isinstance(step, Set) and position != diagnosis.turning_point:
             continue  # the observation shows the experiment too
         text, words = _described(step, record.equation.output), label.split()
+        if isinstance(step, Hint):  # a guide may give the same one before every step
+            text = excerpt(text, _REPEATED_HINT_CHARACTERS) if text in hints_shown else text
+            hints_shown.add(text)
         notes = [word.replace("_", " ") for word in words if word not in _MARKS]
         if "strategic" in notes:
             notes = ["strategic"]  # which is always controlled
@@ -137,6 +148,8 @@ def _described(step: Step, output: str) -> str:
             return "Verdict: fits" if correct else "Verdict: does not fit"
         case Note(text):
             return text
+        case Hint(text, tag):
+            return f"Hint ({tag}): {text}" if tag else f"Hint: {text}"
         case Unusable(problem, reply):
             return f"Unusable reply ({problem}): {reply}" if reply else f"Unusable reply: {problem}"
         case ToolUse(name, arguments, result):
@@ -148,8 +161,7 @@ def _described(step: Step, output: str) -> str:
             return f"Advice from the {role}: {text}"
         case Polled(answers):
             return "Polled: " + " | ".join(answers)
-    kind = type(step).__name__
-    return (written(step) or f"No {kind} given") if isinstance(step, LearnerStep) else kind
+    return written(step) or f"No {type(step).__name__} given"
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -62,6 +62,7 @@ def test_what_does_not_apply_is_missing_and_not_zero():
         "hypotheses": 1,
         "verdicts": 0,
         "unusable_replies": 0,
+        "hints": 0,
         "tool_calls": 0,
         "empty_advice": 0,
     }

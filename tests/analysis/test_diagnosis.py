@@ -13,7 +13,7 @@ from inquiry_eval.analysis.diagnosis import OUTCOMES, diagnose
 from inquiry_eval.analysis.explanations import grade_explanation
 from inquiry_eval.analysis.narrowing import narrowing_of
 from inquiry_eval.environment.record import End
-from inquiry_eval.steps import Advice, Polled, ToolUse
+from inquiry_eval.steps import Advice, Hint, Polled, ToolUse
 
 TRUTH = "D = A*B + C"
 ONES, TELLING = Set({"A": 1, "B": 1, "C": 1}), Set({"A": 2, "B": 3, "C": 5})
@@ -241,6 +241,17 @@ def test_a_tutor_that_returns_nothing_is_counted_and_shown():
     record = with_steps(TRUTH, *(Advice("tutor", "Help.", text) for text in ("", "Vary C.", " ")))
     assert behaviour_of(record).values["empty_advice"] == 2
     assert timeline_of(record).count("NO ADVICE: the tutor returned nothing") == 2
+
+
+def test_hints_are_counted_and_shown_and_the_debrief_is_only_shown():
+    hint = Hint("Change one input, and leave every other one just as it was.", "cvs")
+    record = with_steps(TRUTH, hint, Thought("Hmm."), hint, Finish(TRUTH))
+    record = replace(record, debrief=(Hint("Reflect."), Thought("Go slowly.")), debrief_problem="a limit")
+    values = behaviour_of(record).values
+    assert (values["hints"], values["thoughts"]) == (2, 1)
+    episode, debrief = " ".join(timeline_of(record).split()).split(" Debrief ")
+    assert (episode.count("Hint (cvs): Change one input"), episode.count("just as it was")) == (2, 1)
+    assert debrief == "Hint: Reflect. Thought: Go slowly. The debrief was cut short: a limit"
 
 
 def test_each_cycle_has_a_heading_and_every_line_fits_a_small_window():
