@@ -3,9 +3,9 @@ MODEL ?= inquiry/ideal
 TASK ?= gil
 ARGS ?=
 BIN := .venv/bin
-QUICK_TESTS := $(addprefix tests/,analysis chat datasets environment equations lab training)
+QUICK_TESTS := $(addprefix tests/,analysis chat datasets environment equations evidence guides lab training)
 
-.PHONY: run test test-quick lint test-model benchmark
+.PHONY: run test test-all test-quick lint test-model benchmark
 
 # vLLM itself is needed only if Inspect is to start the server, which then listens on loopback alone.
 STARTS_VLLM := $(if $(VLLM_BASE_URL)$(findstring base-url,$(ARGS)),,$(filter vllm/%,$(MODEL)))
@@ -20,7 +20,10 @@ run: .venv/installed $(if $(STARTS_VLLM),.venv/installed-vllm) $(if $(filter hf/
 	@echo "To open the log, run: $(BIN)/inspect view --log-dir $(LOGS)"
 
 test: .venv/installed-test
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto -m 'not slow and not real_model' $(ARGS)
+
+test-all: test
+	$(BIN)/pytest -n auto -m slow $(ARGS)
 
 test-quick: .venv/installed-test
 	$(BIN)/pytest -n auto -m 'not slow' $(QUICK_TESTS) $(ARGS)
@@ -38,12 +41,13 @@ lint: .venv/installed-test .venv/installed-lint
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
+# vLLM and transformers pin libraries of their own, so the tested versions do not bind them.
 .venv/installed-%: .venv/installed
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet $(if $(filter vllm hf,$*),,--constraint constraints.txt) --editable '.[$*]'
 	touch $@

@@ -9,7 +9,7 @@ from benchmarks.harness import in_fresh_process
 
 # For each benchmark, the range that each of its figures should lie in.
 TARGETS: dict[str, dict[str, tuple[float, float]]] = {
-    "overhead": {"text_ratio": (0, 1.25), "tools_ratio": (0, 1.1)},
+    "overhead": {"gil_text_ratio": (0, 1.15), "il_text_ratio": (0, 1.15), "gil_tools_ratio": (0, 1.1)},
     "training": {"slowest_steps_a_second": (500, float("inf"))},
     "grading": {"times_faster": (20, float("inf")), "slowest_ms": (0, 100)},
     "scoring": {"slowest_style_ms": (0, 20)},

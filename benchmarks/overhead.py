@@ -55,13 +55,13 @@ def tool_loop() -> Solver:
     return solve
 
 
-def _cpu(url: str, protocol: str, scripts: list[Script], is_ours: bool) -> float:
-    """A first small run pays for imports."""
+def _cpu(url: str, guide: str, protocol: str, scripts: list[Script], is_ours: bool) -> float:
+    """The CPU time of one side's run. A small run before it pays for the imports."""
     _SCRIPTS[:] = scripts
     options = {"model": "vllm/scripted", "model_base_url": url, "max_connections": 20}
     for limit in (2, EPISODES):
         if is_ours:
-            cpu, _, _ = run("inquiry_eval/gil", task_args={"protocol": protocol}, limit=limit, **options)
+            cpu, _, _ = run(f"inquiry_eval/{guide}", task_args={"protocol": protocol}, limit=limit, **options)
         else:
             loop = tool_loop() if protocol == "tools" else bare_loop()
             cpu, _, _ = run(
@@ -70,26 +70,26 @@ def _cpu(url: str, protocol: str, scripts: list[Script], is_ours: bool) -> float
     return cpu
 
 
-def _figures(url: str, protocol: str) -> dict[str, float]:
-    lab = Lab(protocol=protocol)
+def _figures(url: str, guide: str, protocol: str) -> dict[str, float]:
+    lab = Lab(guide, protocol=protocol)
     tools = [lab.conversation(problem).tools for problem in lab.problems[:EPISODES]]
-    scripts = list(zip(exchanges("novice", EPISODES, protocol=protocol), tools, strict=True))
+    scripts = list(zip(exchanges("novice", EPISODES, guide=guide, protocol=protocol), tools, strict=True))
     calls = sum(len(texts) for texts, _ in scripts)
     # Side by side, since a shared machine's speed drifts by a fifth from one minute to the next.
     with ThreadPoolExecutor(2) as pool:
-        measured = partial(in_fresh_process, _cpu, url, protocol, scripts)
+        measured = partial(in_fresh_process, _cpu, url, guide, protocol, scripts)
         rounds = [tuple(pool.map(measured, (True, False))) for _ in range(ROUNDS)]
     ratios = [ours / bare for ours, bare in rounds]
     return {
-        f"{protocol}_calls": calls,
-        f"{protocol}_ours_ms": median(ours for ours, _ in rounds) / calls * 1000,
-        f"{protocol}_bare_ms": median(bare for _, bare in rounds) / calls * 1000,
-        f"{protocol}_ratio": median(ratios),
-        f"{protocol}_lowest_ratio": min(ratios),
-        f"{protocol}_highest_ratio": max(ratios),
+        f"{guide}_{protocol}_calls": calls,
+        f"{guide}_{protocol}_ours_ms": median(ours for ours, _ in rounds) / calls * 1000,
+        f"{guide}_{protocol}_bare_ms": median(bare for _, bare in rounds) / calls * 1000,
+        f"{guide}_{protocol}_ratio": median(ratios),
+        f"{guide}_{protocol}_lowest_ratio": min(ratios),
+        f"{guide}_{protocol}_highest_ratio": max(ratios),
     }
 
 
 def measure() -> dict[str, float]:
     with server("novice") as url:
-        return _figures(url, "text") | _figures(url, "tools")
+        return _figures(url, "gil", "text") | _figures(url, "il", "text") | _figures(url, "gil", "tools")

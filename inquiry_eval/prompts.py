@@ -82,5 +82,5 @@ def check_prompt(key: str, text: object) -> str:
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:
-    """Unlike str.format, this gives a user's text no way to reach into objects."""
+    """Fills in the placeholders. Unlike str.format, it gives a user's text no way to reach into objects."""
     return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template).strip()

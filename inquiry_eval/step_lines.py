@@ -27,7 +27,7 @@ Prompt = Callable[..., str]
 
 
 def line_of(step: Step, output: str, prompt: Prompt) -> str:
-    """Empty for a step that the learner is not shown."""
+    """A step as the learner reads it. The text is empty for a step that it is not shown."""
     match step:
         case Observation(values, result):
             return "Observation: " + show_observed(values, output, result)

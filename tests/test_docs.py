@@ -20,7 +20,17 @@ def text_of(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-RUNNABLE = ["arguments", "episodes", "equation-sets", "grading", "guides", "python", "training", "tutors"]
+RUNNABLE = [
+    "arguments",
+    "episodes",
+    "equation-sets",
+    "grading",
+    "guidance",
+    "guides",
+    "python",
+    "training",
+    "tutors",
+]
 
 
 @pytest.mark.slow

@@ -1,4 +1,7 @@
-"""The `inquiry` command. Each subcommand's module imports its heavy parts only when it runs."""
+"""The `inquiry` command. `_MODULES` names the module of each subcommand, so start with the one you need.
+
+Each imports its heavy parts only when it runs, which keeps `--help` quick. Other folders use only `main`.
+"""
 
 from importlib import import_module
 from typing import Any

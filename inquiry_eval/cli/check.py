@@ -1,4 +1,4 @@
-"""`inquiry check`."""
+"""The command `inquiry check`, which checks a plugin or an equation file."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`inquiry export`."""
+"""The command `inquiry export`, which writes episodes as chats for fine-tuning."""
 
 import json
 from pathlib import Path

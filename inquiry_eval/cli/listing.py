@@ -1,4 +1,4 @@
-"""`inquiry list`."""
+"""The command `inquiry list`, which lists the guides and equation sets."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`inquiry play`."""
+"""The command `inquiry play`, which lets a person play in the terminal."""
 
 from typing import Any
 

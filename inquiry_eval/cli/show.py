@@ -1,4 +1,4 @@
-"""`inquiry show`."""
+"""The command `inquiry show`, which prints the prompts that a model would get."""
 
 import json
 from io import StringIO

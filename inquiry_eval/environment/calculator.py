@@ -8,6 +8,7 @@ from inquiry_eval.errors import Unreadable
 
 
 def calculate(text: str) -> str:
+    """Works out an expression of plain numbers, and returns the line that the learner reads."""
     try:
         expression = parse_expression(text, Names(()))
     except Unreadable as problem:

@@ -161,6 +161,6 @@ def _checked_moves(guide: Guide, notebook: Notebook) -> Iterator[Move]:
 
 
 def _place(error: Exception) -> str:
-    """The deepest line outside this package."""
+    """Names the deepest line of the traceback that is outside this package."""
     frames = [one for one in extract_tb(error.__traceback__) if _PACKAGE not in Path(one.filename).parents]
     return f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""

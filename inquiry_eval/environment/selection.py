@@ -11,7 +11,7 @@ _NAMES = {Thought: "Thought", Hypothesis: "Hypothesis", Set: "set action", Finis
 
 
 def select(offers: Sequence[Offer], ask: Ask, asides: AbstractSet[type]) -> list[LearnerStep]:
-    """For one kind, the first of it. For several, all that are allowed up to the first action.
+    """Picks the steps to take: the first of the one kind asked for, or all allowed up to the first action.
 
     `asides` are the actions that may answer any request. Raises `Unreadable` if the reply is of no use.
     """

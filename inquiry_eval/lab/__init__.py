@@ -1,1 +1,12 @@
-"""A guide, an equation set and settings, put together and checked before any model is called."""
+"""Puts a guide, an equation set and the task arguments together, and checks them before any model is called.
+
+Start with `lab.py`, whose `Lab` makes each episode. `settings.py` declares the task arguments.
+
+Other folders may use:
+
+- `lab`: `Lab`, `Wrapper` and `TASK_VERSION`
+- `adaptive`: `AdaptiveLab`, which picks each level from the outcomes so far
+- `settings`: `Settings`, `NAMES`, `PROTOCOLS` and `takes_settings`
+- `checks`: `check` and `run_checks`
+- `export`: `equation_dataset`
+"""

@@ -30,6 +30,7 @@ from inquiry_eval.guides.notebook import Guide, into_range
 from inquiry_eval.lab.memory import Memory
 from inquiry_eval.lab.options import NamedGuide, with_options
 from inquiry_eval.lab.plain_outside import Role, RoleFunctions, StandIns
+from inquiry_eval.lab.release import release
 from inquiry_eval.lab.replay import replayable, replayed_points
 from inquiry_eval.lab.settings import NAMES, Settings
 from inquiry_eval.plugins.catalogue import Catalogue, unregistered
@@ -138,7 +139,7 @@ class Lab:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when anything does that could change a result, and not when a file is only moved."""
+        """A digest of all that could change a result. It stays the same when a file is only moved."""
         chat = self.rehearsal(self.problems[0])
         rehearsal, wording = chat.briefing.rehearsal, chat.wording
         content = [
@@ -162,6 +163,7 @@ class Lab:
         played = {problem.size: self._played_through(problem) for problem in self.one_of_each_size()}
         verifies = any(rehearsal.count(Verdict) for _, rehearsal in self._rehearsed.values())
         return {
+            "release": release(),
             "guide": self.name,
             "guide_summary": self._guide_summary,
             "guide_from": asdict(self._guide_owner),
@@ -178,7 +180,7 @@ class Lab:
         }
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without what it has rehearsed for a wrapper, which is often a local function."""
+        """Leaves out what was rehearsed for a wrapper, which is often a local function that cannot pickle."""
         return vars(self) | {"_rehearsed": {key: one for key, one in self._rehearsed.items() if not key[1]}}
 
     def _started(self, episode: Episode, briefing: Briefing, outside: Outside) -> Conversation:
@@ -300,7 +302,7 @@ class Lab:
         return self._rehearsed[key]
 
     def _rehearse(self, guide: Guide, problem: Problem, is_right: bool = False) -> Rehearsal:
-        """On a stand-in for the equation, with the same variables."""
+        """Rehearses the guide on a stand-in for the equation, with the same variables."""
         equation = problem.equation
         stand_in = replace(equation, expression=add((1, Variable(name)) for name in equation.inputs))
         point = {name: into_range(Fraction(1), equation.ranges.get(name)) for name in equation.inputs}
@@ -311,13 +313,13 @@ class Lab:
             raise GuideError(f"Guide {self.name!r} from {self._guide_owner}: {error}") from error
 
     def _roles_consulted(self) -> set[str]:
-        """A guide may consult only after a right hypothesis, so that is rehearsed too."""
+        """Finds the roles. A guide may consult only after a right hypothesis, so that is rehearsed too."""
         problem = self.problems[0]
         when_right = self._rehearse(self._prepared(problem, None)[0], problem, is_right=True)
         return when_right.roles.union(*(rehearsal.roles for _, rehearsal in self._rehearsed.values()))
 
     def _played_through(self, problem: Problem) -> Rehearsal:
-        """A replay's length is the episode's own, so the rehearsal on a stand-in does not give it."""
+        """A whole episode of this size. A replay has a length of its own, so it is rehearsed as it is."""
         if self._records is None:
             return self._prepared(problem, None)[1]
         return rehearse(self.episode(problem)[0])

@@ -46,7 +46,7 @@ def with_options(
     options: Mapping[str, Any],
     task_arguments: Sequence[str] = NAMES,
 ) -> Guide:
-    """An option that the guide does not take may be a misspelling of one of the `task_arguments`."""
+    """Binds a guide's options. Any other is refused, as a misspelt option or task argument."""
     parameters = list(inspect.signature(guide).parameters.values())[1:]
     named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
     if not any(one.kind is one.VAR_KEYWORD for one in parameters):

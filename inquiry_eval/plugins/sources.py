@@ -55,7 +55,7 @@ def load_file(file: str) -> tuple[object, Owner]:
 
 
 def owner_of(entry: EntryPoint) -> Owner:
-    """For an entry point that has been loaded. The digest covers its whole top-level package."""
+    """Says where a loaded entry point came from. The digest covers its whole top-level package."""
     top = Path(
         inspect.getfile(
             sys.modules[entry.module.partition(".")[0]] if _is_package(entry) else sys.modules[entry.module]
@@ -71,7 +71,7 @@ def name_of(entry: EntryPoint) -> str:
 
 
 def _is_package(entry: EntryPoint) -> bool:
-    """False for a namespace package, which has no file of its own."""
+    """Whether its top level has a file of its own, which a namespace package has not."""
     return getattr(sys.modules[entry.module.partition(".")[0]], "__file__", None) is not None
 
 

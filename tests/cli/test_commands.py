@@ -12,8 +12,8 @@ from inquiry_eval import Lab, limits
 from inquiry_eval.cli import main
 
 
-def inquiry(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+def inquiry(*arguments, typed=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), input=typed, catch_exceptions=False)
 
 
 def test_every_command_has_help():
@@ -99,8 +99,8 @@ def test_show_check_and_play_use_a_stand_in_for_a_tutor(tmp_path):
     assert hint in inquiry("show", *arguments).output
     assert inquiry("check", plugin).exit_code == 0
     typed = "set(A=1, B=2, C=4)\nIt is small.\nD = A\nfinish(D = A)\n"
-    result = command("inquiry", "play", *arguments, cwd=tmp_path, typed=typed)
-    assert result.returncode == 0 and hint in result.stdout, result
+    result = inquiry("play", *arguments, "--log-dir", tmp_path, typed=typed)
+    assert result.exit_code == 0 and hint in result.stdout, result
 
 
 def test_a_mistyped_argument_is_a_short_message(tmp_path):
@@ -112,18 +112,8 @@ def test_a_mistyped_argument_is_a_short_message(tmp_path):
 def test_a_person_plays_and_gets_an_ordinary_log(tmp_path):
     truth = Lab().problems[0].equation.text
     typed = f"set(A=1, B=2, C=4)\n\nIt is small.\n{truth}\nfinish({truth})\nset(A=1)\n"
-    result = command(
-        "inquiry",
-        "play",
-        "gil",
-        "-T",
-        "schedule=1",
-        "--limit",
-        "2",
-        "--name",
-        "me",
-        cwd=tmp_path,
-        typed=typed,
+    result = inquiry(
+        "play", "gil", "-Tschedule=1", "--limit=2", "--name=me", "--log-dir", tmp_path / "logs", typed=typed
     )
     log = read_eval_log(list_eval_logs(str(tmp_path / "logs"))[0])
     first, interrupted = log.samples
@@ -133,7 +123,7 @@ def test_a_person_plays_and_gets_an_ordinary_log(tmp_path):
         "C",
     )
     assert all(message.text in result.stdout for message in first.messages if message.role == "user")
-    assert not interrupted.scores and result.returncode == 1 and "Stopped early" in result.stdout
+    assert not interrupted.scores and result.exit_code == 1 and "Stopped early" in result.stdout
 
 
 @pytest.fixture

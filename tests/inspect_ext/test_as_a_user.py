@@ -8,10 +8,12 @@ import subprocess
 import sys
 import threading
 import time
+import tomllib
 from pathlib import Path
 
 import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
+from inspect_ai.solver import SolverSpec
 from installing import command, install
 from playing import ROOT, evaluate, metrics
 from scripted_server import ScriptedServer, as_learner
@@ -39,6 +41,7 @@ def repository(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_runs_when_installed_outside_the_checkout(tmp_path, repository, source):
     site = tmp_path / "site-packages"
@@ -74,6 +77,13 @@ def test_it_runs_when_installed_outside_the_checkout(tmp_path, repository, sourc
     assert result.returncode == 0, result.stderr
     (log,) = logs_in(tmp_path / "logs")
     assert (log.eval.task, metrics(log)["accuracy"]) == ("inquiry_eval/gil", 1)
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repository, text=True).strip()
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert log.eval.metadata["inquiry"]["release"] == {
+        "version": version,
+        "commit": head if source == "git" else None,
+    }
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
 
 
 def test_the_entry_point_loads_nothing_heavy(tmp_path):
@@ -92,18 +102,9 @@ def test_the_entry_point_loads_nothing_heavy(tmp_path):
 
 
 def test_the_drop_in_solver(tmp_path):
-    arguments = [
-        "--model",
-        "inquiry/ideal",
-        "--limit",
-        1,
-        "--solver",
-        ROOT / "solvers" / "recap.py",
-        "-T",
-        "schedule=2",
-    ]
-    assert command("inspect", "eval", "inquiry_eval/gil", *arguments, cwd=tmp_path).returncode == 0
-    (log,) = logs_in(tmp_path / "logs")
+    log = evaluate(
+        tmp_path, args={"schedule": 2}, solver=SolverSpec(str(ROOT / "solvers" / "recap.py")), limit=1
+    )
     recaps = [
         message.text
         for message in log.samples[0].messages
@@ -112,6 +113,7 @@ def test_the_drop_in_solver(tmp_path):
     assert len(recaps) == 2 and metrics(log)["accuracy"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scorer", "name", "expected"),
     [
@@ -138,6 +140,7 @@ def test_inspect_score_on_an_existing_log(tmp_path, scorer, name, expected):
     assert expected(read_eval_log(log.location).samples[0].scores[name].value)
 
 
+@pytest.mark.slow
 def test_inspect_score_finds_our_scorers_for_our_logs_alone(tmp_path):
     log = evaluate(tmp_path / "ours", limit=1, score=False)
     with ScriptedServer(lambda request: "No labels.") as judge:
@@ -165,6 +168,7 @@ def test_inspect_score_finds_our_scorers_for_our_logs_alone(tmp_path):
     assert read_eval_log(theirs).samples[0].scores["exact_match"].value == "I"
 
 
+@pytest.mark.slow
 def test_sigkill_and_retry_lose_no_finished_episode(tmp_path):
     (tmp_path / "mine.txt").write_text("y = a*b\ny = c/d\ny = e - f\ny = g + h\n")
     (tmp_path / "mine.py").write_text(

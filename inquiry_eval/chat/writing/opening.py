@@ -50,7 +50,7 @@ class Briefing:
         return kinds
 
     def text(self, episode: Episode, wording: Wording) -> str:
-        """Whatever differs between tasks comes last, so that a server can cache the rest."""
+        """The rules, examples and task. What differs between tasks comes last, for a server's cache."""
         notebook = episode.notebook
         rules = (f"- {rule}" for rule in self._rules(episode, wording) if rule)
         parts = ["\n".join([notebook.prompt("rules"), *rules, notebook.prompt("rules_end")])]
@@ -84,7 +84,7 @@ class Briefing:
 def facts_about(
     equation: Equation, notebook: Notebook, context: bool, distractors: int, noise: float
 ) -> Iterator[str]:
-    """A fact whose sentence the user has blanked is left out."""
+    """The lines that state the task's facts. One whose sentence the user has blanked is left out."""
 
     def fact(label: str, value: str, key: str, **values: object) -> list[str]:
         sentence = notebook.prompt(key, **values)

@@ -1,4 +1,4 @@
-"""Our tools as a model is offered them, and steps as calls to them. reading_calls.py goes the other way."""
+"""Our tools as a model is offered them, and steps as calls to them. reading/calls.py reads them."""
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction

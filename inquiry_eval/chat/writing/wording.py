@@ -82,7 +82,7 @@ class Wording:
         return "\n".join(filter(None, [f"{ask.prompt} {ask.hint}".strip(), line]))
 
     def form_in_the_rules(self, kind: type) -> str:
-        """With no name of this task's, so that a server can reuse the rules for the next one."""
+        """How the rules show a step. It names no variable, so a server can cache them between tasks."""
         return f"A call to the {tool_name(kind)}" if self.as_calls else _FORMS_IN_THE_RULES[kind]
 
     def _form(self, kind: type) -> str:
@@ -103,7 +103,7 @@ def tool_name(kind: type) -> str:
 
 
 def kinds_asked_for(request: str) -> frozenset[type]:
-    """The reverse of `Wording.request`, for the reference learners."""
+    """Reads the kinds of step back from the text of a request, for the reference learners."""
     forms = request.rstrip().rpartition("\n")[2]
     starts = {kind: form.rstrip(")`") for kind, form in _SHORT_FORMS.items()}
     return frozenset(kind for kind in ASKABLE if starts[kind] in forms or tool_name(kind) in forms)

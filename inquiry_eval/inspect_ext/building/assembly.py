@@ -24,7 +24,7 @@ from inquiry_eval.lab.settings import Settings
 
 
 class BadArgument(InquiryError, click.ClickException):
-    """`inspect eval` prints an exception of click's as one line, and any other with its traceback."""
+    """A bad task argument. It is click's exception too, which `inspect eval` prints with no traceback."""
 
     def __init__(self, message: str) -> None:
         click.ClickException.__init__(self, message)
@@ -72,7 +72,7 @@ def build_task(guide: str, arguments: Mapping[str, Any]) -> Task:
 
 
 def task_for(lab: Lab, **changes: Any) -> Task:
-    """`changes` replace arguments of `Task`. Every sample must be `sample_for` one of `lab.problems`."""
+    """Builds a lab's task. `changes` replace arguments of `Task`; any samples must come from `sample_for`."""
     settings, sandbox = lab.settings, None
     if settings.python:
         from inquiry_eval.sandbox.python_tool import choose_sandbox

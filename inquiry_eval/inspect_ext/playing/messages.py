@@ -29,7 +29,7 @@ def from_inspect(message: ChatMessage) -> ours.Message:
 
 
 def sendable(message: ChatMessageAssistant) -> ChatMessageAssistant:
-    """The same message, unless no request could hold it.
+    """Returns the message as it is or, if no request could hold it, a mended copy.
 
     A reply may end in half a character, or hold a date: Inspect reads arguments that are not JSON as YAML.
     """

@@ -76,7 +76,7 @@ def play(
     sample_ids: Sequence[str],
     log_dir: str | None,
 ) -> bool:
-    """Whether every episode was played to its end."""
+    """Runs an eval with a person as its model. Returns whether every episode was played to its end."""
     if str(arguments.get("protocol")).lower() == "tools":
         raise InquiryError("A person cannot make tool calls. Use protocol=text or protocol=single_prompt.")
     if sys.stdin.isatty():

@@ -51,5 +51,5 @@ class ReferenceLearner(ModelAPI):
         )
 
     async def count_text_tokens(self, text: str) -> int:
-        """An estimate, so that no tokenizer is downloaded."""
+        """Estimates the count, so that no tokenizer is downloaded."""
         return len(text) // CHARACTERS_PER_TOKEN

@@ -19,7 +19,7 @@ from inquiry_eval.steps import ToolUse
 
 
 class WithToolEvents(Outside):
-    """`added` holds the tools that an earlier solver put on offer."""
+    """The outside of our own solver. `added` holds the tools that an earlier solver put on offer."""
 
     def __init__(self, live: LiveEpisode, added: Mapping[str, ToolDef]) -> None:
         self._live, self._added, self._numbers = live, added, count(1)
