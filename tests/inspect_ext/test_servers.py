@@ -249,14 +249,24 @@ def test_a_model_that_reasons_is_greedy_if_the_user_says_so(tmp_path, solver):
     ("name", "options", "script", "first", "later"),
     [
         ("openrouter/google/gemini-3-pro-preview", {}, IDEAL, None, None),
+        ("openrouter/google/gemini-2.0-flash", {}, IDEAL, 0, 0),
         ("openai-api/local/model", {"reasoning_effort": "high"}, IDEAL, None, None),
         ("openai-api/local/Qwen/Qwen3-8B", {}, reasoning("tagged"), None, None),
         ("openai-api/local/Qwen/Qwen3-8B", {}, IDEAL, None, 0),
         ("openai-api/local/Qwen/Qwen3-4B-Instruct-2507", {}, IDEAL, 0, 0),
     ],
-    ids=["in the database", "by a setting", "by its name", "reasoning switched off", "one that never does"],
+    ids=[
+        "in the database",
+        "no default effort there",
+        "by a setting",
+        "by its name",
+        "reasoning switched off",
+        "one that never does",
+    ],
 )
-def test_a_model_that_is_known_to_reason_is_never_greedy(tmp_path, name, options, script, first, later):
+def test_what_is_known_of_a_model_decides_its_first_temperature(
+    tmp_path, name, options, script, first, later
+):
     with OpenAICompatible(script) as server:
         log = play(tmp_path, server.model(name), **options)
     sent = temperatures(server.requests)

@@ -81,6 +81,7 @@ def test_an_error_is_a_message_and_calls_past_the_cap_are_refused(tmp_path, driv
     code = "bytearray(10**10)"
     too_large = (f"Action: python({code})", "python", {"code": code})
     sample, steps = play(tmp_path, "il", driver, [too_large, COMPUTE], python_calls=1)
+    steps = [step for step in steps if isinstance(step, ToolUse | Unusable)]
     assert isinstance(steps[0], ToolUse) and "hit the memory limit" in steps[0].result
     assert isinstance(steps[1], Unusable) and "python" in steps[1].problem
     assert sample.scores["exact_match"].answer == "D = A"

@@ -194,7 +194,8 @@ def _is_known_to_reason(model: Model, config: GenerateConfig) -> bool:
     if config.reasoning_effort is not None or config.reasoning_tokens is not None:
         return config.reasoning_effort != "none" and config.reasoning_tokens != 0
     info = get_model_info(model)
-    return bool(info and info.reasoning and info.reasoning_effort_default != "none")
+    # Its flag `reasoning` will not do: models that only can reason, or cannot at all, have it too.
+    return info is not None and info.reasoning_effort_default not in (None, "none")
 
 
 def _without_sampling(model: Model, config: GenerateConfig) -> Model:
