@@ -24,17 +24,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
         **{f"most_coverage_slips_{slips}": (0, 0.98) for slips in (0, 0.2, 0.3)},
         **{f"episodes_ratio_slope_{slope}": (0, 0.5) for slope in (1, 2, 4)},
     },
-    "significance": dict.fromkeys(
-        (
-            "core_1_epochs",
-            "core_5_epochs",
-            "three_1_epochs",
-            "three_5_epochs",
-            "two_horizons",
-            "best_of_nine_horizons",
-        ),
-        (0, 0.06),
-    ),
+    "significance": dict.fromkeys(("core", "three", "two_horizons", "best_of_nine_horizons"), (0, 0.06)),
     "ladder": {
         f"{name}_{figure}": (0, most)
         for name in ("ladder", "ladder_functions")

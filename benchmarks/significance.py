@@ -13,6 +13,7 @@ from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.report.stats.statistics import ALPHA, holm, sign_flip_p
 
 ACCURACIES = (0.1, 0.3, 0.5)
+EPOCHS = (1, 2, 5)
 # Within a structure, for each of the two runs.
 CORRELATIONS = ((0.001, 0.001), (0.3, 0.3), (0.6, 0.6), (0.3, 0.001), (0.6, 0.001))
 
@@ -60,8 +61,8 @@ def false_winners(slope: float, slips: float, runs: int) -> tuple[float, float]:
 
 def measure(runs: int = 2000) -> dict[str, float]:
     figures = {}
-    for (name, groups), epochs in product(real_structures().items(), (1, 5)):
-        cells = product(ACCURACIES, CORRELATIONS)
-        figures[f"{name}_{epochs}_epochs"] = max(rejections(groups, *cell, epochs, runs) for cell in cells)
+    for name, groups in real_structures().items():
+        cells = product(ACCURACIES, CORRELATIONS, EPOCHS)
+        figures[name] = max(rejections(groups, *cell, runs) for cell in cells)
     two, nine = zip(*(false_winners(*cell, runs // 5) for cell in ((1, 0), (2, 0), (4, 0.2))), strict=True)
     return figures | {"two_horizons": max(two), "best_of_nine_horizons": max(nine)}

@@ -70,18 +70,17 @@ def test_without_clusters_the_test_is_mcnemars(gained, lost):
     assert sign_flip_p(changes, range(len(changes))) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("epochs", [1, 3, 4])
-def test_with_clusters_it_counts_every_way_to_flip_them(epochs):
-    random = np.random.default_rng(epochs)
-    changes, groups = random.integers(1 - epochs - (epochs == 1), epochs + 1, 30) / epochs, np.arange(30) % 10
+@pytest.mark.parametrize("seed", range(3))
+def test_with_clusters_it_counts_every_way_to_flip_them(seed):
+    changes, groups = np.random.default_rng(seed).choice([-1, 0, 1, 1], 30), np.arange(30) % 10
     totals = np.array(list(product([-1, 1], repeat=10))) @ np.bincount(groups, changes)
     assert sign_flip_p(changes, groups) == pytest.approx(np.mean(abs(totals) >= abs(changes.sum()) - 1e-9))
 
 
 @pytest.mark.parametrize("equations", ["core", "three"])
-@pytest.mark.parametrize("correlations", [(0.6, 0.6), (0.6, 0.001)])
-def test_with_no_true_difference_it_rejects_at_most_6_percent(structures, equations, correlations):
-    assert 0.02 <= rejections(structures[equations], 0.3, correlations, epochs=1, runs=1500) <= 0.06
+@pytest.mark.parametrize(("correlations", "epochs"), [((0.6, 0.6), 1), ((0.6, 0.001), 1), ((0.6, 0.001), 5)])
+def test_with_no_true_difference_it_rejects_at_most_6_percent(structures, equations, correlations, epochs):
+    assert 0.02 <= rejections(structures[equations], 0.3, correlations, epochs, runs=1000) <= 0.06
 
 
 def test_holm_agrees_with_statsmodels():

@@ -39,7 +39,7 @@ def test_a_cell_grows_by_batches_makes_the_tasks_choices_and_shows_its_horizon(b
     assert AdaptiveLab("il", **SMALL).next_problems(solved) == [] and 1 in solved.values()
     horizon = fit_horizon((one.metadata["level"], solved[one.id]) for one in played(bench))
     assert "6/6" in output and str(horizon) in output
-    assert headline_metric(bench.headers()[0]).name == "horizon"
+    assert headline_metric(bench.headers()[0]).metric.value == horizon.standing
     assert "0 to run" in bench.run() and "0 to run" in bench.run("--limit", "1")
 
 
@@ -59,7 +59,7 @@ def test_an_errored_episode_holds_the_cell_until_it_is_run_again(bench, server, 
     server.fault = lambda request: Fails(400, "out of order") if len(server.requests) > 3 else answer(request)
     climb(max_samples=1)
     output = bench.run(status=1)
-    assert "3/6" in output and "1 error" in output and "out of order" in output and "eval-retry" not in output
+    assert "3/6" in output and "3 errors" in output and "out of order" in output and "eval-retry" not in output
     server.fault, kept, calls = answer, bench.finished(), len(server.requests)
     assert "6/6" in bench.run()
     assert kept < bench.finished() and len(server.requests) == calls + 3

@@ -11,7 +11,7 @@ from inquiry_eval.report.data.identity import PYTHON_SETTINGS, Identity, listed
 from inquiry_eval.report.text import counted, one_line, without_paths
 
 # Runs that differ only in these stand side by side in a table or a figure, as different guides do.
-_BESIDE_THE_GUIDE = ("schedule", "options", "budget", "verifier", "verdicts", *PYTHON_SETTINGS)
+_BESIDE_THE_GUIDE = ("schedule", "options", "budget", "verifier", "verdicts", "memory", *PYTHON_SETTINGS)
 _LONGEST_VALUE = 60
 
 

@@ -14,7 +14,7 @@ GUESSER = "inquiry/guesser"
 _PAPERS_BASELINE, _VERIFIED_BASELINE, _FULL_GUIDE = "il", "il_ver", "gil"
 _FREE_INQUIRY = (_PAPERS_BASELINE, _VERIFIED_BASELINE, FAIR_CONTROL, "ao", "aot")
 # A baseline that leaves one of these at its default is still the baseline of a guide that sets it.
-_GUIDES_OWN = ("schedule", "options", "verdicts")
+_GUIDES_OWN = ("schedule", "options", "verdicts", "memory")
 _SELECTING = ("equations", "variables", "count", "levels", "split", "naming")
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 ALPHA = 0.05
+_COUNTERWEIGHT = 2 / 3  # of a cluster of the mean size; set by simulation
 _PARTS = 60  # net changes are counted in sixtieths of an equation, which is exact for up to six attempts
 
 
@@ -78,7 +79,9 @@ def sign_flip_p(changes: ArrayLike, clusters: ArrayLike) -> float:
     all the ways to flip those signs that give a total at least as far from 0. Where each cluster is one
     equation, tried once, this is McNemar's test.
     """
-    nets = np.rint(np.bincount(_numbered(clusters), np.asarray(changes, float)) * _PARTS).astype(int)
+    values, groups = np.asarray(changes, float), _numbered(clusters)
+    totals = np.bincount(groups, values)
+    nets = np.rint(np.append(totals, _counterweight(values, len(totals))) * _PARTS).astype(int)
     if not nets.any():
         return 1.0
     nets //= np.gcd.reduce(nets)
@@ -89,6 +92,18 @@ def sign_flip_p(changes: ArrayLike, clusters: ArrayLike) -> float:
         chances[size:] += chances[:-size].copy()
         chances /= 2
     return min(1.0, 2 * float(chances.sum()))
+
+
+def _counterweight(changes: NDArray[np.float64], clusters: int) -> float:
+    """An imagined cluster's net change, against the observed direction. It is 0 if every change is whole.
+
+    Over several attempts, many small gains can be balanced by one whole cluster lost, which a few clusters
+    often do not show. Without this, benchmarks/significance.py has false findings in up to 14% of runs.
+    """
+    if not changes.any():
+        return 0
+    size = _COUNTERWEIGHT * len(changes) / clusters * (1 - np.abs(changes[changes != 0]).mean())
+    return float(np.clip(-changes.sum(), -size, size))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
