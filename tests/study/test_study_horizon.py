@@ -59,7 +59,9 @@ def test_an_errored_episode_holds_the_cell_until_it_is_run_again(bench, server, 
     server.fault = lambda request: Fails(400, "out of order") if len(server.requests) > 3 else answer(request)
     climb(max_samples=1)
     output = bench.run(status=1)
-    assert "3/6" in output and "3 errors" in output and "out of order" in output and "eval-retry" not in output
+    assert (
+        "3/6" in output and "3 errors" in output and "out of order" in output and "eval-retry" not in output
+    )
     server.fault, kept, calls = answer, bench.finished(), len(server.requests)
     assert "6/6" in bench.run()
     assert kept < bench.finished() and len(server.requests) == calls + 3

@@ -48,8 +48,8 @@ class _Run:
         if lost > max(1, _MOST_UNSCORED * played) or (lost and not self.solved):
             (name, _), cause = min(self.unscored.items())
             raise InquiryError(
-                f"{lost} of {played} episodes have no score, which is too many to go on. Resume the run, as "
-                f"with inspect eval-retry. The cause in {name}: {cause}"
+                f"{lost} of {played} episodes have no score, which is too many to go on. Mend the cause, "
+                f"and resume the run. The cause in {name}: {cause}"
             )
 
 
@@ -102,7 +102,7 @@ class _Batches(SampleSource):
         if run.unscored:
             logger.warning(
                 "%d of %d episodes have no score, and the horizon leaves them out. If all were wrong it "
-                "would be %s; if right, %s. inspect eval-retry plays them again.",
+                "would be %s; if right, %s. A retry plays them again.",
                 len(run.unscored),
                 len(run.unscored) + len(run.solved),
                 *(self._lab.horizon(run.shares_solved(unscored_as)) for unscored_as in (False, True)),

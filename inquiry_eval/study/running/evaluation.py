@@ -138,7 +138,7 @@ def _log_to_retry(path: Path, cell: Cell, task: Task) -> EvalLog:
     log, learner = read_eval_log(path), _model_config(cell, LEARNER)
     extent = {"epochs": cell.epochs, "limit": _limit(cell), "max_samples": None}
     changes = {
-        "task_registry_name": task.name,
+        "task_registry_name": task.registry_name,
         "task_file": None,
         "task_args_passed": cell.variant.task_call()[1],
         "sandbox": task.sandbox,
