@@ -15,6 +15,7 @@ _MODULES = {
     "show": "show",
     "check": "check",
     "play": "play",
+    "serve": "serve",
     "study": "study",
     "summary": "summary",
     "compare": "compare",

@@ -16,7 +16,6 @@ from inspect_ai.model import (
     ModelOutput,
     ModelUsage,
     get_model,
-    modelapi,
 )
 from inspect_ai.tool import ToolChoice, ToolInfo
 
@@ -29,7 +28,6 @@ from inquiry_eval.inspect_ext.logs import episode_record
 _A_YEAR = 365 * 24 * 3600  # a person may take as long as they like
 
 
-@modelapi(name="human")
 class Person(ModelAPI):
     def __init__(
         self,
@@ -49,6 +47,15 @@ class Person(ModelAPI):
         )
         output.usage = ModelUsage()
         return output
+
+
+class OutsideAgent(Person):
+    """Stands for an agent that played through `inquiry serve`, so that its log can be scored."""
+
+    async def generate(
+        self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
+    ) -> ModelOutput:
+        raise InquiryError(f"agent/{self.model_name} is only a name in a log of inquiry serve.")
 
 
 def _typed() -> str:

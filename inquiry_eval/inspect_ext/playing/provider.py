@@ -1,4 +1,7 @@
-"""The reference learners as models: `inquiry/ideal`, `inquiry/climber` and the others in `LEARNERS`."""
+"""The reference learners as models: `inquiry/ideal`, `inquiry/climber` and the others in `LEARNERS`.
+
+People and outside agents are registered here too, so that `inspect score` can open their logs.
+"""
 
 from inspect_ai.model import (
     ChatCompletionChoice,
@@ -53,3 +56,17 @@ class ReferenceLearner(ModelAPI):
     async def count_text_tokens(self, text: str) -> int:
         """Estimates the count, so that no tokenizer is downloaded."""
         return len(text) // CHARACTERS_PER_TOKEN
+
+
+@modelapi(name="human")
+def human() -> type[ModelAPI]:
+    from inquiry_eval.inspect_ext.playing.person import Person
+
+    return Person
+
+
+@modelapi(name="agent")
+def outside_agent() -> type[ModelAPI]:
+    from inquiry_eval.inspect_ext.playing.person import OutsideAgent
+
+    return OutsideAgent

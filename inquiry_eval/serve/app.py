@@ -1,0 +1,84 @@
+"""The web application: the page, its routes and MCP, behind one set of checks."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import anyio
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from inquiry_eval import limits
+from inquiry_eval.chat.reading.plain_text import storable
+from inquiry_eval.errors import InquiryError
+from inquiry_eval.serve.browser import routes
+from inquiry_eval.serve.door import Door
+from inquiry_eval.serve.logs import Logbook
+from inquiry_eval.serve.room import Room
+
+HAS_MCP = find_spec("mcp") is not None
+NO_MCP = "Agents need the extra `mcp`: pip install 'inquiry-eval[mcp]'"
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def create_app(room: Room, door: Door, arguments: Mapping[str, Any]) -> FastAPI:
+    """The application for one room. `arguments` are the task's, for the logs."""
+    logbook, agents = Logbook(room, arguments), None
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(logbook.catch_up, is_closing=True)
+            if agents:
+                await stack.enter_async_context(agents.run())
+            background = await stack.enter_async_context(anyio.create_task_group())
+            background.start_soon(logbook.keep_up)
+            yield
+            background.cancel_scope.cancel()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=limits.REQUEST_BYTES)
+
+    @app.middleware("http")
+    async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        if not door.admits(request.headers.get("host", ""), request.headers.get("origin")):
+            return _refusal("This server does not answer to that Host or Origin. See --allow-host.", 403)
+        response = await proceed(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.exception_handler(InquiryError)
+    async def refuse(request: Request, error: InquiryError) -> Response:
+        return _refusal(str(error), 400)
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse_form(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return _refusal(f"{first['loc'][-1]}: {first['msg']}.", 400)
+
+    app.include_router(routes(room, door))
+    if HAS_MCP:
+        from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+
+        from inquiry_eval.serve.agents import mcp_server
+
+        agents = mcp_server(room, door)
+        app.router.add_route("/mcp", StreamableHTTPASGIApp(agents))  # type: ignore[arg-type]
+    else:
+        app.router.add_route("/mcp", lambda request: _refusal(NO_MCP, 501), ["GET", "POST"])
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
+    return app
+
+
+def _refusal(why: str, status: int) -> Response:
+    return JSONResponse({"detail": storable(why)}, status)
