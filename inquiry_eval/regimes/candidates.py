@@ -1,0 +1,94 @@
+"""The worlds that still fit some observations. Nothing here knows the true one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from inquiry_eval.equations.families.candidates import TooManyCandidates
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.regimes.boxes import INPUTS, Gap, Layout, Spot, box_at, overlap, stretched
+from inquiry_eval.regimes.counting import count_layouts
+from inquiry_eval.regimes.information import Forecast
+from inquiry_eval.regimes.laws import laws_giving
+from inquiry_eval.regimes.layouts import Layouts
+
+TOP_COUNTED_LEVEL = 8  # an opening there leaves about 1e16 worlds, and counts are held in 64 bits
+_MOST_READINGS_TRIED = 2_000
+_SAMPLE = 32
+
+
+@dataclass(frozen=True)
+class RegimeCandidates:
+    """The worlds that fit. Make it with `opened`, and narrow it with `after`."""
+
+    laws: tuple[int, ...]
+    """Each regime's law, in the order of the opening."""
+    held: Layout
+    """For each regime, the least box round the observations that only its law explains."""
+    doubtful: tuple[tuple[Spot, tuple[int, ...]], ...] = ()
+    """The other observations, each with the regimes whose laws explain it."""
+
+    @classmethod
+    def opened(cls, opening: Iterable[tuple[Point, Fraction]]) -> "RegimeCandidates":
+        """Starts from an input and a result in each regime, each of which singles out its law."""
+        seen = [(spot_of(point), result) for point, result in opening]
+        laws = tuple(min(laws_giving(spot, result)) for spot, result in seen)
+        return cls(laws, tuple(box_at(spot) for spot, _ in seen))
+
+    def after(self, point: Point, result: Fraction | None) -> "RegimeCandidates":
+        spot = spot_of(point)
+        allowed = () if result is None else laws_giving(spot, result)
+        regimes = tuple(regime for regime, law in enumerate(self.laws) if law in allowed)
+        if len(regimes) == 1:
+            return replace(self, held=_with_spot(self.held, regimes[0], spot))
+        return replace(self, doubtful=tuple(dict.fromkeys([*self.doubtful, (spot, regimes)])))
+
+    @cached_property
+    def count(self) -> int:
+        """How many different functions fit. Raises `TooManyCandidates` above `TOP_COUNTED_LEVEL`."""
+        if len(self.laws) > TOP_COUNTED_LEVEL + 1:
+            raise TooManyCandidates
+        return sum(map(count_layouts, self._readings()))
+
+    def layouts(self, most: int, is_banned: Callable[[Gap, int], bool] | None = None) -> list[Layout]:
+        """Every layout that fits, or `most` of them if there are more. `is_banned` is as for `Layouts`."""
+        found = (layout for held in self._readings() for layout in Layouts(held, is_banned).find(most))
+        return list(islice(found, most))
+
+    def good_point(self) -> Point:
+        """An experiment on which a sample of the candidates disagree much, if any two disagree at all."""
+        searches = list(islice(filter(lambda one: one.find(1), map(Layouts, self._readings())), _SAMPLE))
+        sample = [searches[turn % len(searches)].find(1)[0] for turn in range(_SAMPLE)]
+        # A small sample can miss the last rival.
+        return point_at(Forecast(self.laws, sample if len(set(sample)) > 1 else self.layouts(2)).good_spot())
+
+    def _readings(self) -> Iterator[Layout]:
+        """Yields the held boxes under each way to place the doubtful observations. No world fits two."""
+        pending = [(self.held, 0)]
+        for _ in range(_MOST_READINGS_TRIED):
+            if not pending:
+                return
+            held, placed = pending.pop()
+            if placed == len(self.doubtful):
+                yield held
+                continue
+            spot, regimes = self.doubtful[placed]
+            for regime in regimes:
+                grown = _with_spot(held, regime, spot)
+                if not any(overlap(grown[regime], box) for other, box in enumerate(held) if other != regime):
+                    pending.append((grown, placed + 1))
+        raise TooManyCandidates
+
+
+def spot_of(point: Point) -> Spot:
+    return tuple([int(point[name]) for name in INPUTS])
+
+
+def point_at(spot: Spot) -> dict[str, Fraction]:
+    return dict(zip(INPUTS, map(Fraction, spot), strict=True))
+
+
+def _with_spot(held: Layout, regime: int, spot: Spot) -> Layout:
+    return (*held[:regime], stretched(held[regime], spot), *held[regime + 1 :])
