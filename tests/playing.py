@@ -61,7 +61,7 @@ def policy_of(name):
 
 
 def evaluate(folder, task="gil", model="inquiry/ideal", args=None, **options):
-    options = {"limit": 2} | options
+    options = {"limit": 2, "log_realtime": False, "ctl_server": False} | options
     (log,) = inspect_ai.eval(
         f"inquiry_eval/{task}", model=model, task_args=args or {}, log_dir=str(folder), **options
     )

@@ -3,12 +3,10 @@
 import itertools
 from functools import cache
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import pytest
 from inspect_ai.solver import SolverSpec
 from playing import DATA, PROTOCOLS, ROOT, evaluate, served
-from rich.traceback import Traceback
 from scripted_server import ScriptedServer, as_learner
 
 from inquiry_eval import Unusable, episode_record
@@ -18,17 +16,13 @@ SHORT = {"schedule": "2", "variables": 3}
 REACT = SolverSpec(str(ROOT / "solvers" / "react.py"))
 every_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 ours_and_react = pytest.mark.parametrize("solver", [None, REACT], ids=["ours", "react"])
-# Under the display "none", Inspect still lays out its panel of results, which costs more than the episode.
-_QUICK = {"limit": 1, "log_realtime": False, "display": "log", "ctl_server": False}
 
 
 def play(folder, model, protocol="text", guide="gil", history="taken", **options):
     """The log of one episode, under a built-in guide or one of data/errand_guides.py."""
     arguments = SHORT | {"guide": guide, "protocol": protocol, "history": history}
     arguments["plugin"] = str(DATA / "errand_guides.py")
-    # Inspect draws each error's traceback in colour too, which costs several times as much as the episode.
-    with patch.object(Traceback, "__rich_console__", lambda *arguments: ["Traceback"]):
-        return evaluate(folder, "inquiry", model, arguments, **_QUICK | options)
+    return evaluate(folder, "inquiry", model, arguments, **{"limit": 1} | options)
 
 
 def run(folder, script, protocol="text", guide="gil", provider="vllm", **options):
