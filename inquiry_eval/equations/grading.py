@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from inquiry_eval.equations.answers.coverage import check_cases
 from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.equivalence.deciding import equivalent
 from inquiry_eval.equations.equivalence.points import Ranges
@@ -42,6 +43,7 @@ def grade_against(
     """The grade, and for an unreadable answer the reason."""
     try:
         expression = read_answer(answer, inputs, output)
+        check_cases(expression, ranges or {}, {})
     except Unreadable as problem:
         return Grade.UNREADABLE, str(problem)
     same = equivalent(expression, truth, ranges, observed)

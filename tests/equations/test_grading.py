@@ -93,7 +93,7 @@ def test_forms_of_the_truth(answer):
         "$A*B$ $A + B$",
         "D = A*B = A + B",
         "D = A*B ± C",
-        "D = A*B if C > 0 else C",
+        "D = A*B if C > 0 else",
         "D = A*B, where A is doubled",
         "D = A*B + ...",
         "D = A*B + k",

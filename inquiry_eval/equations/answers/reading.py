@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
+from itertools import islice
 
 from inquiry_eval import limits
 from inquiry_eval.equations.answers.remarks import (
@@ -13,12 +14,13 @@ from inquiry_eval.equations.answers.remarks import (
     without_lead_in,
 )
 from inquiry_eval.equations.equivalence.deciding import equivalent
+from inquiry_eval.equations.syntax.lists import HAS_CONDITION, as_one_formula
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise, without_special_tokens
 from inquiry_eval.equations.syntax.parser import parse_normalised
 from inquiry_eval.equations.syntax.size import check_length
 from inquiry_eval.equations.syntax.tokens import BRACKETS, closing_bracket
-from inquiry_eval.equations.syntax.tree import Expression, variables
+from inquiry_eval.equations.syntax.tree import Expression, distinct_nodes, is_cases, variables
 from inquiry_eval.errors import Unreadable
 
 _WRAPPERS = ("```", "***", "**", "__", "*", "_", "`", '"', "'")
@@ -27,6 +29,9 @@ _FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
 _BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
 _SYMPY_EQUATION = re.compile(r"^(?:\w+\.)?Eq\(\s*(\w+)\s*,(.*)\)$", re.DOTALL)
 _HEDGE = re.compile(r"\b(?:or|either|alternative(?:ly)?|otherwise|else|instead|could also)\b|±", re.I)
+_MORE_CASES = re.compile(r"[<>≤≥]|==|\b(?:else|otherwise)\b(?! (?:it is )?undefined)", re.I)
+# Two stars are emphasis, and no power, if they lack a base or an exponent.
+_BOLD = re.compile(r"(?<![\w)\]}])(?<![\w)\]}] )\*\*|\*\*(?=[ \t]*(?:[:;,\n]|$|(?:if|when|for|otherwise)\b))")
 _MOST_SIDES = 4
 _MOST_FORMULAS_TRIED = 6
 
@@ -60,8 +65,41 @@ def _read_once(text: str, inputs: tuple[str, ...], output: str) -> Expression | 
 def _read(text: str, names: Names, output: str) -> Expression:
     # A line break in a token's place keeps the text on its two sides from being read as a product.
     text = normalise(_FENCE.sub("```", without_special_tokens(text, "\n")))
-    text = with_condition_last(unwrap(_BOLD_OUTPUT.sub(r"\1", text)))
-    text = unwrap(without_lead_in(text, names))
+    text = unwrap(_BOLD_OUTPUT.sub(r"\1", text))
+    try:
+        return _read_one_formula(unwrap(without_lead_in(with_condition_last(text), names)), names, output)
+    except Unreadable:
+        if not HAS_CONDITION.search(text):
+            raise
+    return _read_list(unwrap(without_lead_in(text, names)), names, output)
+
+
+def _read_list(text: str, names: Names, output: str) -> Expression:
+    """Reads a list of cases, and any harmless remark after the last of them."""
+
+    def formula(end: int) -> Expression:
+        listed = _BOLD.sub("", unwrap(text[:end]).replace("`", ""))
+        expression = parse_normalised(
+            as_one_formula(listed, lambda side: _names_output(side, names, output)), names
+        )
+        if output in variables(expression):
+            raise Unreadable(f"the formula may not use the output {output}")
+        if not any(map(is_cases, distinct_nodes(expression))):
+            raise Unreadable("it has only one case; say what holds otherwise")
+        return expression
+
+    try:
+        return formula(len(text))
+    except Unreadable:
+        starts = (at for at in remark_starts(text, names) if not _MORE_CASES.search(text, at))
+        for start in islice(starts, 3 * _MOST_FORMULAS_TRIED):
+            with suppress(Unreadable):
+                if is_harmless(text[start:], names, partial(formula, start), {}):
+                    return formula(start)
+        raise
+
+
+def _read_one_formula(text: str, names: Names, output: str) -> Expression:
     try:
         return _read_equation(text, names, output)
     except Unreadable:

@@ -5,12 +5,22 @@ they agree but hold detail too fine for any precision.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
+from math import prod
 
 from inquiry_eval.equations.equivalence.comparison import Agreement, compare_at
 from inquiry_eval.equations.equivalence.landmarks import Landmarks, absolute_of
-from inquiry_eval.equations.equivalence.points import Ranges, Search, rough_value, scattered, side
+from inquiry_eval.equations.equivalence.points import (
+    Choices,
+    Ranges,
+    Search,
+    rough_value,
+    scattered,
+    side,
+    snapped,
+)
+from inquiry_eval.equations.equivalence.regions import points_in, regions
 from inquiry_eval.equations.equivalence.residues import residue_of
 from inquiry_eval.equations.numeric.balls import Point
 from inquiry_eval.equations.syntax.functions import call, difference, negation
@@ -21,6 +31,7 @@ from inquiry_eval.equations.syntax.tree import (
     Variable,
     children,
     distinct_nodes,
+    is_cases,
     map_children,
 )
 
@@ -30,38 +41,61 @@ _SCATTERED_POINTS = 32
 _SCATTERED_NODES = 2_000
 _AIMED_NODES = 100_000
 
+_POINTS_IN_A_BOX = 4
+
+Compare = Callable[[Expression, Expression, Point, int], Agreement]
 Piece = tuple[Expression, int]  # a smooth piece of a formula, as a corner and the side of it
 
 
 def equivalent(
-    answer: Expression, truth: Expression, ranges: Ranges | None = None, observed: Sequence[Point] = ()
+    answer: Expression,
+    truth: Expression,
+    ranges: Ranges | None = None,
+    observed: Sequence[Point] = (),
+    choices: Choices | None = None,
+    compare: Compare = compare_at,
 ) -> bool:
-    """Whether they are equal within the ranges, and at the observed points wherever those lie."""
+    """Whether they are equal within the ranges, and at the observed points wherever those lie.
+
+    Args:
+        answer: One formula.
+        truth: The other. Where it has no value, the answer may have any.
+        ranges: The bounds of the inputs that have them.
+        observed: Further points at which the two must agree.
+        choices: The values of the inputs that take only listed ones.
+        compare: Judges one point. The default allows no difference at all.
+    """
     of_answer, of_truth = residue_of(answer), residue_of(truth)
     if of_answer.value is None or of_truth.value is None:
         return False
     # A call that the truth lacks could narrow the domain, even if it cancels out.
     if of_answer.value == of_truth.value and of_answer.calls <= of_truth.calls:
         return True
-    if not of_answer.calls and not of_truth.calls:
+    if not of_answer.calls and not of_truth.calls and not choices and compare is compare_at:
         return False
 
-    verdict = _PointTest(answer, truth, ranges or {}).verdict(observed)
+    verdict = _PointTest(answer, truth, ranges or {}, choices or {}, compare).verdict(observed)
     if verdict is None and ranges:
         # No point in range could be decided. But formulas that are equal everywhere are equal there too.
-        verdict = _PointTest(answer, truth, {}).verdict(observed)
+        verdict = _PointTest(answer, truth, {}, choices or {}, compare).verdict(observed)
     return bool(verdict)
 
 
 class _PointTest:
     """Gathers evidence, point by point, on two formulas that hold functions."""
 
-    def __init__(self, answer: Expression, truth: Expression, ranges: Ranges) -> None:
+    def __init__(
+        self, answer: Expression, truth: Expression, ranges: Ranges, choices: Choices, compare: Compare
+    ) -> None:
         self._answer, self._truth, self._ranges = answer, truth, ranges
+        self._choices, self._compare_at = choices, compare
         self._of_answer, self._of_truth = Landmarks(answer), Landmarks(truth)
         nodes = [*distinct_nodes(answer), *distinct_nodes(truth)]
         self._size = 2 + sum(len(children(node)) for node in nodes)
         self._names = {node.name for node in nodes if isinstance(node, Variable)}
+        self._has_cases = any(map(is_cases, nodes))
+        listed = [len(choices[name]) if name in choices else _FEWEST_POINTS for name in self._names]
+        self._fewest = min(_FEWEST_POINTS, prod(listed)) if listed else 1
         numbers = [node.value for node in nodes if isinstance(node, Number)]
         self._constant_bits = max((max(n.numerator, n.denominator).bit_length() for n in numbers), default=0)
         both = (self._of_truth, self._of_answer)
@@ -72,13 +106,14 @@ class _PointTest:
 
     def verdict(self, observed: Sequence[Point]) -> bool | None:
         """Whether the two are equal, or None if too few points could be decided."""
-        if any(self._refutes(point) for point in _without_repeats(self._points())):
+        points = (snapped(point, self._choices) for point in self._points())
+        if any(self._refutes(point) for point in _without_repeats(points)) or self._some_box_differs():
             return False
         if any(self._observation_refutes(point) for point in observed):
             return False
         if self._hidden_piece_differs():
             return False
-        if len(self._agreeing) < _FEWEST_POINTS:
+        if len(self._agreeing) < self._fewest:
             return None
         if self._ranges and not self._breaks and not self._tried[Agreement.AGREE]:
             return None  # all points in range are blurred, and a smooth formula can be judged outside it
@@ -91,6 +126,17 @@ class _PointTest:
     @property
     def _agreeing(self) -> list[Point]:
         return self._tried[Agreement.AGREE] + self._tried[Agreement.BLURRED]
+
+    def _some_box_differs(self) -> bool:
+        """Whether they differ in one of the boxes that their conditions mark off, however small it is."""
+        if not self._has_cases:
+            return False
+        for box, (answer, truth) in regions([self._answer, self._truth], self._ranges, self._choices):
+            for point in points_in(box, [answer, truth], _POINTS_IN_A_BOX) if answer != truth else ():
+                outcome = self._compare_at(answer, truth, point, self._constant_bits)
+                if outcome in (Agreement.DIFFER, Agreement.ANSWER_UNDEFINED) and self._refutes(point):
+                    return True
+        return False
 
     def _hidden_piece_differs(self) -> bool:
         """Whether they differ on a piece where no point is sharp, as `exp(A) + min(A, 1e6)` has past 1e6.
@@ -110,7 +156,7 @@ class _PointTest:
             breaks = [*Landmarks(answer).breaks, *Landmarks(truth).breaks]
             wanted = _sides(breaks, point)
             near = next((other for other in sharp if _sides(breaks, other) == wanted), None)
-            if near and compare_at(answer, truth, near, self._constant_bits) is Agreement.DIFFER:
+            if near and self._compare_at(answer, truth, near, self._constant_bits) is Agreement.DIFFER:
                 return True
         return False
 
@@ -135,7 +181,7 @@ class _PointTest:
 
     def _refutes(self, point: Point) -> bool:
         outcome = self._compare(point)
-        if outcome is Agreement.ANSWER_UNDEFINED and self._names <= self._ranges.keys():
+        if outcome is Agreement.ANSWER_UNDEFINED and self._names <= {*self._ranges, *self._choices}:
             return True
         return outcome is Agreement.DIFFER
 
@@ -146,7 +192,7 @@ class _PointTest:
         return outcome is Agreement.DIFFER
 
     def _compare(self, point: Point) -> Agreement:
-        outcome = compare_at(self._answer, self._truth, point, self._constant_bits)
+        outcome = self._compare_at(self._answer, self._truth, point, self._constant_bits)
         self._tried[outcome].append(point)
         if outcome is Agreement.ANSWER_UNDEFINED:
             self._note_pieces(self._of_truth, point)

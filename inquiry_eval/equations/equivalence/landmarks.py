@@ -8,6 +8,7 @@ from itertools import combinations
 from inquiry_eval.equations.numeric.evaluation import evaluate, is_function, whole_exponent
 from inquiry_eval.equations.syntax.functions import DOMAINS, ONE, difference, total
 from inquiry_eval.equations.syntax.tree import (
+    COMPARISONS,
     Call,
     Expression,
     Number,
@@ -16,6 +17,8 @@ from inquiry_eval.equations.syntax.tree import (
     Sum,
     children,
     distinct_nodes,
+    is_cases,
+    is_condition,
     variables,
     walk,
 )
@@ -36,7 +39,7 @@ class Landmarks:
 
     @cached_property
     def corners(self) -> list[Expression]:
-        """The corners of abs, max and min. The formula has one smooth piece on each side."""
+        """The corners of abs, max, min and conditions. The formula has one smooth piece on each side."""
         return _varying(corner for node in self._calls for corner in _corners(node))
 
     @cached_property
@@ -48,7 +51,8 @@ class Landmarks:
     @cached_property
     def slopes(self) -> list[Expression]:
         """Where a function's argument is 1 or -1, so that exp and tanh are neither flat nor huge."""
-        arguments = [children(node)[-1] for node in self._calls if children(node)]
+        functions = (node for node in self._calls if not is_condition(node) and not is_cases(node))
+        arguments = [children(node)[-1] for node in functions if children(node)]
         return _with_squared_sums([shift(one, ONE) for one in arguments for shift in (difference, total)])
 
 
@@ -105,7 +109,7 @@ def _edges(node: Expression) -> Iterator[Expression]:
 def _corners(node: Expression) -> Iterator[Expression]:
     if argument := absolute_of(node):
         yield argument
-    elif _calls(node, "max", "min"):
+    elif _calls(node, "max", "min", *COMPARISONS):
         yield from (difference(*pair) for pair in combinations(children(node)[:_MOST_ARGUMENTS], 2))
 
 

@@ -1,9 +1,11 @@
 """Chooses the points at which two formulas are compared: scattered ones, and ones aimed at landmarks."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
+from typing import cast
 
 from flint import arb
 
@@ -34,6 +36,8 @@ from inquiry_eval.seeding import seeded_below
 
 Bounds = tuple[Fraction, Fraction]
 Ranges = Mapping[str, Bounds]
+Choices = Mapping[str, Sequence[int] | Sequence[Fraction]]
+"""For each input that takes only listed values, those: a `range` of whole numbers, or a tuple of `Choice`."""
 
 _SCATTERED_POINTS = 200
 _SIZES = [Fraction(size) for size in ("1", "5", "5", "100", "0.01", "10000")]
@@ -62,6 +66,20 @@ def _scattered_value(name: str, index: int, bounds: Bounds | None) -> Fraction:
     sign = -1 if index % 2 and seeded_below(2, "sign", name, index) else 1
     size = _SIZES[seeded_below(len(_SIZES), "size", name, index)] if index % 3 else 2
     return sign * unit * size
+
+
+def snapped(point: Point, choices: Choices) -> Point:
+    """The point, with a listed value for each input that takes only those: for a number, the nearest."""
+
+    def listed(value: Fraction, values: Sequence[int] | Sequence[Fraction]) -> Fraction:
+        if isinstance(values, range):
+            return Fraction(
+                values[min(bisect_left(values, value - Fraction(values.step, 2)), len(values) - 1)]
+            )
+        place = values.index(value) if value in values else seeded_below(len(values), hash(value))
+        return cast(Fraction, values[place])
+
+    return {name: listed(value, choices[name]) if name in choices else value for name, value in point.items()}
 
 
 def defined_somewhere(expression: Expression, ranges: Ranges) -> bool:

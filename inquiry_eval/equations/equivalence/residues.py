@@ -106,8 +106,9 @@ class _ModularEvaluator:
                 is_opposite = function == "sin" and angle > self._prime - angle
                 return self._prime - residue if is_opposite else residue
         if isinstance(expression, Call):
-            # Only max and min take several arguments, and their order does not matter.
-            return self._unknown(expression.function, *sorted(map(self._of, expression.arguments)))
+            arguments = list(map(self._of, expression.arguments))
+            is_unordered = expression.function in ("max", "min")
+            return self._unknown(expression.function, *(sorted(arguments) if is_unordered else arguments))
         exponent = whole_exponent(expression)
         if exponent is None:
             return self._unknown("power", self._of(expression.base), self._of(expression.exponent))

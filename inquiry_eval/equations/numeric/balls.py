@@ -1,20 +1,40 @@
 """Arithmetic with error bounds. A value is an exact fraction or a ball that holds the true value."""
 
+import operator
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
 from inquiry_eval.equations.syntax.functions import DOMAINS
-from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.syntax.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Variable,
+    branches,
+    is_cases,
+)
 
 Point = Mapping[str, Fraction]
 Value = fmpq | arb
 
 PRECISIONS = (512, 2048, 16_384)  # bits; each is tried when the one before leaves the question open
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 _LONGEST_EXACT = 50_000  # bits; a longer fraction becomes a ball, so that no value is slow to work with
 _ZERO, _ONE = fmpq(0), fmpq(1)
 _PRECISION_LOCK = threading.RLock()
@@ -62,6 +82,21 @@ class Evaluator:
             value = self._known[id(expression)] = self._compute(expression)
         return value
 
+    def holds(self, condition: Expression) -> bool:
+        """Whether a condition is true. Raises `Undefined` or `Unsettled`."""
+        assert isinstance(condition, Call)
+        function, parts = condition.function, condition.arguments
+        if function not in COMPARE:
+            held = map(self.holds, parts)
+            return not any(held) if function == "not" else all(held) if function == "and" else any(held)
+        gap = self.gap(*parts)
+        if may_be_zero(gap) and not gap == _ZERO:
+            raise Unsettled
+        return bool(COMPARE[function](gap, _ZERO))
+
+    def gap(self, left: Expression, right: Expression) -> Value:
+        return self.value(left) - self.value(right)
+
     def sum(self, terms: list[Value]) -> Value:
         total = terms[0]
         for term in terms[1:]:
@@ -108,6 +143,11 @@ class Evaluator:
                 return self.sum([sign * self.value(term) for sign, term in expression.terms])
             case Power():
                 return self.power(self.value(expression.base), self.value(expression.exponent))
+        if is_cases(expression):
+            pairs, otherwise = branches(expression)
+            if chosen := next((value for condition, value in pairs if self.holds(condition)), otherwise):
+                return self.value(chosen)
+            raise Undefined
         return self.call(expression.function, [self.value(argument) for argument in expression.arguments])
 
     def _product(self, product: Product) -> Value:

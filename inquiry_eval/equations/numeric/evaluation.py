@@ -78,7 +78,13 @@ class _Snapping(Evaluator):
     """Rounds to a whole number any value that thousands of digits cannot tell from one: a last resort."""
 
     def value(self, expression: Expression) -> Value:
-        value = super().value(expression)
+        return self._snapped(super().value(expression))
+
+    def gap(self, left: Expression, right: Expression) -> Value:
+        return self._snapped(super().gap(left, right))
+
+    @staticmethod
+    def _snapped(value: Value) -> Value:
         if isinstance(value, arb) and value.rad() < _NARROW and abs(value) < _LARGEST:
             # Not `unique_fmpz`: FLINT aborts the process on a ball as small as exp(-1e100).
             whole = (value + fmpq(1, 2)).mid().floor()

@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.numeric.balls import COMPARE
 from inquiry_eval.equations.numeric.evaluation import evaluate
-from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, Product, Sum, Variable
+from inquiry_eval.equations.syntax.tree import (
+    Call,
+    Expression,
+    Number,
+    Power,
+    Product,
+    Sum,
+    Variable,
+    branches,
+    is_cases,
+)
 from inquiry_eval.seeding import seeded_unit
 
 Floats = NDArray[np.float64]
@@ -26,6 +37,7 @@ _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "tan": np.tan,
     "tanh": np.tanh,
 }
+_LOGIC = COMPARE | {"and": np.minimum, "or": np.maximum, "not": np.equal}
 
 
 def fixed_points(equation: Equation) -> Points:
@@ -43,29 +55,46 @@ def fixed_points(equation: Equation) -> Points:
 
 @np.errstate(all="ignore")
 def values_at(expression: Expression, points: Points) -> Floats:
-    """The value at each point. It is not finite where the expression is undefined or too large."""
+    """The value at each point. It is not finite where the expression is undefined or too large.
+
+    The inputs' arrays may have any shapes that broadcast together. A condition's value is 1 or 0.
+    """
+    shape = np.broadcast_shapes(*(values.shape for values in points.values())) if points else POINTS
+    return _values(expression, points, np.zeros(shape))
+
+
+def _values(expression: Expression, points: Points, zeros: Floats) -> Floats:
     match expression:
         case Variable(name):
             return points[name]
         case Number(value):
-            return np.full(POINTS, as_float(value))
+            return zeros + as_float(value)
         case Sum(terms):
-            return sum((sign * values_at(term, points) for sign, term in terms), np.zeros(POINTS))
+            return sum((sign * _values(term, points, zeros) for sign, term in terms), zeros)
         case Product(factors):
-            total: Floats = np.ones(POINTS)
+            total: Floats = zeros + 1
             for exponent, factor in factors:
-                values = values_at(factor, points)
+                values = _values(factor, points, zeros)
                 total = total * values if exponent > 0 else total / values
             return total
         case Power(base, exponent):
-            return values_at(base, points) ** values_at(exponent, points)
+            return _values(base, points, zeros) ** _values(exponent, points, zeros)
         case Call(_, ()):
-            return np.full(POINTS, as_float(evaluate(expression, {})))
+            return zeros + as_float(evaluate(expression, {}))
         case Call(function, (argument,)) if function in _FUNCTIONS:
-            return _FUNCTIONS[function](values_at(argument, points))
+            return _FUNCTIONS[function](_values(argument, points, zeros))
+        case Call() if is_cases(expression):
+            pairs, otherwise = branches(expression)
+            total = _values(otherwise, points, zeros) if otherwise else zeros + np.nan
+            for condition, chosen in reversed(pairs):
+                total = np.where(_values(condition, points, zeros), _values(chosen, points, zeros), total)
+            return total
         case Call(function, arguments):
-            columns = [values_at(argument, points) for argument in arguments]
-            return np.array([_called(function, row) for row in zip(*columns, strict=True)])
+            columns = [_values(argument, points, zeros) + zeros for argument in arguments]
+            if function in _LOGIC:
+                return zeros + (columns[0] == 0 if function == "not" else reduce(_LOGIC[function], columns))
+            rows = zip(*(column.flat for column in columns), strict=True)
+            return np.reshape([_called(function, row) for row in rows], zeros.shape)
 
 
 def _called(function: str, arguments: Sequence[float]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, add, multiply
+from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, add, cases, multiply
 from inquiry_eval.errors import Unreadable
 
 _RECIPROCALS = {"csc": "sin", "sec": "cos", "cot": "tan", "csch": "sinh", "sech": "cosh", "coth": "tanh"}
@@ -120,6 +120,7 @@ _SPELLINGS: dict[str, Callable[..., Expression]] = {
     "degrees rad2deg": lambda x: quotient(product(x, _HALF_TURN), PI),
     "sqrt_abs": lambda x: call("sqrt", call("abs", x)),
     "log_abs": lambda x: call("log", call("abs", x)),
+    "where": lambda condition, value, otherwise: cases([(condition, value)], otherwise),
     "float identity": lambda x: x,
 }
 LIBRARY_FUNCTIONS = {name: build for names, build in _SPELLINGS.items() for name in names.split()}

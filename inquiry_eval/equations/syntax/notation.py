@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from inquiry_eval import limits
 from inquiry_eval.equations.syntax.functions import BUILT_IN
 from inquiry_eval.errors import Unreadable
 
@@ -31,6 +32,9 @@ _COMMANDS = (
     | dict.fromkeys(("ne", "neq"), "≠ ")
     | dict.fromkeys(("ge", "geq", "geqslant"), "≥ ")
     | dict.fromkeys(("le", "leq", "leqslant"), "≤ ")
+    | dict.fromkeys(("land", "wedge"), "and ")
+    | dict.fromkeys(("lor", "vee"), "or ")
+    | dict.fromkeys(("lnot", "neg"), "not ")
     | dict.fromkeys(("quad", "qquad"), "\t")
     | {
         "pm": "± ",
@@ -73,6 +77,13 @@ _SUBSCRIPT_AFTER_POWER = re.compile(
 )
 # x[0], or a column of a table in NumPy: X[:, 0].
 _INDEXED = re.compile(r"\b(?P<name>[A-Za-z]\w*)\[(?:(?::|\.\.\.), ?)? ?(?P<index>\d+) ?\]")
+
+# The innermost table of cases: `cases`, or an array after a lone brace.
+_CASES = re.compile(
+    r"(?:\\+left\\+\{\s*\\+begin\{(?:array\}\{[lcr@{} ]{1,9}|aligned|matrix)|(?<!\\)\\+begin\{d?cases\*?)\}"
+    r"(?P<rows>(?:(?!\\(?:begin|end)\{).)*)\\end\{\w+\*?\}(?:\s*\\+right\.)?",
+    re.DOTALL,
+)
 
 _MARKUP_TAGS = (
     "answer|ans|final|final[_ -]?answer|solution|result|response|output"
@@ -146,6 +157,10 @@ def _greek_name(letter: re.Match[str]) -> str:
 
 def _without_layout(text: str) -> str:
     """The LaTeX without spacing, fonts and frames, and with `FRACTION` for each kind of fraction."""
+    for _ in range(limits.EXPRESSION_DEPTH if "\\begin" in text else 0):
+        text, tables = _CASES.subn(_as_list, text)
+        if not tables:
+            break
     # A doubled backslash before a command is one that was escaped for JSON.
     text = re.sub(r"\\\\(?=[A-Za-z(\[)\]])", r"\\", text)
     text = _INVISIBLE.sub(" ", _UPRIGHT_E.sub(f" {UPRIGHT_E} ", text))
@@ -155,10 +170,18 @@ def _without_layout(text: str) -> str:
     return _FRACTION.sub(lambda match: FRACTION + "".join(f"{{{c}}}" for c in match.groups() if c), text)
 
 
+def _as_list(table: re.Match[str]) -> str:
+    """A table of cases as a list in braces, with `;` after each row and `,` between its columns."""
+    is_escaped = table[0].startswith("\\\\")
+    rows = table["rows"].replace("\\\\", "\\").removesuffix("\\") if is_escaped else table["rows"]
+    rows = re.sub(r"\\\\(?:\[[\w.]{1,9}\])?", ";", rows.replace("\\&", " and "))
+    return "{" + " ".join(rows.replace("&", ",").split()) + "}"
+
+
 def _from_latex(text: str) -> str:
     if len(re.findall(r"\\(?:boxed|fbox)", text)) > 1 or re.search(r"[^\s$=]\s*\$\s+\$\s*[^\s$=]", text):
         raise Unreadable("it gives more than one formula")
     text = _without_layout(text)
     text = re.sub(r"\\([*_{}|])", r"\1", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda match: " " + _COMMANDS.get(match[1], match[1]), text)
-    return re.sub(r"(?<=[\w}]) ?_ (?=\w)|(?<=\w) _(?=[\w{])", "_", re.sub(" +", " ", text))
+    return re.sub(r"(?<=[\w}]) ?_ (?=\w)|(?<=\w) _(?=[\w{])", "_", re.sub(r"(?<=\S) +", " ", text))

@@ -3,9 +3,51 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
+
+from inquiry_eval.seeding import seeded_below
 
 UNDEFINED = "undefined"
 _MOST_LEADING_ZEROS = 12
+
+
+class Choice(Fraction):
+    """A named value of an input, such as `ice`. `str` gives its name, and it is always written as that.
+
+    As a number it is a digest of the name, so that points hold one type and `surface == "ice"` compares two
+    numbers. Letter case makes no difference.
+    """
+
+    __slots__ = ("name",)
+    name: str
+
+    def __new__(cls, name: str) -> "Choice":
+        choice = super().__new__(cls, 2**48 + seeded_below(2**48, "choice", name.casefold()))
+        choice.name = name
+        return choice
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __format__(self, spec: str, /) -> str:
+        return format(self.name, spec)
+
+    def __repr__(self) -> str:
+        return f"Choice({self.name!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Choice, (self.name,)
+
+    def __copy__(self) -> "Choice":
+        return self
+
+    def __deepcopy__(self, memo: Any) -> "Choice":
+        return self
+
+
+def value_from(text: str) -> Fraction:
+    """The value that `show_exactly` wrote as this text."""
+    return Choice(text) if text[:1].isalpha() else Fraction(text)
 
 
 def show(value: Fraction | None) -> str:
@@ -13,7 +55,7 @@ def show(value: Fraction | None) -> str:
     if value is None:
         return UNDEFINED
     if value.denominator == 1:
-        return _digits(value.numerator)
+        return show_exactly(value)
     places = shown_places(value)
     return _decimal(round(value * 10**places), places)
 
@@ -54,6 +96,8 @@ def shown_places(value: Fraction) -> int:
 
 def show_exactly(value: Fraction) -> str:
     """A value with nothing lost: a decimal where one ends, else a fraction."""
+    if isinstance(value, Choice):
+        return value.name
     if value.denominator == 1:
         return _digits(value.numerator)
     places = value.denominator.bit_length()

@@ -13,7 +13,7 @@ from inquiry_eval.errors import Unreadable, excerpt
 
 
 class Token(NamedTuple):
-    kind: Literal["number", "variable", "function", "sign"]
+    kind: Literal["number", "variable", "function", "sign", "choice"]
     text: str
 
 
@@ -28,6 +28,22 @@ _TOKEN = re.compile(
 _SIGNS = {sign: Token("sign", sign) for sign in "-+*/^()[]{},|" + FRACTION + OVER} | {
     "**": Token("sign", "^")
 }
+QUOTED = r"""(?:"[A-Za-z][\w -]{0,63}"|'[A-Za-z][\w -]{0,63}')"""
+# The signs and words of conditions count only in a text that has one of these, so `in` can be i times n.
+_CONDITIONAL = re.compile(r"\bif\b|\b(?:Piecewise|Cases|where)\(|[<>=≤≥≠].*\?.*:", re.DOTALL)
+_LOGIC = (
+    {sign: sign for sign in ("<=", ">=", "==", "!=", "<", ">", "?", ":")}
+    | {"≤": "<=", "≥": ">=", "≠": "!=", "=": "==", "is not": "!=", "is": "==", "∈": "in"}
+    | {"&&": "and", "&": "and", "∧": "and", "||": "or", "∨": "or", "!": "not", "¬": "not", "~": "not"}
+    | {word: word for word in ("if", "else", "and", "or", "not", "in", "True")}
+    | {"true": "True"}
+)
+_LOGIC_TOKEN = re.compile(
+    rf"\s*(?:(?P<quoted>{QUOTED})|(?P<logic>[<>=!]=|&&|(?<=\s)\|\|(?=\s)|[<>=≤≥≠?:∈&∧∨!¬~]"
+    r"|(?:is not|is|if|else|and|or|not|in|[Tt]rue)\b)|(?:\w+\.)?(?P<call>Piecewise|Cases|where)(?=\())"
+)
+_BARE_CHOICE = re.compile(r"\s*(?P<bare>[A-Za-z]\w*)\b(?![(.])")
+_BREAK_BY_A_KEYWORD = re.compile(r"\s*\b(if|else|and|or)\b\s*")
 _PIECE = re.compile(r"\*\*|[\w.]+|\S")
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
@@ -40,14 +56,20 @@ _LINE_BREAK_BETWEEN_OPERANDS = re.compile(r"[\w)\]}][ \t]*[\r\n]\s*[\w(\[]")
 def tokenize(text: str, names: Names | None) -> list[Token]:
     """The tokens of the text. With no `names`, as in a user's own equation, each whole word is a variable."""
     text = text.strip()
+    if has_logic := bool(_CONDITIONAL.search(text)):
+        text = _BREAK_BY_A_KEYWORD.sub(r" \1 ", " ".join(filter(None, text.split(" ")))).strip()
     if _LINE_BREAK_BETWEEN_OPERANDS.search(text):
         raise Unreadable("it holds more than one line")
     text = _join_deltas(text, names)
-    if names and (plain := _plain_tokens(text, names)):
+    if names and not has_logic and (plain := _plain_tokens(text, names)):
         return plain
     tokens: list[Token] = []
     position = 0
     while position < len(text):
+        if has_logic and (match := _logic_at(text, position, tokens, names)):
+            tokens.append(_logic_token(match))
+            position = match.end()
+            continue
         match = _TOKEN.match(text, position)
         if not match:
             raise Unreadable(f"{excerpt(text[position:], 20)!r} is not part of a formula")
@@ -63,6 +85,31 @@ def tokenize(text: str, names: Names | None) -> list[Token]:
         else:
             tokens += _word(match, names)
     return tokens
+
+
+def _logic_at(text: str, position: int, before: list[Token], names: Names | None) -> re.Match[str] | None:
+    """The sign or word of a condition that stands here, or the name of a choice."""
+    if match := _LOGIC_TOKEN.match(text, position):
+        return None if names and match["logic"] in names.all else match
+    # In `surface == ice` and `surface in {ice, wood}`, a word that is no formula needs no quotes.
+    lead = next(
+        (one for one in reversed(before[-40:]) if one.kind != "choice" and one.text not in "([{,"), None
+    )
+    match = _BARE_CHOICE.match(text, position)
+    if not (names and match and lead and lead.kind == "sign" and lead.text in ("==", "!=", "in")):
+        return None
+    try:
+        names.split(match["bare"])
+    except Unreadable:
+        return match
+    return None
+
+
+def _logic_token(match: re.Match[str]) -> Token:
+    text = match[match.lastgroup or 0]
+    if match.lastgroup == "logic":
+        return Token("sign", _LOGIC[text])
+    return Token("function", text) if match.lastgroup == "call" else Token("choice", text.strip("\"'"))
 
 
 def _plain_tokens(text: str, names: Names) -> list[Token] | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from inquiry_eval.equations.syntax.numbers import show_exactly
+from inquiry_eval.equations.syntax.numbers import Choice, show_exactly
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +39,42 @@ class Power:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A function of its arguments. The constant pi is a function of none."""
+    """A function of its arguments. The constant pi is a function of none.
+
+    A condition is a call of one of `CONDITIONS`, and a formula in pieces is a call that `cases` makes.
+    """
 
     function: str
     arguments: tuple["Expression", ...]
 
 
 Expression = Number | Variable | Sum | Product | Power | Call
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+CONDITIONS = (*COMPARISONS, "and", "or", "not")
+FIRST_CASE = "Piecewise"  # cases of which the first that holds counts
+ANY_CASE = "Cases"  # cases in no order, which must agree wherever several hold
+
+Case = tuple[Expression, Expression]  # a condition, and the value where it holds
+
+
+def cases(pairs: Iterable[Case], otherwise: Expression | None, kind: str = FIRST_CASE) -> Call:
+    """A formula in pieces. With no `otherwise`, it is undefined where no condition holds."""
+    return Call(kind, (*(part for pair in pairs for part in pair), *([otherwise] if otherwise else [])))
+
+
+def branches(node: Call) -> tuple[list[Case], Expression | None]:
+    """The arguments from which `cases` made this node."""
+    parts = node.arguments
+    return list(zip(parts[::2], parts[1::2], strict=False)), parts[-1] if len(parts) % 2 else None
+
+
+def is_cases(node: Expression) -> bool:
+    return isinstance(node, Call) and node.function in (FIRST_CASE, ANY_CASE)
+
+
+def is_condition(node: Expression) -> bool:
+    return isinstance(node, Call) and node.function in CONDITIONS
 
 
 def add(terms: Iterable[tuple[int, Expression]]) -> Expression:
@@ -129,20 +158,47 @@ def plain(expression: Expression) -> str:
     """The expression as text that reads back to the same tree."""
     match expression:
         case Number(value):
-            return show_exactly(value)
+            return f'"{value}"' if isinstance(value, Choice) else show_exactly(value)
         case Variable(name):
             return name
         case Sum(terms):
-            text = "".join(f" {'+' if sign > 0 else '-'} {plain(term)}" for sign, term in terms)
+            text = "".join(f" {'+' if sign > 0 else '-'} {_bracketed(term)}" for sign, term in terms)
             return text[3:] if terms[0][0] > 0 else "-" + text[3:]
         case Product(factors):
             parts = (("*" if up > 0 else "/") + _bracketed(factor, Sum, Product) for up, factor in factors)
             return "".join(parts)[1:]
         case Power(base, exponent):
             return "**".join(_bracketed(part, Sum, Product, Power) for part in (base, exponent))
+        case Call() if is_cases(expression):
+            return _plain_cases(expression)
+        case Call(function, arguments) if function in CONDITIONS:
+            parts = (
+                f"({plain(one)})" if _binds_looser(one, function) else _bracketed(one) for one in arguments
+            )
+            return f"not {next(parts)}" if function == "not" else f" {function} ".join(parts)
         case Call(function, arguments):
             return f"{function}({', '.join(map(plain, arguments))})" if arguments else function
 
 
+def _plain_cases(node: Call) -> str:
+    pairs, otherwise = branches(node)
+    if otherwise and _is_if_else(node):
+        chain = [f"{_bracketed(value)} if {plain(condition)} else" for condition, value in pairs]
+        return " ".join([*chain, _bracketed(otherwise)])
+    listed = [f"({plain(value)}, {plain(condition)})" for condition, value in pairs]
+    return f"{node.function}({', '.join([*listed, *([f'({plain(otherwise)}, True)'] if otherwise else [])])})"
+
+
+def _is_if_else(node: Expression) -> bool:
+    return isinstance(node, Call) and node.function == FIRST_CASE and len(node.arguments) % 2 == 1
+
+
+def _binds_looser(part: Expression, function: str) -> bool:
+    """Whether a part of a condition needs brackets to be read back as it is."""
+    looser = {"and": ("and", "or"), "or": ("or",)}.get(function, ("and", "or", "not"))
+    return isinstance(part, Call) and part.function in looser
+
+
 def _bracketed(expression: Expression, *loose: type) -> str:
-    return f"({plain(expression)})" if isinstance(expression, loose) else plain(expression)
+    is_loose = isinstance(expression, loose) or _is_if_else(expression)
+    return f"({plain(expression)})" if is_loose else plain(expression)
