@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Play GUIDE yourself, with the prompts that a model gets, and keep an ordinary Inspect log.
 
-    Type one line for each reply, such as: set(A=1, B=2, C=3). Ctrl-D stops, and keeps the episodes that you
+    Type one line for each reply, such as: A=1, B=2, C=3. Ctrl-D stops, and keeps the episodes that you
     finished. For other equations, add -T seed=N. A stand-in answers for a tutor.
     """
     from inquiry_eval.inspect_ext.playing.person import play

@@ -13,7 +13,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from inquiry_eval.chat.writing.tool_calls import TOOLS
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.serve.door import Door
-from inquiry_eval.serve.player import GIVE_UP, NEXT, Player
+from inquiry_eval.serve.player import NEXT, Player
 from inquiry_eval.serve.room import Room
 from inquiry_eval.steps import Set
 
@@ -52,8 +52,6 @@ def _answer(room: Room, door: Door, tool: str, arguments: dict[str, Any]) -> tup
     player = room.find(key)
     if player is None or player.is_person:
         raise InquiryError(f"Give the {KEY} that {NEXT} gave you. To get one, call it with only your name.")
-    if tool == GIVE_UP:
-        raise InquiryError(f"There is no tool called {tool}.")
     if not player.is_playing and (tool != NEXT or player.is_done):
         return _what_next(player), tool != NEXT
     if tool == NEXT:

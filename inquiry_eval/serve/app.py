@@ -1,5 +1,6 @@
 """The web application: the page, its routes and MCP, behind one set of checks."""
 
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.util import find_spec
@@ -20,6 +21,8 @@ from inquiry_eval.serve.browser import routes
 from inquiry_eval.serve.door import Door
 from inquiry_eval.serve.logs import Logbook
 from inquiry_eval.serve.room import Room
+
+logger = logging.getLogger(__name__)
 
 HAS_MCP = find_spec("mcp") is not None
 NO_MCP = "Agents need the extra `mcp`: pip install 'inquiry-eval[mcp]'"
@@ -60,6 +63,11 @@ def create_app(room: Room, door: Door, arguments: Mapping[str, Any]) -> FastAPI:
     @app.exception_handler(InquiryError)
     async def refuse(request: Request, error: InquiryError) -> Response:
         return _refusal(str(error), 400)
+
+    @app.exception_handler(OSError)
+    async def apologise(request: Request, error: OSError) -> Response:
+        logger.error("A step could not be stored: %s", error)
+        return _refusal("The server could not store that, so it was not taken. Tell whoever runs it.", 503)
 
     @app.exception_handler(RequestValidationError)
     async def refuse_form(request: Request, error: RequestValidationError) -> Response:

@@ -119,7 +119,7 @@ class Player:
             self._play(name, arguments)
 
     def _play(self, name: str, arguments: dict[str, Any]) -> None:
-        if name == GIVE_UP:
+        if name == GIVE_UP and self.is_person:
             self.chat.episode.stop("stopped")
             return
         if name == NEXT:

@@ -111,7 +111,7 @@ def test_a_mistyped_argument_is_a_short_message(tmp_path):
 
 def test_a_person_plays_and_gets_an_ordinary_log(tmp_path):
     truth = Lab().problems[0].equation.text
-    typed = f"set(A=1, B=2, C=4)\n\nIt is small.\n{truth}\nfinish({truth})\nset(A=1)\n"
+    typed = f"A=1, B=2, C=4\n\nIt is small.\n{truth}\nfinish({truth})\nset(A=1)\n"
     result = inquiry(
         "play", "gil", "-Tschedule=1", "--limit=2", "--name=me", "--log-dir", tmp_path / "logs", typed=typed
     )
@@ -122,6 +122,7 @@ def test_a_person_plays_and_gets_an_ordinary_log(tmp_path):
         "human/me",
         "C",
     )
+    assert "Observation: {A: 1, B: 2, C: 4," in result.stdout and "could not use" not in result.stdout
     assert all(message.text in result.stdout for message in first.messages if message.role == "user")
     assert not interrupted.scores and result.exit_code == 1 and "Stopped early" in result.stdout
 

@@ -1,5 +1,6 @@
 """A person at the terminal, as the model of an ordinary eval."""
 
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -20,10 +21,12 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolChoice, ToolInfo
 
 from inquiry_eval import limits, tasks
+from inquiry_eval.chat.writing.wording import kinds_asked_for
 from inquiry_eval.environment.rehearsal import stand_in_answer
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.inspect_ext.logs import episode_record
+from inquiry_eval.steps import Set
 
 _A_YEAR = 365 * 24 * 3600  # a person may take as long as they like
 
@@ -42,9 +45,10 @@ class Person(ModelAPI):
         self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
     ) -> ModelOutput:
         click.echo(f"\n{'─' * 40}\n{input[-1].text}" if len(input) == 1 else f"\n{input[-1].text}")
-        output = ModelOutput.from_content(
-            self.model_name, await anyio.to_thread.run_sync(_typed, abandon_on_cancel=True)
-        )
+        line = await anyio.to_thread.run_sync(_typed, abandon_on_cancel=True)
+        if Set in kinds_asked_for(input[-1].text) and re.match(r"\w+ *=", line):
+            line = f"Action: set({line})"
+        output = ModelOutput.from_content(self.model_name, line)
         output.usage = ModelUsage()
         return output
 
