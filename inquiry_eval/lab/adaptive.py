@@ -78,6 +78,7 @@ class AdaptiveLab(Lab):
             level: From 1 to the top of the ladder.
             index: Its place among the problems of that level.
         """
+        assert self._ladder
         settings = self.settings
         if level not in self._drawn:
             self._drawn[level] = [], self._ladder.at_level(level, settings.seed, settings.split)

@@ -90,7 +90,7 @@ def _points(horizon: Horizon) -> tuple[Floats, Floats, Floats]:
         before = np.cumsum(tried) - tried
         group = np.unique(before // ceil(tried.sum() / _MOST_POINTS), return_inverse=True)[1]
     logs, solved, tried = (np.bincount(group, one) for one in (tried * np.log2(levels), solved, tried))
-    return 2 ** (logs / tried), solved / tried, tried
+    return 2 ** (logs / tried), solved / tried, tried.astype(float)
 
 
 def _intervals(axes: Axes, climbs: list[Climb], left: float, right: float) -> None:
