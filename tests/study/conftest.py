@@ -1,4 +1,5 @@
 import contextlib
+import io
 import json
 import subprocess
 import sys
@@ -108,8 +109,9 @@ def no_workers(monkeypatch):
 
     def run_batch(batch, workers, report, tick):
         for cell in batch.cells:
-            with contextlib.chdir(cell.directory):
-                report(run_cell(cell))
+            with contextlib.chdir(cell.directory), contextlib.redirect_stdout(io.StringIO()):
+                outcome = run_cell(cell)  # what Inspect prints would go to worker.log
+            report(outcome)
 
     monkeypatch.setattr("inquiry_eval.study.running.runner.run_batch", run_batch)
 

@@ -10,8 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from inquiry_eval.errors import InquiryError
-from inquiry_eval.sandbox.bubblewrap import HOW_TO_INSTALL
-from inquiry_eval.sandbox.python_tool import choose_sandbox
+from inquiry_eval.sandbox.python_tool import choose_sandbox, no_sandbox
 from inquiry_eval.study.cost.budget import Spending, require_prices, rounds
 from inquiry_eval.study.cost.estimates import finished_costs
 from inquiry_eval.study.running.cluster import connect, run_on_cluster
@@ -63,7 +62,7 @@ def _require_sandbox(cells: Sequence[Cell]) -> None:
     arguments = [cell.variant.arguments for cell in cells]
     for named in {one.get("sandbox") for one in arguments if one.get("python")}:
         if choose_sandbox(named) is None:
-            raise InquiryError(f"The Python tool needs a sandbox, and has none. {HOW_TO_INSTALL}")
+            raise no_sandbox()
 
 
 def _take_stock(cells: list[Cell], console: Console) -> StudyOutcome:
