@@ -21,5 +21,10 @@ def tokens_written(usage: ModelUsage) -> int:
 
 
 def has_counts(usage: ModelUsage | None) -> bool:
-    """Whether the counts can be believed. Every reply reads and writes something, so a zero means unknown."""
-    return usage is not None and tokens_read(usage) > 0 and tokens_written(usage) > 0
+    """Whether the counts can be believed. Every reply reads and writes something, so a zero means unknown.
+
+    The uncached input is negative if a server claims to have cached more than the whole prompt.
+    """
+    if usage is None or usage.input_tokens < 0:
+        return False
+    return tokens_read(usage) > 0 and tokens_written(usage) > 0

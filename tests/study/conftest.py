@@ -46,6 +46,15 @@ class Bench:
     def plan(self, *options, status=0):
         return self.run(*options, status=status, verb="plan")
 
+    def run_and_meddle(self, meddle, *options, status=0):
+        """Runs in this process, while a thread calls `meddle` with the first worker to start."""
+
+        def wait_and_meddle():
+            meddle(self.wait_for(lambda: self.workers_of(psutil.Process()))[0])
+
+        threading.Thread(target=wait_and_meddle, daemon=True).start()
+        return self.run(*options, status=status)
+
     def start(self, *options):
         """In a process of its own."""
         return self.spawn("inquiry_eval.cli", *self._arguments("run", options))
@@ -79,7 +88,10 @@ class Bench:
     @staticmethod
     def workers_of(process):
         """The children that run cells. Python also starts one that tracks shared resources."""
-        return [one for one in psutil.Process(process.pid).children() if "spawn_main" in str(one.cmdline())]
+        with contextlib.suppress(psutil.NoSuchProcess):
+            children = psutil.Process(process.pid).children()
+            return [one for one in children if "spawn_main" in str(one.cmdline())]
+        return []
 
     def wait_until_gone(self, processes):
         def is_alive(process):

@@ -150,6 +150,7 @@ def test_reasoning_that_is_inside_the_output_is_paid_for_once():
         ("learner", counts(0, 0), "Try a sum."),
         ("learner", counts(10, 0), "Try a sum."),
         ("learner", counts(0, 3), "Try a sum."),
+        ("learner", counts(10, 3, prompt_tokens_details={"cached_tokens": 90}), "Try a sum."),
         ("tutor", None, "Try a sum."),
         ("tutor", counts(0, 0), "Try a sum."),
         ("judge", None, "Try a sum."),
@@ -165,7 +166,7 @@ def test_a_paid_call_with_no_counts_stops_a_capped_study(bench, paid, study, rol
     learner = models.pop("learner")
     study(models=[learner], roles=models, guides="tutored", plugins="g.py", count=9, prices=prices)
     output = bench.run("--max-cost", "1000", status=1)
-    assert f"The {role}, openai-api/test/{role}, reports no token counts, or zeros, so the cap" in output
+    assert f"The {role}, openai-api/test/{role}, reports no token counts" in output
     uncounted = sum(request["model"] == role for request in paid.requests)
     assert uncounted <= 2 and "That leaves out" in output
 

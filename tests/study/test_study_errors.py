@@ -2,13 +2,11 @@
 
 import re
 import resource
-import subprocess
-import sys
 
 import pytest
 from scripted_server import Fails, Says
 
-pytestmark = pytest.mark.usefixtures("no_workers")
+in_this_process = pytest.mark.usefixtures("no_workers")
 
 RIGHT = "Action: finish(D = A+B+C)"
 
@@ -25,6 +23,7 @@ def has_q(request):
     return re.search(r"\bQ\b", request["messages"][0]["content"])
 
 
+@in_this_process
 @pytest.mark.parametrize(
     ("fault", "blocked", "said"),
     [
@@ -50,6 +49,7 @@ def test_episodes_that_always_fail_do_not_hold_up_the_others(bench, server, stud
     assert server.episodes_begun() == begun + blocked
 
 
+@in_this_process
 def test_a_server_that_fails_every_call_is_soon_left_alone_and_its_answer_is_shown(bench, server, study):
     server.fault = lambda request: Fails(503, "the model is overloaded")
     study(models=[server.entry(max_connections=1, max_retries=0)], count=11)
@@ -58,6 +58,7 @@ def test_a_server_that_fails_every_call_is_soon_left_alone_and_its_answer_is_sho
     assert "after an error: 10 episodes." in output and not bench.finished()
 
 
+@in_this_process
 def test_an_outage_sent_as_a_reply_is_run_again(bench, server, study):
     faults = iter([Says("Action: finish(D = A)", finish_reason="abort")])
     server.fault = lambda request: next(faults, RIGHT)
@@ -67,12 +68,11 @@ def test_an_outage_sent_as_a_reply_is_run_again(bench, server, study):
 
 
 @pytest.mark.slow
-def test_a_log_that_cannot_be_written_is_the_cause_given(bench, study):
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs to set another process's limit")
+def test_a_log_that_cannot_be_written_is_the_cause_given(bench, study, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut those files short
     study(models="inquiry/novice")
-    command = [sys.executable, "-B", "-m", "inquiry_eval.cli", "study", "run", bench.file]
-
-    def leave_no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
-    ran = subprocess.run(command, preexec_fn=leave_no_room, capture_output=True, text=True, timeout=300)
-    assert ran.returncode == 1 and re.search(r"Failed: 1 cell\. .*File too large", ran.stdout), ran
+    output = bench.run_and_meddle(
+        lambda worker: resource.prlimit(worker.pid, resource.RLIMIT_FSIZE, (4096, 4096)), status=1
+    )
+    assert re.search(r"Failed: 1 cell\. .*File too large", output)

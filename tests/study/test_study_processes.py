@@ -30,6 +30,7 @@ def stop_in_mid_run(bench, server, signal_number, finished):
     return process.returncode, output, refusal
 
 
+@pytest.mark.usefixtures("no_workers")  # for the last run only: the others are processes
 def test_a_study_killed_and_then_interrupted_loses_no_episode_and_repeats_none(bench, server):
     write(bench, server)
     server.allowed = 4  # two calls to an episode
@@ -55,14 +56,16 @@ def test_a_study_killed_and_then_interrupted_loses_no_episode_and_repeats_none(b
 def test_two_workers_run_at_once_and_one_that_dies_is_replaced(bench, server):
     write(bench, server, guides=["ao", "aot"], count=1)
     server.allowed = 0
-    process = bench.start("--workers", "2")
-    bench.wait_for(lambda: server.held == 2)
-    workers = bench.workers_of(process)
+    workers = []
+
+    def kill_once_both_are_calling(worker):
+        bench.wait_for(lambda: server.held == 2)
+        workers.extend(bench.workers_of(psutil.Process()))
+        worker.kill()
+        server.open()
+
+    output = bench.run_and_meddle(kill_once_both_are_calling, "--workers", "2")
     assert len(workers) == 2
-    workers[0].kill()
-    server.open()
-    output = process.communicate(timeout=300)[0]
-    assert process.returncode == 0, output
     assert "2/2 cells" in output and "left)" in output
     assert [log.status for log in bench.headers()] == ["success", "success"]
     bench.wait_until_gone(workers)

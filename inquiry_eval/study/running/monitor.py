@@ -36,7 +36,7 @@ from inquiry_eval.study.store.ledger import write_progress
 _FAILURES_IN_A_ROW = 5
 _IN_FLIGHT_SECONDS = 120
 _SCORING_SECONDS = 1
-_NO_COUNTS = "reports no token counts, or zeros"
+_NO_COUNTS = "reports no token counts, or impossible ones such as zero"
 _TIMED_OUT = re.compile(r"\b(?:attempt|stream_idle)_timeout\b")
 
 

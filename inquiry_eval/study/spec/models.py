@@ -68,7 +68,7 @@ class Price(FileMapping):
         reading = self.input if self.cached_input is None else self.cached_input
         writing = self.input if self.cache_write is None else self.cache_write
         return (
-            self.input * usage.input_tokens
+            self.input * max(0, usage.input_tokens)
             + self.output * tokens_written(usage)
             + reading * (usage.input_tokens_cache_read or 0)
             + writing * (usage.input_tokens_cache_write or 0)
