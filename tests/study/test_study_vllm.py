@@ -84,9 +84,10 @@ def test_one_model_at_two_addresses_reaches_both_and_starts_no_server(bench, eve
             {"model": "vllm/m", "label": str(place), "base_url": one.url}
             for place, one in enumerate((server, other))
         ]
-        bench.write(json.dumps({"models": models, "guides": "ao", "count": 1, "budget": 1}))
+        bench.write(json.dumps({"models": models, "guides": "ao", "count": 2, "budget": 1}))
+        bench.run("--limit", "1")
         bench.run()
-    assert (server.episodes_begun(), other.episodes_begun(), events()) == (1, 1, [])
+    assert (server.episodes_begun(), other.episodes_begun(), events()) == (2, 2, [])
 
 
 ENGINE = "\x1b[1;36m(EngineCore_DP0 pid=12)\x1b[0;0m ERROR 01-09 10:22:03 [core.py:866] "
