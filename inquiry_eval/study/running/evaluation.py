@@ -107,7 +107,7 @@ def _evaluate(cell: Cell, earlier: Attempt) -> str | None:
             "Its prompts, guide or equations changed after the study began, or differ on this worker."
         )
     max_samples = cell.model.open_episodes(tally(cell, earlier).left)
-    options = _EVAL_OPTIONS | {"log_dir": str(cell.folder), "max_samples": max_samples}
+    options: dict[str, Any] = _EVAL_OPTIONS | {"log_dir": str(cell.folder), "max_samples": max_samples}
     # Inspect keeps a vLLM model's address for the life of the process, and a later cell may have another.
     with ExitStack() as forgetting_addresses:
         for role, model in cell.models.items():
