@@ -14,6 +14,7 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
     "grading": {"times_faster": (20, float("inf")), "slowest_ms": (0, 100)},
     "scoring": {"slowest_style_ms": (0, 20)},
     "latency": {"ratio": (0, 1.10)},
+    "serving": {"paced_p95_ms": (0, 200), "flat_out_p95_ms": (0, 200)},
     "reuse": {"extending_share": (1, 1)},
     "real_model": {"wasted_share": (0, 0.05)},
     "scale": {"time_ratio": (0, 11), "peak_gb": (0, 1)},

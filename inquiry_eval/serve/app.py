@@ -1,7 +1,7 @@
 """The web application: the page, its routes and MCP, behind one set of checks."""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +12,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from inquiry_eval import limits
 from inquiry_eval.chat.reading.plain_text import storable
@@ -51,14 +53,7 @@ def create_app(room: Room, door: Door, arguments: Mapping[str, Any]) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=limits.REQUEST_BYTES)
-
-    @app.middleware("http")
-    async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
-        if not door.admits(request.headers.get("host", ""), request.headers.get("origin")):
-            return _refusal("This server does not answer to that Host or Origin. See --allow-host.", 403)
-        response = await proceed(request)
-        response.headers.update(_HEADERS)
-        return response
+    app.add_middleware(_guarded, door=door)
 
     @app.exception_handler(InquiryError)
     async def refuse(request: Request, error: InquiryError) -> Response:
@@ -86,6 +81,27 @@ def create_app(room: Room, door: Door, arguments: Mapping[str, Any]) -> FastAPI:
         app.router.add_route("/mcp", lambda request: _refusal(NO_MCP, 501), ["GET", "POST"])
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     return app
+
+
+def _guarded(app: ASGIApp, door: Door) -> ASGIApp:
+    """Refuses what the door does not admit, and adds our headers to the rest."""
+
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        answer = app
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            if not door.admits(headers.get("host", ""), headers.get("origin")):
+                answer = _refusal(
+                    "This server does not answer to that Host or Origin. See --allow-host.", 403
+                )
+        await answer(scope, receive, send_with_headers)
+
+    return guard
 
 
 def _refusal(why: str, status: int) -> Response:

@@ -1,7 +1,8 @@
 """The routes behind the page, and all that they tell a person."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
+from weakref import WeakKeyDictionary
 
 from fastapi import APIRouter, Depends, Header, HTTPException
 from fastapi.responses import JSONResponse
@@ -19,7 +20,7 @@ from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.serve.door import Door
 from inquiry_eval.serve.player import Player
 from inquiry_eval.serve.room import Room
-from inquiry_eval.steps import Calculate, Finish, Hint, Hypothesis, Set, Step, Thought, is_learners
+from inquiry_eval.steps import Calculate, Finish, Hint, Hypothesis, Observation, Set, Thought, is_learners
 
 _BUTTONS: dict[type, str] = {
     Set: "Run experiment",
@@ -94,9 +95,9 @@ def view(player: Player) -> dict[str, Any]:
     """What the page shows. Until the player is done, it comes from the notebook and the briefing alone."""
     chat, ask = player.chat, player.chat.episode.ask()
     notebook, wording = chat.episode.notebook, _PageWording(chat.episode.notebook)
-    steps = notebook.steps
-    own = [place for place, step in enumerate(steps) if is_learners(step)]
-    news = steps[own[-1] + 1 :] if own else steps
+    written = _WRITTEN.setdefault(chat, _Written())
+    written.catch_up(wording)
+    run = [seen for seen in notebook.observations if seen.chosen_by != "verifier"]
     kinds = set(ask.kinds if ask else ())
     if ask and chat.episode.calculator and not notebook.finished:
         kinds.add(Calculate)
@@ -106,15 +107,12 @@ def view(player: Player) -> dict[str, Any]:
         "episode": len(player.chats),
         "episodes": len(player.problems),
         "output": notebook.output,
-        "inputs": [_field(name, notebook) for name in notebook.inputs],
+        "inputs": [_field(name, notebook, run) for name in notebook.inputs],
         "facts": list(filter(None, chat.briefing.facts)),
         "rules": chat.briefing.text(chat.episode, wording),
-        "observations": [
-            [*(show(seen.values[name]) for name in notebook.inputs), show(seen.result)]
-            for seen in notebook.observations
-        ],
-        "history": _lines(steps, wording),
-        "news": _lines([step for step in news if not getattr(step, "in_request", False)], wording),
+        "observations": written.observations,
+        "history": written.history,
+        "news": written.news,
         "request": f"{ask.prompt} {ask.hint}".strip() if ask else "",
         "tools": [TOOLS[kind].name for kind in _BUTTONS if kind in kinds],
         "failed": chat.episode.record.end == "error",
@@ -127,14 +125,38 @@ class _PageWording(Wording):
         return f"“{_BUTTONS[kind]}”"
 
 
-def _lines(steps: Sequence[Step], wording: Wording) -> list[str]:
-    lines = (step.text if isinstance(step, Hint) else wording.steps([step]) for step in steps)
-    return list(filter(None, lines))
+@dataclass
+class _Written:
+    """An episode's steps as text. Each is written once, which halves the cost of an answer."""
+
+    steps: int = 0
+    observations: list[list[str]] = field(default_factory=list)
+    history: list[str] = field(default_factory=list)
+    news: list[str] = field(default_factory=list)
+    """What has been said since the person's latest step, apart from the request."""
+
+    def catch_up(self, wording: Wording) -> None:
+        notebook = wording.notebook
+        for step in notebook.steps[self.steps :]:
+            self.steps += 1
+            line = step.text if isinstance(step, Hint) else wording.steps([step])
+            if line:
+                self.history.append(line)
+            if is_learners(step):
+                self.news = []
+            elif line and not (isinstance(step, Hint) and step.in_request):
+                self.news.append(line)
+            if isinstance(step, Observation):
+                self.observations.append(
+                    [*(show(step.values[one]) for one in notebook.inputs), show(step.result)]
+                )
 
 
-def _field(name: str, notebook: Notebook) -> dict[str, Any]:
+_WRITTEN: WeakKeyDictionary[Conversation, _Written] = WeakKeyDictionary()
+
+
+def _field(name: str, notebook: Notebook, run: list[Observation]) -> dict[str, Any]:
     """An input's field, filled in with its value in the latest experiment."""
-    run = [seen for seen in notebook.observations if seen.chosen_by != "verifier"]
     bounds = notebook.ranges.get(name, ())
     return {
         "name": name,

@@ -81,13 +81,13 @@ class Logbook:
                     logger.warning("A log was not written, but its journal is safe: %r", error)
 
     def _location(self, player: Player) -> Path:
-        joined = player.seat.joined.replace(":", "-")
-        return self._room.folder / f"{joined}_serve_{player.journal.stem[:12]}.eval"
+        opened = player.seat.opened.replace(":", "-")
+        return self._room.folder / f"{opened}_serve_{player.journal.stem[:12]}.eval"
 
     def _log_of(self, player: Player, progress: _Progress) -> EvalLog:
         task, seat, name = self._task, player.seat, player.journal.stem
         spec = EvalSpec(
-            created=seat.joined,
+            created=seat.opened,
             eval_id=name,
             run_id=name,
             task_id=name,

@@ -32,7 +32,8 @@ class Seat:
     """Counts the players under this model's name, from 0."""
     problems: list[str]
     fingerprint: str
-    joined: str
+    opened: str
+    """When the server started. A log needs a date, and this one says nothing about the player."""
 
 
 @dataclass

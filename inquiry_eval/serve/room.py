@@ -33,6 +33,7 @@ class Room:
         self.lab, self.folder = lab, folder
         self._cohort, self._episodes, self._max_players = _model("human", cohort), episodes, max_players
         self._pool = shuffled([problem.id for problem in lab.problems], "serve", lab.settings.seed)
+        self._opened = datetime.now(UTC).isoformat(timespec="seconds")
         self._journals = folder / "journals"
         self._journals.mkdir(parents=True, exist_ok=True)
         self.players = {file.stem: Player.load(lab, file) for file in sorted(self._journals.glob("*.jsonl"))}
@@ -60,8 +61,7 @@ class Room:
         taken = {one.seat.number for one in self.players.values() if one.seat.model == model}
         number = min(set(range(len(taken) + 1)) - taken)
         problems = [self._pool[place] for place in balanced_order(len(self._pool), number)[: self._episodes]]
-        joined = datetime.now(UTC).isoformat(timespec="seconds")
-        seat = Seat(model, pseudonym, number, problems, self.lab.fingerprint, joined)
+        seat = Seat(model, pseudonym, number, problems, self.lab.fingerprint, self._opened)
         player = Player.create(self.lab, seat, self._journals / f"{_hashed(key)}.jsonl")
         self.players[player.journal.stem] = player
         return player

@@ -3,7 +3,7 @@
 import { plot } from "./plot.js";
 
 const $ = (id) => document.getElementById(id);
-const FORMULA_HELP = "Use + - * / ^ and brackets. You will see how it is read before you send it.";
+const FORMULA_HELP = "Type * to multiply and / to divide. You will see how it is read before you send it.";
 const DOUBLE_CLICK_MS = 500;
 
 let state = {};
