@@ -6,7 +6,7 @@ loads this module for every eval, so the code that builds a task is imported onl
 
 from typing import Any
 
-from inspect_ai import Task, task
+from inspect_ai import Task, task, task_with
 
 from inquiry_eval.lab.settings import takes_settings
 
@@ -15,7 +15,8 @@ from inquiry_eval.lab.settings import takes_settings
 @takes_settings
 def inquiry(guide: str = "gil", **arguments: Any) -> Task:
     """Discover a hidden equation under any registered guide."""
-    return _build(guide, arguments)
+    # The viewer's list shows a task's name, so this one says which guide it is.
+    return task_with(_build(guide, arguments), name=f"inquiry_eval/inquiry_{guide}")
 
 
 @task

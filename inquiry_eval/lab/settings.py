@@ -31,24 +31,24 @@ class Settings(BaseModel, frozen=True):
     equations: str = "core"
     variables: Annotated[list[Annotated[int, Field(ge=1, le=limits.INPUTS)]] | None, _LISTED, _SORTED] = None
     levels: Annotated[list[Annotated[int, Field(ge=1, le=TOP_LEVEL)]] | None, _LISTED, _SORTED] = None
-    count: int | None = Field(None, ge=1, le=limits.EQUATIONS)
+    count: int | None = Field(default=None, ge=1, le=limits.EQUATIONS)
     split: Annotated[Literal["train", "test"] | None, _ANY_CASE] = None
     naming: Annotated[Literal["abstract", "symbols"] | None, _ANY_CASE] = None
     context: bool = False
-    distractors: int = Field(0, ge=0, le=5)
-    noise: float = Field(0.0, ge=0, le=_MOST_NOISE, description="It is a relative error: 0.05 is 5%.")
-    digits: int | None = Field(None, ge=1, le=6)
+    distractors: int = Field(default=0, ge=0, le=5)
+    noise: float = Field(default=0.0, ge=0, le=_MOST_NOISE, description="It is a relative error: 0.05 is 5%.")
+    digits: int | None = Field(default=None, ge=1, le=6)
     enforce_ranges: bool = False
     skip_bad_rows: bool = False
-    shots: int = Field(0, ge=0, le=100)
-    seed: int = Field(0, ge=0, le=2**63)
+    shots: int = Field(default=0, ge=0, le=100)
+    seed: int = Field(default=0, ge=0, le=2**63)
     schedule: str = "2n+1,n,n"
     budget: str | None = None
     verifier: Annotated[Literal["truth", "data", "none"] | None, _ANY_CASE] = None
-    verdicts: int | None = Field(None, ge=0, le=limits.OBSERVATIONS)
+    verdicts: int | None = Field(default=None, ge=0, le=limits.OBSERVATIONS)
     calculator: bool = False
     python: bool = False
-    python_calls: int = Field(10, ge=1, le=limits.TOOL_CALLS)
+    python_calls: int = Field(default=10, ge=1, le=limits.TOOL_CALLS)
     sandbox: str | None = None
     protocol: Annotated[Protocol, _ANY_CASE] = "text"
     history: Annotated[Literal["taken", "verbatim"], _ANY_CASE] = "taken"

@@ -30,6 +30,11 @@ def test_a_task_logs_what_made_it(tmp_path):
     assert (sample.scores["exact_match"].value, sample.scores["exact_match"].answer) == ("C", sample.target)
 
 
+def test_the_task_for_any_guide_is_named_after_it(tmp_path):
+    spec = evaluate(tmp_path, "inquiry", args={"guide": "ao"}, limit=1).eval
+    assert (spec.task, spec.task_registry_name) == ("inquiry_eval/inquiry_ao", "inquiry_eval/inquiry")
+
+
 def test_the_log_reads_like_a_lab_notebook(tmp_path):
     args = {"guide": "gil", "protocol": "tools", "schedule": "2-1"}
     (sample,) = evaluate(tmp_path, "inquiry", "inquiry/novice", args, limit=1).samples
