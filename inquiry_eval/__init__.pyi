@@ -38,6 +38,7 @@ from .lab.export import equation_dataset as equation_dataset
 from .lab.lab import Lab as Lab
 from .plugins.hooks import hookimpl as hookimpl
 from .report.data.frames import episodes_frame as episodes_frame, steps_frame as steps_frame
+from .report.data.profiles import read_profiles as read_profiles
 from .steps import (
     Advice as Advice,
     Calculate as Calculate,

@@ -1,6 +1,6 @@
 """The tasks that Inspect finds as `inquiry_eval/NAME`. docs/arguments.md describes their arguments.
 
-In each, a model discovers hidden equations by experiment, and its final equation is graded exactly. Inspect
+In most, a model discovers hidden equations by experiment, and its final equation is graded exactly. Inspect
 loads this module for every eval, so the code that builds a task is imported only when one is asked for.
 """
 
@@ -36,6 +36,21 @@ def horizon(
 
     stairs = {"precision": precision, "max_episodes": max_episodes, "batch": batch, "top_level": top_level}
     return adaptive_task(guide, {"equations": equations} | stairs | arguments, solved_level())
+
+
+@task
+def profile(
+    skills: str | list[str] | None = None,
+    count: int | None = None,
+    seed: int = 0,
+    split: str | None = None,
+    protocol: str = "text",
+    **others: Any,
+) -> Task:
+    """Measure exploring, inferring, checking and stopping apart, with one call for each item."""
+    from inquiry_eval.inspect_ext.profile.task import profile_task
+
+    return profile_task(dict(others, skills=skills, count=count, seed=seed, split=split, protocol=protocol))
 
 
 @task

@@ -12,16 +12,34 @@ from inquiry_eval.errors import InquiryError
 @click.argument("log", default="logs", envvar="INSPECT_LOG_DIR")
 def command(log: str) -> None:
     """Print the few figures that matter from LOG, or from the newest log in that folder."""
-    from inspect_ai.log import list_eval_logs
+    from inspect_ai.log import list_eval_logs, read_eval_log
 
-    from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, one_log
+    from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, is_profile, one_log
 
     if not log.endswith(LOG_SUFFIXES):
         newest_first = list_eval_logs(log)
         if not newest_first:
             raise InquiryError(f"{log} holds no logs.")
         log = newest_first[0].name
-    click.echo("\n".join(_lines(one_log(log))))
+    header = read_eval_log(one_log(log, or_profile=True), header_only=True)
+    click.echo("\n".join(_profile_lines(log) if is_profile(header) else _lines(log)))
+
+
+def _profile_lines(log: str) -> Iterator[str]:
+    from inquiry_eval.report.data.profiles import read_profiles
+    from inquiry_eval.report.text import number
+
+    profile = read_profiles(log)
+    for (model, _), cautions in profile.cautions.items():
+        yield f"inquiry_eval/profile, {model}: {len(profile.items)} items scored"
+        yield f"  {'':<9}{'score':>5}{'95% interval':>15}{'chance':>8}{'easy':>7}{'hard':>7}"
+        for skill, rows in profile.figures.set_index("difficulty").groupby("skill", sort=False):
+            whole = rows.loc["all"]
+            parts = "".join(f"{number(rows.score.get(one, math.nan), '.2f'):>7}" for one in ("easy", "hard"))
+            interval = f"{whole.low:.2f} to {whole.high:.2f}"
+            yield f"  {skill:<9}{whole.score:>5.2f}{interval:>15}{whole.chance:>8.2f}{parts}"
+        yield from (f"Caution: {text}" for text in cautions)
+    yield from (f"Note: {note}" for note in profile.notes)
 
 
 def _lines(log: str) -> Iterator[str]:

@@ -5,8 +5,15 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Literal
 
-from inspect_ai.log import EvalSample, EvalSampleSummary, list_eval_logs, read_eval_log, read_eval_log_samples
-from inspect_ai.scorer import CORRECT, INCORRECT
+from inspect_ai.log import (
+    EvalLog,
+    EvalSample,
+    EvalSampleSummary,
+    list_eval_logs,
+    read_eval_log,
+    read_eval_log_samples,
+)
+from inspect_ai.scorer import CORRECT, INCORRECT, Score
 from inspect_ai.solver import TaskState
 
 from inquiry_eval.environment.record import Record
@@ -14,6 +21,8 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.servers.conclusion import concluded
 
 STORE_KEY = "inquiry"
+PROFILE, PROFILE_KEY = "profile", "inquiry_profile"
+"""The task that has items in place of episodes, and where a sample stores its item."""
 LOG_SUFFIXES = (".eval", ".json")
 
 LoggedSample = EvalSample | EvalSampleSummary
@@ -22,6 +31,7 @@ Status = Literal["scored", "error", "unfinished", "excluded"]
 # Inspect stores an episode that was stopped from outside as one with such an error.
 _CANCELLED = re.compile(r"(?:CancelledError|Cancelled|KeyboardInterrupt)\b")
 _GRADER = re.compile(r"(?:inquiry_eval/)?exact_match\d*")  # scoring a log again adds `exact_match1`
+_SKILL = re.compile(r"(?:inquiry_eval/)?skill\d*")
 _CORRECTNESS = {CORRECT: 1.0, INCORRECT: 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
 
 
@@ -47,12 +57,29 @@ def error_of(sample: LoggedSample) -> str | None:
 
 
 def correctness(sample: LoggedSample) -> float | None:
-    """1 or 0, by the latest grade, or by the stored episode if there is no grade. None if neither says."""
+    """1 or 0, by the latest grade, or by the stored episode if there is no grade. None if neither says.
+
+    An item of a profile may score anything from 0 to 1.
+    """
+    if item := skill_score(sample):
+        is_share = isinstance(item.value, float) and 0 <= item.value <= 1
+        return item.as_float() if is_share else _CORRECTNESS.get(str(item.value))
     if grades := [score for name, score in (sample.scores or {}).items() if _GRADER.fullmatch(name)]:
         return _CORRECTNESS.get(str(grades[-1].value))
     if isinstance(sample, EvalSample) and STORE_KEY in sample.store:
         return float(episode_record(sample).outcome == "correct")
     return None
+
+
+def skill_score(sample: LoggedSample) -> Score | None:
+    """The latest score of an item of a profile. None for an episode."""
+    scores = reversed((sample.scores or {}).items()) if "skill" in sample.metadata else ()
+    return next((score for name, score in scores if _SKILL.fullmatch(name)), None)
+
+
+def is_profile(header: EvalLog) -> bool:
+    provenance = (header.eval.metadata or {}).get("inquiry")
+    return isinstance(provenance, dict) and provenance.get("task") == PROFILE
 
 
 def episode_record(source: TaskState | EvalSample) -> Record:
@@ -87,8 +114,8 @@ def records_by_id(location: str) -> dict[str, list[Record]]:
     return {name: [epochs[epoch] for epoch in sorted(epochs)] for name, epochs in found.items()}
 
 
-def one_log(location: str) -> str:
-    """Returns the one inquiry log that `location` names or holds. Raises if there is none, or several."""
+def one_log(location: str, or_profile: bool = False) -> str:
+    """Returns the one log of episodes that `location` names or holds. Raises if there is none, or several."""
     if not location.endswith(LOG_SUFFIXES):
         try:
             logs = list_eval_logs(location)
@@ -105,4 +132,6 @@ def one_log(location: str) -> str:
         raise InquiryError(f"{location} cannot be read as an Inspect log: {error}") from error
     if "inquiry" not in (header.eval.metadata or {}):
         raise InquiryError(f"{location} is a log of {header.eval.task}, not of an inquiry_eval task.")
+    if is_profile(header) and not or_profile:
+        raise InquiryError(f"{location} is a log of a profile, which holds no episodes.")
     return location

@@ -6,6 +6,8 @@ Other folders may use:
 
 - `lab`: `Lab`, `Wrapper` and `TASK_VERSION`
 - `adaptive`: `AdaptiveLab`, which picks each level from the outcomes so far
+- `profile_run`: `ProfileRun`, the items of a skill profile
+- `release`: `release`
 - `settings`: `Settings`, `NAMES`, `PROTOCOLS` and `takes_settings`
 - `checks`: `check` and `run_checks`
 - `export`: `equation_dataset`

@@ -65,7 +65,7 @@ class Settings(BaseModel, frozen=True):
         if not isinstance(options, Mapping):
             raise InquiryError("options must be a mapping, such as {fade_after: 3}.")
         given: dict[str, Any] = {
-            name: dict(value) if name == "prompts" and isinstance(value, Mapping) else _as_typed(value)
+            name: dict(value) if name == "prompts" and isinstance(value, Mapping) else as_typed(value)
             for name, value in arguments.items()
             if name in NAMES and value is not None
         }
@@ -89,7 +89,7 @@ class Settings(BaseModel, frozen=True):
 NAMES = tuple(Settings.model_fields)
 
 
-def _as_typed(value: object) -> str:
+def as_typed(value: object) -> str:
     """The text of an argument. Inspect reads `-T` values as YAML, and splits them at commas."""
     return (",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)).strip()
 

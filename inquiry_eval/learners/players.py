@@ -15,6 +15,8 @@ from inquiry_eval.learners.climber import has_searched_enough, searched_guess, s
 from inquiry_eval.learners.guesser import next_blind_guess
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
+from inquiry_eval.profile import players as profile
+from inquiry_eval.profile.wording import question_in
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.step_lines import written
 from inquiry_eval.steps import Finish, Hypothesis, LearnerStep, Set, Thought
@@ -29,8 +31,12 @@ class Learner:
     """Plays in its place where ranges are enforced and the output is rounded."""
     is_blind: bool = False
     """Whether the observations are kept from it."""
+    in_profile: profile.Player = profile.IDEAL
+    """Answers the items of a skill profile in its place."""
 
     def reply(self, messages: Sequence[Message], with_tools: bool) -> Message:
+        if question := question_in(messages[0].content):
+            return self.in_profile.reply(question, with_tools)
         view = view_of(messages)
         if self.is_blind:
             view = replace(view, seen=())
@@ -115,7 +121,10 @@ def _small_random(view: View) -> Point:
 
 
 _CLIMBER = Learner(
-    spread_point, lambda view: searched_guess(view) or _fit_to_latest(view), has_searched_enough
+    spread_point,
+    lambda view: searched_guess(view) or _fit_to_latest(view),
+    has_searched_enough,
+    in_profile=profile.CLIMBER,
 )
 
 LEARNERS = {
@@ -123,10 +132,20 @@ LEARNERS = {
     "ideal": Learner(most_informative, _exact_guess, _is_sure, on_the_ladder=_CLIMBER),
     "climber": _CLIMBER,
     "systematic": Learner(
-        _one_change, _exact_guess, lambda view: len(view.seen) > len(view.inputs) and _is_sure(view)
+        _one_change,
+        _exact_guess,
+        lambda view: len(view.seen) > len(view.inputs) and _is_sure(view),
+        in_profile=profile.SYSTEMATIC,
     ),
-    "novice": Learner(_small_random, _fit_to_latest, lambda view: len(view.seen) > len(view.inputs)),
-    "guesser": Learner(_one_change, next_blind_guess, lambda view: True, is_blind=True),
+    "novice": Learner(
+        _small_random,
+        _fit_to_latest,
+        lambda view: len(view.seen) > len(view.inputs),
+        in_profile=profile.NOVICE,
+    ),
+    "guesser": Learner(
+        _one_change, next_blind_guess, lambda view: True, is_blind=True, in_profile=profile.GUESSER
+    ),
 }
 
 

@@ -10,7 +10,14 @@ from inquiry_eval.study.spec.study_file import read_study
 
 TASKS = Path(__file__).parents[2] / "tasks"
 PAPERS = {"main": 30, "priors": 4, "coefficients": 13, "schedules": 10, "cycles": 10}
-CELLS_FOR_EACH_MODEL = PAPERS | {"quick": 4, "horizon": 3, "python": 6, "small-model": 3, "guidance": 22}
+CELLS_FOR_EACH_MODEL = PAPERS | {
+    "quick": 4,
+    "horizon": 3,
+    "profile": 1,
+    "python": 6,
+    "small-model": 3,
+    "guidance": 22,
+}
 
 
 @pytest.mark.parametrize("file", sorted(TASKS.glob("*.yaml")), ids=lambda file: file.stem)

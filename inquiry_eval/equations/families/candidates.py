@@ -161,9 +161,13 @@ class Candidates:
             )
         return replace(self, _indices=indices[keep])
 
+    def values(self, point: Point) -> Floats:
+        """Each candidate's value at the point, in floating point. It is NaN where undefined."""
+        return self._values_at(point)[0]
+
     def information(self, point: Point) -> float:
         """About how many bits an experiment at this point is expected to give."""
-        values = self._values_at(point)[0][:: 1 + len(self) // 20_000]
+        values = self.values(point)[:: 1 + len(self) // 20_000]
         with np.errstate(all="ignore"):
             if self._noise:
                 outcomes = (

@@ -5,7 +5,7 @@ request, or an agent calls the tools in `tools.py`. Both go through the same `Co
 
 Other folders may use:
 
-- `solver`: `inquire` and `episode_solver`
+- `solver`: `inquire` and `episode_solver`; `check_parser` and `own_message`, for another solver
 - `tools`: `episode_tools` and `while_playing`
 - `live`: `prepare_episode`
 - `messages`: the converters between our messages and Inspect's

@@ -22,7 +22,7 @@ from inquiry_eval.errors import InquiryError
 from inquiry_eval.inspect_ext.playing.live import LiveEpisode
 from inquiry_eval.inspect_ext.playing.messages import calls_of, sendable, to_inspect
 from inquiry_eval.inspect_ext.playing.tool_events import WithToolEvents
-from inquiry_eval.inspect_ext.servers.caller import Reply
+from inquiry_eval.inspect_ext.servers.caller import Caller, Reply
 from inquiry_eval.inspect_ext.servers.misconfigured import parser_missing
 from inquiry_eval.inspect_ext.servers.outages import Outage
 from inquiry_eval.inspect_ext.servers.truncation import truncation_in
@@ -110,7 +110,7 @@ class _Play:
                 raise Outage(truncation)
             state.output = reply.output
             if offered:
-                self._check_parser(reply)
+                check_parser(self._live.caller(), reply)
             known = len(chat.messages)
             await chat.play(reply.text, calls_of(reply.output.message), reply.cut_off)
             if rejection := chat.rejection:
@@ -119,11 +119,6 @@ class _Play:
                 )
             self._copy_messages(reply, known)
 
-    def _check_parser(self, reply: Reply) -> None:
-        may_lack_parser = not self._live.caller().has_called_a_tool
-        if may_lack_parser and not reply.cut_off and holds_unread_call(reply.text):
-            raise parser_missing(reply.text)
-
     def _copy_messages(self, reply: Reply, known: int) -> None:
         chat, state = self._chat, self._state
         if len(chat.messages) == 1:
@@ -131,7 +126,7 @@ class _Play:
             return
         said, *answers = chat.messages[known:]
         # Each message keeps its id from call to call, so the log stores it once.
-        state.messages.append(_own_message(reply, said) if chat.keeps_replies else to_inspect(said))
+        state.messages.append(own_message(reply, said) if chat.keeps_replies else to_inspect(said))
         state.messages.extend(map(to_inspect, answers))
 
     def _framed(self, prompt: str) -> list[ChatMessage]:
@@ -144,7 +139,13 @@ class _Play:
         return framed if has_prompt else [*framed, to_inspect(Message("user", prompt))]
 
 
-def _own_message(reply: Reply, kept: Message) -> ChatMessage:
+def check_parser(caller: Caller, reply: Reply) -> None:
+    """Raises an error if a tool call came as text, from a server that has yet to parse one."""
+    if not caller.has_called_a_tool and not reply.cut_off and holds_unread_call(reply.text):
+        raise parser_missing(reply.text)
+
+
+def own_message(reply: Reply, kept: Message) -> ChatMessage:
     """The provider's message, with its call ids, reasoning and signatures, cut down to what is kept of it."""
     message, text = sendable(reply.output.message), kept.content
     # A call that was made with no tools on offer gets no result, so it cannot go back.

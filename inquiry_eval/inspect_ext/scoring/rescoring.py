@@ -10,6 +10,7 @@ import click
 from inspect_ai.scorer import Metric, Scorer, scorer
 
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.inspect_ext.profile import scorer as profile
 from inquiry_eval.inspect_ext.scoring import horizon, scorers
 
 
@@ -23,13 +24,14 @@ def register_bare_names() -> None:
     _register(scorers.diagnosis, [scorers.means()])
     _register(scorers.overview, [])
     _register(horizon.solved_level, horizon.HORIZON_METRICS)
+    _register(profile.skill, profile.METRICS)
 
 
 def _is_our_log(location: object) -> bool:
     from inquiry_eval.inspect_ext.logs import one_log
 
     try:
-        return isinstance(location, str) and bool(one_log(location))
+        return isinstance(location, str) and bool(one_log(location, or_profile=True))
     except InquiryError:
         return False
 

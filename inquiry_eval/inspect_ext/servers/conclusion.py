@@ -6,6 +6,7 @@ It reads the sample's transcript to decide whether the learner or the server was
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeVar
 
 from inspect_ai.event import ErrorEvent, ModelEvent, SampleLimitEvent
 from inspect_ai.log import transcript
@@ -24,6 +25,9 @@ from inquiry_eval.inspect_ext.servers.misconfigured import (
 from inquiry_eval.inspect_ext.servers.outages import Outage, Refused, faults_in, refusal_in
 from inquiry_eval.inspect_ext.servers.replies import holds_answer, is_undecoded
 from inquiry_eval.inspect_ext.servers.request_settings import learner_has_answered
+from inquiry_eval.profile.probe import ProbeRecord
+
+AnyRecord = TypeVar("AnyRecord", Record, ProbeRecord)
 
 # The shares of a limit that may go on failures, and on waiting for a connection, before it is an outage.
 _MOST_OF_A_LIMIT_TO_LOSE = 0.1
@@ -32,7 +36,7 @@ _MOST_OF_A_LIMIT_TO_QUEUE = 0.5
 _SILENCE_IN_SLOWEST_REPLIES = 5
 
 
-def concluded(record: Record) -> Record:
+def concluded(record: AnyRecord) -> AnyRecord:
     """Returns the record with its end filled in. Raises an error if a server was to blame."""
     events = transcript().events
     if any(isinstance(event, ErrorEvent) for event in events):

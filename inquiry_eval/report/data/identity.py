@@ -19,6 +19,7 @@ PYTHON_SETTINGS = ("python", "python_calls", "sandbox")
 
 _DEFAULTS = Settings().model_dump()
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
+_OWN_SOLVERS: tuple[list[str], ...] = ([], ["inquire"], ["put_questions"])
 _SECRET = re.compile(r"api[-_]?key|secret|password|headers|(?:^|hf_|access_|auth_)token$", re.IGNORECASE)
 
 
@@ -105,7 +106,7 @@ def identity_of(log: LogFile, judges: Iterable[str] = ()) -> Identity:
 def _solver(header: EvalLog) -> str | None:
     """Names the solver and its arguments, or gives None for our own."""
     steps = [step for step in header.plan.steps if _bare(step.solver) != "prepare_episode"]
-    if header.eval.solver is None and [_bare(step.solver) for step in steps] in ([], ["inquire"]):
+    if header.eval.solver is None and [_bare(step.solver) for step in steps] in _OWN_SOLVERS:
         return None
     names = [header.eval.solver] if header.eval.solver and len(steps) < 2 else [step.solver for step in steps]
     arguments = [listed(_each_as_text(step.params)) for step in steps if step.params]

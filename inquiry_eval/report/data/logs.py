@@ -9,7 +9,7 @@ from typing import Any
 from inspect_ai.log import EvalLog, EvalLogInfo, list_eval_logs, read_eval_log
 
 from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES
+from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, is_profile
 from inquiry_eval.report.text import counted, one_line, without_paths
 
 Log = str | os.PathLike[str] | EvalLog | EvalLogInfo
@@ -32,8 +32,8 @@ class LogFile:
         return dict((self.header.eval.metadata or {})["inquiry"])
 
 
-def find_logs(logs: Logs) -> tuple[list[LogFile], list[str]]:
-    """Our logs, oldest first, and a note on each that is left out."""
+def find_logs(logs: Logs, profiles: bool = False) -> tuple[list[LogFile], list[str]]:
+    """Our logs of episodes, or else of `profiles`, oldest first, and a note on each that is left out."""
     given = [logs] if isinstance(logs, str | os.PathLike | EvalLog | EvalLogInfo) else list(logs)
     sources = [_location(log) for log in given]
     names: dict[str, str] = {}
@@ -48,7 +48,9 @@ def find_logs(logs: Logs) -> tuple[list[LogFile], list[str]]:
             notes.append(unreadable(name, error))
             continue
         provenance = (header.eval.metadata or {}).get("inquiry")
-        if isinstance(provenance, dict) and {"guide", "settings", "fingerprint"} <= provenance.keys():
+        if is_profile(header) != profiles:
+            notes += [] if profiles else [one_line(f"{name} is a profile, which holds no episodes.")]
+        elif isinstance(provenance, dict) and {"guide", "settings", "fingerprint"} <= provenance.keys():
             header.reductions = None  # every sample's scores once more, which would fill the memory
             ours.append(LogFile(location, name, header))
         else:

@@ -15,6 +15,7 @@ from inquiry_eval.environment.rehearsal import stand_in_reply, wrong_claim
 from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.lab.adaptive import AdaptiveLab
 from inquiry_eval.lab.lab import Lab
+from inquiry_eval.profile.probe import Probe
 from inquiry_eval.step_lines import written
 from inquiry_eval.steps import Advice, Finish, Polled
 
@@ -99,6 +100,16 @@ def climbing_workload(lab: AdaptiveLab) -> Workload:
             for role, cases in high.items()
         }
     )
+
+
+def probe_workload(probe: Probe) -> Workload:
+    """Returns the workload of an item of a profile: one call or, at most, one more for each correction."""
+    prompts = []
+    while not probe.record.end:
+        prompts.append(_tokens(json.dumps(probe.tools) + "".join(one.content for one in probe.messages)))
+        probe.reply("")
+    calls, once = len(prompts), Usage(1, prompts[0], 1)
+    return Workload({LEARNER: Cases(once, once, Usage(calls, sum(prompts), rereads=calls * (calls - 1) / 2))})
 
 
 def _workload(lab: Lab, problem: Problem) -> Workload:

@@ -190,6 +190,10 @@ def _grid(source: Source, top: _File, own: _Grid, own_place: Place) -> Grid:
         if name in _TASK_OF_ARGUMENT and name not in KINDS[top.task].own_arguments:
             cause = f"{name} applies only with `task: {_TASK_OF_ARGUMENT[name]}`."
             raise source.mistake(cause, *choices[0].place)
+    if word := KINDS[top.task].in_place_of_guide:
+        if guides:
+            raise source.mistake(f"`task: {top.task}` takes no guides.", *guides[0].place)
+        guides = [Choice(word, ("task",))]
     if not guides:
         raise source.mistake("No guides are named here. Add a line such as `guides: [il, gil]`.", *own_place)
     return Grid(guides, arguments, options)

@@ -20,8 +20,16 @@ from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.inspect_ext.building.assembly import build_lab
 from inquiry_eval.lab.adaptive import AdaptiveLab
+from inquiry_eval.lab.profile_run import ProfileRun
+from inquiry_eval.profile.figures import figures_of
 from inquiry_eval.study.cost.power import power_notes
-from inquiry_eval.study.cost.workload import USUAL_LEVEL, Workload, climbing_workload, workloads_of
+from inquiry_eval.study.cost.workload import (
+    USUAL_LEVEL,
+    Workload,
+    climbing_workload,
+    probe_workload,
+    workloads_of,
+)
 
 if TYPE_CHECKING:
     from inquiry_eval.study.store.attempts import Attempt, Finished
@@ -38,6 +46,8 @@ class Variant:
     """What a study file writes under `task`."""
     own_arguments: ClassVar[tuple[str, ...]] = ()
     """The task arguments that it takes besides those of `Settings`."""
+    in_place_of_guide: ClassVar[str | None] = None
+    """If it takes no guide, the word that stands where a guide's name would."""
     why_no_epochs: ClassVar[str | None] = None
     result_heading: ClassVar[str] = "Accuracy"
     has_steady_cost: ClassVar[bool] = True
@@ -171,7 +181,39 @@ class HorizonVariant(Variant):
         return str(fit_horizon((episode.metadata["level"], episode.correct or 0) for episode in episodes))
 
 
-KINDS: dict[str, type[Variant]] = {kind.task: kind for kind in (Variant, HorizonVariant)}
+@dataclass(frozen=True)
+class ProfileVariant(Variant):
+    """A skill profile. Each of its items counts as an episode."""
+
+    task = in_place_of_guide = "profile"
+    own_arguments = ("skills",)
+    result_heading = "Score by skill"
+
+    @classmethod
+    def rehearsed(cls, guide: str, arguments: Mapping[str, Any]) -> Self:
+        run = ProfileRun(
+            {name: value for name, value in _as_json(arguments).items() if value not in ([], {})}
+        )
+        workloads = {name: probe_workload(run.probe(name)) for name in run.items}
+        return cls(guide, run.changed, run.fingerprint, frozenset(), workloads)
+
+    @classmethod
+    def plan_notes(cls, sizes: Collection[int]) -> Iterator[str]:
+        yield "Each item of a profile counts as an episode. It takes one call, or up to three if corrected."
+
+    @property
+    def naming_arguments(self) -> dict[str, Any]:
+        return dict(self.arguments)
+
+    def task_call(self) -> tuple[Callable[..., Task], dict[str, Any]]:
+        return tasks.profile, self.arguments
+
+    def result(self, episodes: Sequence["Finished"]) -> str:
+        figures = figures_of((episode.correct or 0, episode.metadata) for episode in episodes)
+        return ", ".join(f"{one.skill} {one.score:.2f}" for one in figures if one.difficulty == "all")
+
+
+KINDS: dict[str, type[Variant]] = {kind.task: kind for kind in (Variant, HorizonVariant, ProfileVariant)}
 
 
 def _as_json(arguments: Mapping[str, Any]) -> dict[str, Any]:

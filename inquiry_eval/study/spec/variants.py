@@ -34,7 +34,7 @@ def _catalogue(study: Study) -> Catalogue:
 def _variant(study: Study, combination: Combination, catalogue: Catalogue) -> Variant:
     guide, place = combination.guide
     try:
-        owners = {catalogue.guide(guide).owner.name}
+        owners = set() if study.kind.in_place_of_guide else {catalogue.guide(guide).owner.name}
     except InquiryError as error:
         raise study.source.mistake(error, *place) from None
     arguments = {name: choice.value for name, choice in combination.arguments.items()}
