@@ -1,6 +1,7 @@
 from .environment.engine import Episode as Episode
 from .equations.equation import Equation as Equation
 from .equations.grading import Grade as Grade, grade as grade
+from .equations.simulator import Simulator as Simulator
 from .errors import InquiryError as InquiryError
 from .guides.matched import il_matched as il_matched
 from .guides.moves import (

@@ -36,6 +36,11 @@ DEFAULTS = {
     "context": "The variables have these meanings: {meanings}.",
     "ranges": "The equation is meant for these ranges.",
     "ranges_enforced": "Every experiment must keep within these, so the first must give every input a value.",
+    "choices": "These inputs take no other values.",
+    "tolerance": "Your equation counts as right if its relative error stays within that.",
+    "opening": "They are shown below, and count against no budget.",
+    "cases": "Your equation may hold cases, written as `x if condition else y`. A condition compares values "
+    'with <, <=, >, >=, == or !=, and may use `and` and `or`. Put a name in quotes: `input == "name"`.',
     "digits": "The output is rounded to that.",
     "no_numbers": "The equation is made of variables and operators.",
     "budget": "That is the number of observations that you can have.",

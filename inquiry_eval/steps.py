@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
-Chooser = Literal["learner", "guide", "replay", "verifier"]
+Chooser = Literal["learner", "guide", "replay", "verifier", "world"]
 T = TypeVar("T")
 
 

@@ -26,7 +26,7 @@ def cases(name):
 def member(text, **family):
     """An equation that is known to belong to a family."""
     parsed = Equation.parse(text)
-    return Equation(parsed.inputs, parsed.output, parsed.expression, "test", family=Family(**family))
+    return Equation(parsed.inputs, parsed.output, parsed.expression, name="test", family=Family(**family))
 
 
 def record_of(truth, *steps, guide=il, **settings):

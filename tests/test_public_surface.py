@@ -13,10 +13,10 @@ from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.plugins import hooks
 
 NAMES = """Advice Ask Calculate Consult Env Episode Equation Finish Grade Guide Hint Hypothesis InquiryError
-Lab Move Note Notebook Observation Poll Polled Refute Run Set Submit Tell Thought ToolUse Unusable Verdict
-Verify ao aot aot_control check episode_record episode_solver episode_tools episodes_frame equation_dataset
-gil gil_reasoning gil_step gil_strategy grade hookimpl il il_matched il_ver read_profiles steps_frame
-support while_playing"""
+Lab Move Note Notebook Observation Poll Polled Refute Run Set Simulator Submit Tell Thought ToolUse Unusable
+Verdict Verify ao aot aot_control check episode_record episode_solver episode_tools episodes_frame
+equation_dataset gil gil_reasoning gil_step gil_strategy grade hookimpl il il_matched il_ver read_profiles
+steps_frame support while_playing"""
 ARGUMENTS = {
     "equations": "core",
     "variables": None,

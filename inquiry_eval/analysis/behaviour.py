@@ -90,7 +90,7 @@ def _thought_shares(thoughts: list[ThoughtLabel]) -> dict[str, float]:
 def _counts(record: Record) -> dict[str, float]:
     steps, kinds = record.steps, Counter(map(type, record.steps))
     return {
-        "experiments": kinds[Observation],
+        "experiments": len(record.experiments),
         "thoughts": sum(map(is_labelled_thought, steps)),
         "hypotheses": sum(
             isinstance(step, Hypothesis) and bool(step.equation) and not step.tag and is_learners(step)

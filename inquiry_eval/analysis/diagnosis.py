@@ -12,6 +12,7 @@ from inquiry_eval.analysis.partial_credit import Terms, compare_terms, predictio
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.grading import Grade
+from inquiry_eval.equations.numeric.fitting import allowing
 from inquiry_eval.equations.syntax.tree import Expression, plain
 from inquiry_eval.errors import excerpt
 from inquiry_eval.evidence.hypotheses import first_misfit, refutation, same_formula
@@ -161,7 +162,12 @@ def _refuted_at(record: Record, expression: Expression) -> int | None:
     """The position of the first observation that refutes the expression."""
     equation = record.equation
     seen = first_misfit(
-        expression, record.steps, equation.inputs, equation.output, record.noise, equation.digits
+        expression,
+        record.steps,
+        equation.inputs,
+        equation.output,
+        allowing(record.noise, equation.tolerance),
+        equation.digits,
     )
     return next((position for position, step in enumerate(record.steps) if step is seen), None)
 
@@ -205,7 +211,7 @@ def _wrong_answer(record: Record, claims: list[_Claim], narrowing: Narrowing | N
         )
         return _Cause("outside_family", account, final.position)
     others = [member for member in narrowing.rivals if not same_formula(member, final.expression)]
-    rival = next((member for member in others if member != equation.expression), equation.expression)
+    rival = next((member for member in others if member != equation.formula), narrowing.rivals[0])
     account = (
         f"The answer fits, but the data left {narrowing.counts[-1]:,} members of the family, "
         f"such as `{excerpt(plain(rival), 300)}`."

@@ -66,7 +66,7 @@ def timeline(record: Record, diagnosis: Diagnosis, labels: Sequence[str], faults
     if diagnosis.narrowing:
         summary += f" The family has {diagnosis.narrowing.counts[0]:,} members."
     parts = [summary]
-    if diagnosis.outcome not in ("solved", "no_answer"):
+    if diagnosis.outcome not in ("solved", "no_answer") and any(diagnosis.terms):
         found, missed = (", ".join(map(plain, terms)) or "none" for terms in diagnosis.terms)
         parts.append(_named_lines({"Terms found": found, "Terms missed": missed}))
     steps = "\n".join(_step_lines(record, diagnosis, labels, faults)).lstrip("\n")

@@ -6,7 +6,6 @@ from math import log2
 
 from inquiry_eval.environment.record import Record
 from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates, probes
-from inquiry_eval.equations.numeric.evaluation import evaluate
 from inquiry_eval.equations.syntax.numbers import rounded
 from inquiry_eval.equations.syntax.tree import Expression
 
@@ -33,12 +32,9 @@ class Narrowing:
 
 def narrowing_of(record: Record) -> Narrowing | None:
     """Counts the episode's candidates. It gives None if no family is known, or the family is too large."""
-    equation = record.equation
-    # Candidates are sifted at the usual precision, which would rule out too many at fewer digits.
-    if equation.family is None or equation.digits:
-        return None
     try:
-        left = Candidates.of(equation.family, equation.inputs, record.noise)
+        if (left := record.equation.candidates(record.noise)) is None:
+            return None
         counts, best_counts, best = [len(left)], [], 0
         for seen in record.observations:
             # The truth always fits, so a lone candidate stays.
@@ -60,7 +56,7 @@ def _fewest_left(left: Candidates, record: Record) -> int:
     """The fewest candidates that one of the fixed probe experiments would leave."""
     fewest = len(left)
     for point in probes(record.equation.inputs):
-        fewest = min(fewest, len(left.after(point, rounded(evaluate(record.equation.expression, point)))))
+        fewest = min(fewest, len(left.after(point, rounded(record.equation.value_at(point)))))
         if fewest == 1:
             break
     return fewest

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inquiry_eval.equations.answers.reading import readable
-from inquiry_eval.equations.equation import Equation
-from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.numeric.floats import POINTS, Floats, Points, fixed_points, values_at
 from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, add, signed_terms
+from inquiry_eval.equations.world import World
+from inquiry_eval.errors import Unreadable
 
 _CLOSE_PREDICTION = 0.01
 _MOST_PIECES = 4_000  # in the truth and the answer together, which leaves room for the top of the ladder
@@ -17,8 +16,8 @@ _FEW_PIECES = 32  # past that, a product that would give more than these stays w
 _TOLERANCE = 1e-9
 
 
-def prediction(equation: Equation, answer: str | None) -> float:
-    """The share of 100 fixed points in range at which the answer is within 1% of the truth.
+def prediction(equation: World, answer: str | None) -> float:
+    """The share of the world's held-out points at which the answer is within 1% of the truth.
 
     It is NaN unless every input has a range. Points at which the truth is undefined do not count.
 
@@ -26,19 +25,20 @@ def prediction(equation: Equation, answer: str | None) -> float:
         equation: The hidden equation.
         answer: The answer as it was written. None, or one that cannot be read, scores 0.
     """
-    if any(name not in equation.ranges for name in equation.inputs):
+    if not set(equation.inputs) <= {*equation.ranges, *equation.choices}:
         return math.nan
-    expression = readable(answer or "", equation.inputs, equation.output)
-    if answer is None or expression is None:
+    try:
+        expression = equation.read(answer or "")
+    except Unreadable:
         return 0.0
-    points = fixed_points(equation)
-    truth, predicted = values_at(equation.expression, points), values_at(expression, points)
+    points, truth = equation.held_out
+    predicted = values_at(expression, points)
     defined = np.isfinite(truth)
     close = np.isclose(predicted[defined], truth[defined], rtol=_CLOSE_PREDICTION, atol=0)
     if close.size and close.all():
         return 1.0
     # Floating point can lose every digit of an equal form, such as a large power multiplied out.
-    if equation.grade(answer) is Grade.CORRECT:
+    if equation.is_right(expression):
         return 1.0
     return float(close.mean()) if close.size else math.nan
 
@@ -51,26 +51,28 @@ class Terms(NamedTuple):
 
     @property
     def share(self) -> float:
-        return len(self.found) / (len(self.found) + len(self.missed))
+        return len(self.found) / (len(self.found) + len(self.missed)) if any(self) else math.nan
 
 
-def terms_of(equation: Equation) -> list[Expression]:
-    """The terms of the equation as it is written, each with its sign."""
-    return [add([term]) for term in signed_terms(equation.expression)]
+def terms_of(equation: World) -> list[Expression]:
+    """The terms of the equation as it is written, each with its sign. A simulator has none."""
+    return [add([term]) for term in signed_terms(equation.formula)] if equation.formula else []
 
 
 @np.errstate(all="ignore")
-def compare_terms(equation: Equation, answer: Expression) -> Terms:
+def compare_terms(equation: World, answer: Expression) -> Terms:
     """Finds the truth's terms in the answer, however either of them is bracketed.
 
     Both are multiplied out into pieces, and a piece is known by its values at fixed points. So `A*(B + C)` is
     found in `C*A + A*B + 7`, and not in `A*B + 2*A*C`.
     """
-    points = fixed_points(equation)
+    if equation.formula is None:
+        return Terms([], [])
+    points = fixed_points(equation.inputs, equation.ranges, equation.choices)
     written = terms_of(equation)
     most = (
         _MOST_PIECES
-        if _count_pieces(equation.expression) + _count_pieces(answer) <= _MOST_PIECES
+        if _count_pieces(equation.formula) + _count_pieces(answer) <= _MOST_PIECES
         else _FEW_PIECES
     )
     pieces = [_pieces(term, points, most) for term in written]

@@ -51,7 +51,9 @@ class Conversation:
         if self.protocol != "tools":
             return []
         notebook = self.episode.notebook
-        return tool_schemas(self.briefing.kinds(self.episode), notebook.inputs, notebook.output)
+        return tool_schemas(
+            self.briefing.kinds(self.episode), notebook.inputs, notebook.output, notebook.choices
+        )
 
     def request(self) -> list[Message] | None:
         """The messages to send to the model now; None once the episode is over."""

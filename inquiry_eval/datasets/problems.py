@@ -7,6 +7,7 @@ from string import ascii_uppercase
 from inquiry_eval.datasets.sets import EquationSet, LadderSet, interleaved
 from inquiry_eval.datasets.split import SPLITS
 from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.seeding import shuffled
 
@@ -33,7 +34,7 @@ _DISTRACTORS = {
 class Problem:
     """An equation as one run poses it."""
 
-    equation: Equation
+    equation: World
     key: str
     """The equation before any renaming or distractors. Runs are paired by it, and repeats share it."""
 
@@ -64,6 +65,7 @@ def problems_from(
     """Returns a run's problems. The sizes or levels take turns, so that the first few cover them all."""
     if split is not None and split not in SPLITS:
         raise unknown("split", split, SPLITS)
+    chosen: Sequence[World]
     if isinstance(equation_set, LadderSet):
         chosen = equation_set.select(_levels(equation_set, variables, levels), count, seed, split)
     else:
@@ -85,7 +87,7 @@ def problems_from(
 
 
 def problem_for(
-    original: Equation,
+    original: World,
     *,
     seed: int,
     distractors: int,
@@ -98,7 +100,7 @@ def problem_for(
     if distractors:
         equation = _with_distractors(equation, distractors, seed)
     # Where inputs are named A, B, C, a distractor's own name would give it away.
-    if abstract or (distractors and (original.family or original.level)):
+    if abstract or (distractors and (original.level or (isinstance(original, Equation) and original.family))):
         names = (*equation.inputs, equation.output)
         equation = equation.renamed(dict(zip(names, ascii_uppercase, strict=False)))
     return Problem(equation, original.text)
@@ -124,22 +126,22 @@ def _sizes(
     return sizes
 
 
-def _shuffled_by_turns(chosen: Sequence[Equation], sizes: Sequence[int], seed: int) -> list[Equation]:
+def _shuffled_by_turns(chosen: Sequence[World], sizes: Sequence[int], seed: int) -> list[World]:
     groups = (
         shuffled((one for one in chosen if len(one.inputs) == size), "order", seed, size) for size in sizes
     )
     return list(interleaved(groups))
 
 
-def _with_precision_and_limits(equation: Equation, enforce_ranges: bool, digits: int | None) -> Equation:
-    if enforce_ranges and not equation.ranges:
+def _with_precision_and_limits(equation: World, enforce_ranges: bool, digits: int | None) -> World:
+    if enforce_ranges and not equation.ranges and not equation.choices:
         raise InquiryError(f"enforce_ranges=true needs ranges for the inputs, and {equation.name} has none.")
     return replace(
         equation, enforce_ranges=enforce_ranges or equation.enforce_ranges, digits=digits or equation.digits
     )
 
 
-def _with_distractors(equation: Equation, count: int, seed: int) -> Equation:
+def _with_distractors(equation: World, count: int, seed: int) -> World:
     """Adds inputs that do nothing, mixed in among the real ones, with a meaning and a range as those have."""
     taken = {name.casefold() for name in (*equation.inputs, equation.output)}
     free = [
@@ -154,6 +156,8 @@ def _with_distractors(equation: Equation, count: int, seed: int) -> Equation:
         name: shuffled(equation.inputs, "like", seed, equation.name, name)[0] for name in extra
     }
     meanings = {**equation.descriptions, **{name: _DISTRACTORS[name.split("_")[0]] for name in extra}}
+    if isinstance(equation, Equation) and equation.family:
+        equation = replace(equation, family=replace(equation.family, distractors=count))
     return replace(
         equation,
         inputs=inputs,
@@ -164,5 +168,5 @@ def _with_distractors(equation: Equation, count: int, seed: int) -> Equation:
             if like.get(name, name) in equation.descriptions
         },
         ranges={name: equation.ranges[like[name]] for name in inputs if like[name] in equation.ranges},
-        family=equation.family and replace(equation.family, distractors=count),
+        choices={name: equation.choices[like[name]] for name in inputs if like[name] in equation.choices},
     )

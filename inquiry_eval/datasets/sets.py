@@ -27,11 +27,14 @@ from inquiry_eval.equations.syntax.tree import (
     Number,
     Power,
     add,
+    is_cases,
+    is_condition,
     multiply,
     plain,
     signed_terms,
     walk,
 )
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.seeding import seeded_below, shuffled
 
@@ -102,7 +105,7 @@ class FamilySet:
 
     def _equation(self, number: str, size: int, expression: Expression) -> Equation:
         name = f"{self.prefix}{size}-{number}"
-        return Equation(_letters(size), ascii_uppercase[size], expression, name, family=self.family)
+        return Equation(_letters(size), ascii_uppercase[size], expression, name=name, family=self.family)
 
 
 @dataclass(frozen=True)
@@ -110,10 +113,10 @@ class ListedSet:
     """A set that is given as a list, and loaded on first use. Its sizes are numbers of inputs."""
 
     description: str
-    load: Callable[[], Iterable[Equation]]
+    load: Callable[[], Iterable[World]]
 
     @cached_property
-    def equations(self) -> list[Equation]:
+    def equations(self) -> list[World]:
         listed = list(islice(self.load(), limits.EQUATIONS + 1))
         if not 1 <= len(listed) <= limits.EQUATIONS:
             raise InquiryError(f"An equation set must hold 1 to {limits.EQUATIONS:,} equations.")
@@ -126,18 +129,23 @@ class ListedSet:
     @property
     def operators(self) -> str:
         """A sentence on what the set's equations are made of. It covers them all, so it hints at none."""
-        nodes = [node for equation in self.equations for node in walk(equation.expression)]
+        if not all(world.formula for world in self.equations):
+            return ""
+        nodes = [node for world in self.equations if world.formula for node in walk(world.formula)]
         extras = ["brackets"]
         if any(isinstance(node, Number) for node in nodes):
             extras.append("numbers")
         if any(isinstance(node, Power) for node in nodes):
             extras.append("powers (**)")
-        extras += sorted({node.function for node in nodes if isinstance(node, Call)})
+        if any(map(is_cases, nodes)):
+            extras.append("conditions (x if condition else y)")
+        calls = (node for node in nodes if not is_cases(node) and not is_condition(node))
+        extras += sorted({node.function for node in calls if isinstance(node, Call)})
         return f"The equation may use +, -, *, /, {', '.join(extras)}, and nothing else."
 
     def select(
         self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
-    ) -> list[Equation]:
+    ) -> list[World]:
         """Returns the equations of those sizes in the list's order, or a seeded sample of `count`."""
         chosen = [one for one in listed_side(split, self.equations) if len(one.inputs) in sizes]
         return chosen if count is None else _first(count, shuffled(chosen, "draw", seed))
@@ -178,7 +186,7 @@ class LadderSet:
                 inputs,
                 ascii_uppercase[len(inputs)],
                 expression,
-                f"{grammar.name}{level}-seed{seed}-{index:03}",
+                name=f"{grammar.name}{level}-seed{seed}-{index:03}",
                 ranges=dict.fromkeys(inputs, (Fraction(grammar.low), Fraction(grammar.high))),
                 level=level,
                 digits=DIGITS,
@@ -205,7 +213,7 @@ def _seeded_number(low: int, *key: object) -> Number:
     return Number(Fraction(low + seeded_below(10 - low, *key)))
 
 
-def _first(count: int, equations: Iterable[Equation]) -> list[Equation]:
+def _first(count: int, equations: Iterable[T]) -> list[T]:
     chosen = list(islice(equations, count))
     _check_count(count, len(chosen))
     return chosen
@@ -216,7 +224,7 @@ def _check_count(count: int, available: int) -> None:
         raise InquiryError(f"count is {count}, but the set has only {available} equations to draw from.")
 
 
-def _with_ids(equations: Sequence[Equation]) -> Iterator[Equation]:
+def _with_ids(equations: Sequence[World]) -> Iterator[World]:
     """Gives the equations distinct names that are safe in a file name and in `--sample-id`."""
     taken: Counter[str] = Counter()
     for position, equation in enumerate(equations, 1):

@@ -6,7 +6,6 @@ Start with `engine.py`. Its `Episode` takes the learner's steps, which `selectio
 Other folders may use:
 
 - `engine`: `Episode` and `Errand`
-- `world`: the `World` protocol
 - `record`: `Record`, which is all that is stored and scored
 - `rehearsal`: `rehearse` and the stand-in learner
 - `apparatus`, `counts`, `director` and `selection`: their public names

@@ -5,13 +5,13 @@ from fractions import Fraction
 from typing import Literal
 
 from inquiry_eval import limits
-from inquiry_eval.environment.world import World
-from inquiry_eval.equations.answers.reading import read_answer
+from inquiry_eval.equations.equivalence.points import Choices, snapped
 from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.numeric.evaluation import Point
-from inquiry_eval.equations.numeric.fitting import with_noise
+from inquiry_eval.equations.numeric.fitting import allowing, with_noise
 from inquiry_eval.equations.syntax.names import Names
-from inquiry_eval.equations.syntax.numbers import rounded, show_exactly
+from inquiry_eval.equations.syntax.numbers import Choice, rounded, show_exactly
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import Unreadable, excerpt
 from inquiry_eval.evidence.hypotheses import first_misfit
 from inquiry_eval.seeding import seeded_below
@@ -20,7 +20,9 @@ from inquiry_eval.steps import Chooser, Observation, Verdict
 _COUNTEREXAMPLE_TRIES = 60
 
 
-def checked_values(values: Mapping[str, object], inputs: Sequence[str], output: str) -> dict[str, Fraction]:
+def checked_values(
+    values: Mapping[str, object], inputs: Sequence[str], output: str, named: Choices | None = None
+) -> dict[str, Fraction]:
     """An experiment with proper names and exact values. Raises `Unreadable` with the cause."""
     names, checked = Names((*inputs, output)), dict[str, Fraction]()
     for written, value in values.items():
@@ -29,6 +31,14 @@ def checked_values(values: Mapping[str, object], inputs: Sequence[str], output: 
             raise Unreadable(f"{excerpt(str(written))} is not an input; the inputs are {', '.join(inputs)}")
         if name in checked:
             raise Unreadable(f"{name} is set twice")
+        if named and name in named:
+            choice = Choice(str(value))
+            checked[name] = next(
+                (one for one in named[name] if isinstance(one, Choice) and one == choice), choice
+            )
+            continue
+        if isinstance(value, Choice):
+            raise Unreadable(f"{name} needs a number as its value")
         try:
             # A float stands for the decimal that it prints as: 0.1 is 1/10.
             checked[name] = Fraction(str(value)) if isinstance(value, float) else Fraction(value + 0)  # type: ignore[operator]
@@ -39,6 +49,14 @@ def checked_values(values: Mapping[str, object], inputs: Sequence[str], output: 
     if not checked:
         raise Unreadable("it sets no input")
     return checked
+
+
+def in_words(listed: Sequence[int] | Sequence[Fraction]) -> str:
+    """The values that an input may take: "a whole number from 1 to 9", or "one of ice, wood"."""
+    if not isinstance(listed, range):
+        return f"one of {', '.join(map(str, listed))}"
+    steps = f" in steps of {listed.step}" if listed.step > 1 else ""
+    return f"a whole number from {listed[0]} to {listed[-1]}{steps}"
 
 
 class Apparatus:
@@ -52,7 +70,11 @@ class Apparatus:
     def checked(self, values: Mapping[str, object], current: Point) -> dict[str, Fraction]:
         """An experiment that may be run from where the inputs stand. Raises `Unreadable` with the cause."""
         world = self._world
-        checked = checked_values(values, world.inputs, world.output)
+        checked = checked_values(values, world.inputs, world.output, world.named)
+        for name, listed in world.choices.items():
+            value = checked.get(name, current[name])
+            if value.denominator > 1 or value.numerator not in listed:
+                raise Unreadable(f"{name} needs {in_words(listed)}")
         if world.enforce_ranges:
             for name, (low, high) in world.ranges.items():
                 if not low <= checked.get(name, current[name]) <= high:
@@ -69,21 +91,23 @@ class Apparatus:
             return Verdict(grade is Grade.CORRECT, basis, problem)
         # Unlike grading, reading cannot fail in a way that depends on the truth.
         try:
-            read_answer(claim, self._world.inputs, self._world.output)
+            self._world.read(claim)
         except Unreadable as unreadable:
             return Verdict(False, basis, str(unreadable))
         return Verdict(self.first_misfit(claim, seen) is None, basis)
 
     def check_readable(self, claim: str) -> None:
         try:
-            read_answer(claim, self._world.inputs, self._world.output)
+            self._world.read(claim)
         except Unreadable as problem:
             raise Unreadable(f"the equation cannot be read: {problem}") from None
 
     def first_misfit(self, claim: str, seen: Sequence[Observation]) -> Observation | None:
         """The first observation that a readable claim fails on. The truth, in any form, fails on none."""
         world = self._world
-        misfit = first_misfit(claim, seen, world.inputs, world.output, self.noise, world.digits)
+        misfit = first_misfit(
+            claim, seen, world.inputs, world.output, allowing(self.noise, world.tolerance), world.digits
+        )
         if misfit and world.grade_with_reason(claim, [one.values for one in seen])[0] is Grade.CORRECT:
             return None
         return misfit
@@ -105,4 +129,4 @@ class Apparatus:
                 elif attempt >= _COUNTEREXAMPLE_TRIES // 2 and seeded_below(2, attempt, name):
                     value = -value
                 point[name] = value
-            yield point
+            yield snapped(point, self._world.choices)

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from inquiry_eval import limits
-from inquiry_eval.environment.world import World
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, excerpt
 
 DEFAULT_SCHEDULE = "2n+1,n,n"
@@ -41,6 +41,7 @@ def allowance(
 ) -> Allowance:
     """The observations of one episode. `replayed` is the number of experiments that a replay holds."""
     inputs = len(world.inputs)
+    budget = world.budget if budget is None else budget
     if budget is None and world.level:
         budget = math.ceil(1.5 * world.level) + 4
     cycles = schedule_for(schedule, inputs)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from operator import methodcaller
-from typing import Any, cast
+from typing import Any
 
 from inquiry_eval import limits
 from inquiry_eval.environment.apparatus import Apparatus
@@ -18,9 +18,8 @@ from inquiry_eval.environment.counts import (
 from inquiry_eval.environment.director import VERIFIERS, Director, GuideError, Verifier
 from inquiry_eval.environment.record import ClosedBy, End, Record
 from inquiry_eval.environment.selection import select
-from inquiry_eval.environment.world import World
-from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, Unreadable, unknown
 from inquiry_eval.guides.moves import Ask, Consult, Poll, Tell
 from inquiry_eval.guides.notebook import Guide, Notebook
@@ -105,7 +104,9 @@ class Episode:
             inputs=world.inputs,
             output=world.output,
             ranges=world.ranges,
+            choices=world.choices,
             noise=self.noise,
+            tolerance=world.tolerance,
             digits=world.digits,
             schedule=allowed.cycles,
             budget=allowed.budget,
@@ -116,6 +117,7 @@ class Episode:
             _steps=self._steps,
         )
         self._apparatus = Apparatus(world, self.noise, self.seed)
+        self._steps += [self._apparatus.observe(one, at, "world") for at, one in enumerate(world.opening)]
         verdicts = allowed.most if self.verdicts is None else self.verdicts
         self._director = Director(
             self.guide, self.notebook, self._steps, self._apparatus, self.verifier, verdicts, self.replay
@@ -221,7 +223,7 @@ class Episode:
             return replace(self._locked, debrief=debrief, debrief_problem=self._debrief_problem)
         limit = "calls" if self._end == "limit" and self._calls >= self.max_calls else None
         return Record(
-            cast(Equation, self.equation),
+            self.equation,
             tuple(self._steps),
             self._end,
             self._closed_by,

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.grading import Grade
-from inquiry_eval.equations.syntax.numbers import show_exactly
+from inquiry_eval.equations.simulator import Simulator
+from inquiry_eval.equations.syntax.numbers import show_exactly, value_from
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.steps import Finish, Observation, Step
 
@@ -20,6 +21,7 @@ End = Literal["finished", "format", "cut_off", "context", "limit", "stopped", "e
 ClosedBy = Literal["learner", "guide", "budget", "over_budget", "format", "call_limit", "runaway_guide"]
 Outcome = Literal["correct", "incorrect", "unreadable", "missing"]
 
+_WORLDS: dict[str, type[World]] = {world.kind: world for world in (Equation, Simulator)}
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(Step)}
 
 
@@ -27,7 +29,7 @@ _KINDS = {kind.__name__.lower(): kind for kind in get_args(Step)}
 class Record:
     """An episode's hidden equation, its steps up to the final answer, and how it ended."""
 
-    equation: Equation
+    equation: World
     steps: tuple[Step, ...]
     end: End | None
     """How the episode ended; None while it runs."""
@@ -49,6 +51,11 @@ class Record:
     @property
     def observations(self) -> list[Observation]:
         return [step for step in self.steps if isinstance(step, Observation)]
+
+    @property
+    def experiments(self) -> list[Observation]:
+        """The observations, less those with which the world opened."""
+        return [seen for seen in self.observations if seen.chosen_by != "world"]
 
     @property
     def answer(self) -> str | None:
@@ -75,7 +82,7 @@ class Record:
                 f"up to {FORMAT}. Upgrade inquiry-eval."
             )
         return cls(
-            Equation.from_json(data["equation"]),
+            _WORLDS[data["equation"].get("kind", Equation.kind)].from_json(data["equation"]),
             tuple(map(_step_from_json, data["steps"])),
             data.get("end"),
             data.get("closed_by"),
@@ -102,7 +109,7 @@ def _step_to_json(step: Step) -> dict[str, Any]:
     return data
 
 
-_fraction = lru_cache(maxsize=4096)(Fraction)  # each scorer reads the same few numbers
+_fraction = lru_cache(maxsize=4096)(value_from)  # each scorer reads the same few numbers
 
 
 def _step_from_json(stored: Mapping[str, Any]) -> Step:

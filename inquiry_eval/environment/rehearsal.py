@@ -1,10 +1,15 @@
 """Plays a guide with stand-ins for every model, to learn what it does and that it runs at all."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 
 from inquiry_eval.environment.engine import Episode, Errand
+from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.numeric.evaluation import Point
+from inquiry_eval.equations.syntax.functions import ONE
+from inquiry_eval.equations.syntax.tree import Variable, add
+from inquiry_eval.equations.world import World
 from inquiry_eval.guides.moves import Ask, Consult, Move, Poll, Verify
 from inquiry_eval.guides.notebook import Guide, Notebook, into_range
 from inquiry_eval.step_lines import written
@@ -40,7 +45,10 @@ class Rehearsal:
         return {step.role for step in self.steps if isinstance(step, Advice)}
 
     def count(self, kind: type) -> int:
-        return sum(isinstance(step, kind) for step in self.steps)
+        """The steps of that kind, less the observations with which the world opened."""
+        return sum(
+            isinstance(step, kind) and getattr(step, "chosen_by", "") != "world" for step in self.steps
+        )
 
 
 def rehearse(episode: Episode, hypothesis: str | None = None) -> Rehearsal:
@@ -62,7 +70,21 @@ def rehearse(episode: Episode, hypothesis: str | None = None) -> Rehearsal:
 
 
 def wrong_claim(notebook: Notebook) -> str:
-    return f"{notebook.output} = {notebook.inputs[0]} + 1000"
+    numeric = [name for name in notebook.inputs if isinstance(notebook.choices.get(name, range(0)), range)]
+    return f"{notebook.output} = {' + '.join([*numeric[:1], '1000'])}"
+
+
+def stand_in_for(world: World) -> Equation:
+    """A sum of the inputs, with all that is public of the world and nothing of its truth."""
+    terms = [(1, Variable(name)) for name in world.inputs if name not in world.named]
+    public = {one.name: getattr(world, one.name) for one in fields(World)}
+    public["opening"] = tuple(simple_point(world, number) for number in range(len(world.opening)))
+    return Equation(**public, expression=add(terms or [(1, ONE)]))
+
+
+def simple_point(world: World, number: int = 0) -> Point:
+    value = Fraction(number + 1)
+    return {name: into_range(value, world.ranges.get(name), world.choices.get(name)) for name in world.inputs}
 
 
 def polled_reply(notebook: Notebook) -> str:
@@ -95,7 +117,11 @@ def stand_in_reply(ask: Ask, notebook: Notebook, claim: str, thought: str = _THO
     steps = [step for step in steps if type(step) in ask.kinds]
     if Set in ask.kinds:
         values = {
-            name: into_range(Fraction(len(notebook.observations) + place + 1), notebook.ranges.get(name))
+            name: into_range(
+                Fraction(len(notebook.observations) + place + 1),
+                notebook.ranges.get(name),
+                notebook.choices.get(name),
+            )
             for place, name in enumerate(notebook.inputs)
         }
         steps.append(Set(values))

@@ -1,6 +1,7 @@
 """Equations as data: reading them from text, evaluating them, and deciding whether two are the same.
 
-Start with `grading.py`, which is one call to `answers/` and one to `equivalence/`, and then `equation.py`.
+Start with `world.py`, which says what a learner must discover. `equation.py` and `simulator.py` are worlds,
+and `domains.py` reads their inputs. A grade is one call to `answers/` and one to `equivalence/`.
 No text is ever run. The folders:
 
 - `syntax/`: text to a tree, and back.
@@ -9,6 +10,6 @@ No text is ever run. The folders:
 - `equivalence/`: whether two trees are the same function.
 - `families/`: the finite sets of equations, which can be counted.
 
-Other folders may use `Equation` and `variable_name` from `equation`, `Grade` and `grade` from `grading`, and
-what each folder's `__init__.py` lists.
+Other folders may use `World`, `Equation`, `Simulator`, all of `domains`, `Grade` and `grade` from `grading`,
+and what each folder's `__init__.py` lists.
 """

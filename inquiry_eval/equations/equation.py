@@ -1,44 +1,46 @@
-"""One hidden equation, with all that is known about it."""
+"""A world that is one formula."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import KW_ONLY, asdict, dataclass, replace
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
-from inquiry_eval import limits
-from inquiry_eval.equations.equivalence.points import Ranges, defined_somewhere
+import numpy as np
+
+from inquiry_eval.equations.answers.coverage import check_cases
+from inquiry_eval.equations.domains import Domain, read_domains, variable_name
+from inquiry_eval.equations.equivalence.comparison import compare_as_shown
+from inquiry_eval.equations.equivalence.deciding import equivalent
+from inquiry_eval.equations.equivalence.points import defined_somewhere
+from inquiry_eval.equations.equivalence.regions import regions
+from inquiry_eval.equations.families.candidates import Candidates
 from inquiry_eval.equations.families.members import Family
-from inquiry_eval.equations.families.structure import structure
-from inquiry_eval.equations.grading import Grade, grade_against
-from inquiry_eval.equations.numeric.evaluation import Point, evaluate, measure
+from inquiry_eval.equations.families.structure import signature, structure
+from inquiry_eval.equations.grading import Grade
+from inquiry_eval.equations.numeric.evaluation import Point, measure
+from inquiry_eval.equations.numeric.floats import Floats, Points, fixed_points, values_at
 from inquiry_eval.equations.syntax.names import Names
-from inquiry_eval.equations.syntax.notation import normalise
-from inquiry_eval.equations.syntax.numbers import show_exactly
 from inquiry_eval.equations.syntax.parser import parse_expression
-from inquiry_eval.equations.syntax.tree import Expression, plain, rename, variables
-from inquiry_eval.equations.user_formulas import NAME, read_user_formula
+from inquiry_eval.equations.syntax.tree import Expression, Number, plain, rename, variables, walk
+from inquiry_eval.equations.user_formulas import read_user_formula, with_constants
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
-_OPTIONAL = ("level", "digits", "enforce_ranges")
+_POINTS_FOR_A_TOLERANCE = 300
 
 
 @dataclass(frozen=True)
-class Equation:
+class Equation(World):
     """A hidden equation: its formula, its variables and what is told of them. Make one with `parse`."""
 
-    inputs: tuple[str, ...]
-    output: str
+    kind = "equation"
+
     expression: Expression
-    name: str = ""
-    descriptions: Mapping[str, str] = field(default_factory=dict, hash=False)
-    ranges: Ranges = field(default_factory=dict, hash=False)
+    _: KW_ONLY
     family: Family | None = None
-    level: int | None = None
-    """Its rung on the ladder, if it is from there."""
-    digits: int | None = None
-    """The significant digits that its output shows, if not the usual precision."""
-    enforce_ranges: bool = False
-    """Whether an experiment outside the ranges is refused."""
+    as_shown: bool = False
+    """Whether an answer's constants need only be right to the precision that the learner is shown."""
 
     @classmethod
     def parse(
@@ -49,31 +51,55 @@ class Equation:
         inputs: Sequence[str] | None = None,
         output: str | None = None,
         descriptions: Mapping[str, str] | None = None,
-        ranges: Mapping[str, Sequence[float | Fraction | str]] | None = None,
+        ranges: Mapping[str, Domain] | None = None,
+        constants: Mapping[str, float | str] | None = None,
+        tolerance: float | None = None,
     ) -> "Equation":
         """Reads `v = d/t`, `v(d, t) = d/t`, or `d/t` with an `output`. Raises `InquiryError` with the cause.
 
-        Without `inputs`, they are the formula's variables: first any in the output's bracket, and then the
-        rest in alphabetical order, which says nothing of where each stands. A name such as `pi` is a variable
-        only if `inputs` lists it.
+        Args:
+            text: The equation. It may hold conditions.
+            name: Its id in a run.
+            inputs: By default the formula's variables: first any in the output's bracket, and then the rest
+                in alphabetical order, which says nothing of where each stands. A name such as `pi` is a
+                variable only if it is listed here.
+            output: Its name, if the text gives none.
+            descriptions: What the variables mean.
+            ranges: For any input, `(low, high)`, a `range` of whole numbers, or a list of named choices.
+            constants: Values for names in the formula, which are then no inputs.
+            tolerance: The relative error that a right answer may have; 0 is exact. By default a formula with
+                a decimal constant is graded at the precision shown, and any other exactly.
         """
-        listed = None if inputs is None else tuple(map(variable_name, inputs))
+        values = {variable_name(key): value for key, value in (constants or {}).items()}
+        listed = (
+            None if inputs is None else tuple(one for one in map(variable_name, inputs) if one not in values)
+        )
+        bounds, choices = read_domains(ranges or {})
         try:
             expression, output, arguments = read_user_formula(
-                text, listed, variable_name(output) if output else None
+                text, listed and (*listed, *values), variable_name(output) if output else None, choices
             )
+            expression = with_constants(expression, values)
+            check_cases(expression, bounds, choices)
         except Unreadable as problem:
             raise InquiryError(f"cannot read the equation {excerpt(text, 60)!r}: {problem}") from None
         if listed is None:
-            others = variables(expression) - set(arguments)
-            listed = (*arguments, *sorted(others, key=lambda v: (v.casefold(), v)))
+            first = [one for one in arguments if one not in values]
+            listed = (*first, *sorted(variables(expression) - {*first}, key=lambda v: (v.casefold(), v)))
+        meanings = {
+            variable_name(key): " ".join(str(one).split()) for key, one in (descriptions or {}).items()
+        }
+        has_decimal = any(isinstance(one, Number) and one.value.denominator > 1 for one in walk(expression))
         equation = cls(
             listed,
             output or next(free for free in ("y", "z", "out", "result_") if free not in listed),
             expression,
-            name,
-            {variable_name(key): " ".join(str(value).split()) for key, value in (descriptions or {}).items()},
-            {variable_name(key): _bounds(key, pair) for key, pair in (ranges or {}).items()},
+            name=name,
+            descriptions={key: meaning for key, meaning in meanings.items() if key not in values},
+            ranges=bounds,
+            choices=choices,
+            tolerance=tolerance or 0.0,
+            as_shown=tolerance is None and has_decimal,
         )
         equation._validate()
         return equation
@@ -87,98 +113,71 @@ class Equation:
         """Its form up to renaming, such as `x-x*x`."""
         return structure(self.expression)
 
+    @property
+    def signature(self) -> str:
+        return signature(self.expression)
+
+    @property
+    def formula(self) -> Expression:
+        return self.expression
+
+    def facts(self) -> dict[str, dict[str, object]]:
+        said = {"no_numbers": self.family and not self.family.intercept, "grammar": self.level}
+        return super().facts() | {key: {} for key, applies in said.items() if applies}
+
+    def candidates(self, noise: float) -> Candidates | None:
+        # Candidates are sifted at the usual precision, which would rule out too many at fewer digits.
+        return Candidates.of(self.family, self.inputs, noise) if self.family and not self.digits else None
+
     def value_at(self, point: Point) -> Fraction | None:
-        """The output at a point, or None where it is undefined."""
         return measure(self.expression, point)
 
-    def grade(self, answer: str, observed: Sequence[Point] = ()) -> Grade:
-        """Whether `answer` is this equation. It must also agree at the `observed` points, in range or not."""
-        return self.grade_with_reason(answer, observed)[0]
+    def is_right(self, answer: Expression, observed: Sequence[Point] = ()) -> bool:
+        """Whether it is the same function or, where that is enough, close to it."""
+        same = partial(equivalent, answer, self.expression, self.ranges, observed, self.choices)
+        if same() or (self.as_shown and same(partial(compare_as_shown, digits=self.digits))):
+            return True
+        return bool(self.tolerance) and super().is_right(answer)
 
-    def grade_with_reason(self, answer: str, observed: Sequence[Point] = ()) -> tuple[Grade, str]:
-        """The grade, and for an unreadable answer the reason."""
-        return grade_against(answer, self.expression, self.inputs, self.output, self.ranges, observed)
-
-    def renamed(self, names: Mapping[str, str]) -> "Equation":
-        return replace(
-            self,
-            inputs=tuple(names[name] for name in self.inputs),
-            output=names[self.output],
-            expression=rename(self.expression, names),
-            descriptions={names[name]: text for name, text in self.descriptions.items()},
-            ranges={names[name]: bounds for name, bounds in self.ranges.items()},
-        )
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(super().renamed(names), expression=rename(self.expression, names))
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "inputs": list(self.inputs),
-            "output": self.output,
-            "formula": plain(self.expression),
-            "descriptions": dict(self.descriptions),
-            "ranges": {name: [show_exactly(bound) for bound in pair] for name, pair in self.ranges.items()},
-            "family": asdict(self.family) if self.family else None,
-        } | {name: value for name in _OPTIONAL if (value := getattr(self, name))}
+        own = {"formula": plain(self.expression), "family": asdict(self.family) if self.family else None}
+        return super().to_json() | own | ({"as_shown": True} if self.as_shown else {})
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Equation":
-        return cls(
-            tuple(data["inputs"]),
-            data["output"],
-            parse_expression(data["formula"], Names(data["inputs"])),
-            data["name"],
-            data["descriptions"],
-            {name: (Fraction(low), Fraction(high)) for name, (low, high) in data["ranges"].items()},
-            Family(**data["family"]) if data.get("family") else None,
-            **{name: data[name] for name in _OPTIONAL if name in data},
-        )
+    def _own_fields(cls, data: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "expression": parse_expression(data["formula"], Names(data["inputs"])),
+            "family": Family(**data["family"]) if data.get("family") else None,
+            "as_shown": data.get("as_shown", False),
+        }
+
+    def _held_out(self) -> tuple[Points, Floats]:
+        """For a tolerance it takes more points, and one in each box of its conditions, however small."""
+        if not self.tolerance:
+            points = fixed_points(self.inputs, self.ranges, self.choices)
+        else:
+            spread = fixed_points(self.inputs, self.ranges, self.choices, _POINTS_FOR_A_TOLERANCE)
+            boxed = [box.point(1) for box, _ in regions([self.expression], self.ranges, self.choices)]
+            points = {
+                name: np.append(values, [float(one.get(name, values[0])) for one in boxed])
+                for name, values in spread.items()
+            }
+        return points, values_at(self.expression, points)
 
     def _validate(self) -> None:
-        used = variables(self.expression)
-        if not used:
+        if not (used := variables(self.expression)):
             raise InquiryError("the equation has no inputs")
-        if self.output in used or self.output in self.inputs:
+        if self.output in used:
             raise InquiryError(f"the output {self.output} is also an input")
-        if len(set(self.inputs)) < len(self.inputs):
-            raise InquiryError(f"an input is listed twice in {', '.join(self.inputs)}")
-        if len(self.inputs) > limits.INPUTS:
-            raise InquiryError(f"the equation has more than {limits.INPUTS} inputs")
-        for what, keys, allowed in (
-            ("range", self.ranges, self.inputs),
-            ("description", self.descriptions, (*self.inputs, self.output)),
+        self._check_variables()
+        if not (
+            np.isfinite(self.held_out[1]).any()
+            if self.choices
+            else defined_somewhere(self.expression, self.ranges)
         ):
-            if stray := sorted(set(keys) - set(allowed)):
-                raise InquiryError(
-                    f"there is a {what} for {stray[0]}, which is not among {', '.join(allowed)}"
-                )
-        if not defined_somewhere(self.expression, self.ranges):
             raise InquiryError("the equation is undefined at every point tried; check it and its ranges")
         if self.grade(self.text) is not Grade.CORRECT:
             raise InquiryError("the equation cannot be graded: it is too large, or a name hides a function")
-
-
-def variable_name(text: str) -> str:
-    """A user's name for a variable in plain letters: `ρ` is `rho`, and `m₁` is `m_1`."""
-    name = normalise(str(text)).strip()
-    if not NAME.fullmatch(name):
-        raise InquiryError(
-            f"{excerpt(str(text))!r} is not a variable name: use a letter, then letters, digits or _"
-        )
-    return name
-
-
-def _bounds(name: str, pair: Sequence[float | Fraction | str]) -> tuple[Fraction, Fraction]:
-    if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
-        raise InquiryError(f"the range of {name} must be two numbers, low and high")
-    values = []
-    for bound in pair:
-        try:
-            value = evaluate(parse_expression(str(bound), Names(())), {}, digits=15)
-        except Unreadable:
-            value = None
-        if value is None:
-            raise InquiryError(f"the range of {name} has {excerpt(str(bound))!r}, which is not a number")
-        values.append(value)
-    if values[0] >= values[1]:
-        raise InquiryError(f"the range of {name} must go from low to high")
-    return values[0], values[1]

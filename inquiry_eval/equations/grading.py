@@ -6,9 +6,6 @@ from enum import StrEnum
 from inquiry_eval.equations.answers.coverage import check_cases
 from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.equivalence.deciding import equivalent
-from inquiry_eval.equations.equivalence.points import Ranges
-from inquiry_eval.equations.numeric.evaluation import Point
-from inquiry_eval.equations.syntax.tree import Expression
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 
@@ -29,22 +26,9 @@ def grade(answer: str, truth: str, inputs: Sequence[str], output: str) -> Grade:
         expression = read_answer(truth, inputs, output)
     except Unreadable as problem:
         raise InquiryError(f"The true equation {excerpt(truth)!r} cannot be read: {problem}.") from None
-    return grade_against(answer, expression, inputs, output)[0]
-
-
-def grade_against(
-    answer: str,
-    truth: Expression,
-    inputs: Sequence[str],
-    output: str,
-    ranges: Ranges | None = None,
-    observed: Sequence[Point] = (),
-) -> tuple[Grade, str]:
-    """The grade, and for an unreadable answer the reason."""
     try:
-        expression = read_answer(answer, inputs, output)
-        check_cases(expression, ranges or {}, {})
-    except Unreadable as problem:
-        return Grade.UNREADABLE, str(problem)
-    same = equivalent(expression, truth, ranges, observed)
-    return Grade.CORRECT if same else Grade.INCORRECT, ""
+        formula = read_answer(answer, inputs, output)
+        check_cases(formula, {}, {})
+    except Unreadable:
+        return Grade.UNREADABLE
+    return Grade.CORRECT if equivalent(formula, expression) else Grade.INCORRECT

@@ -6,16 +6,20 @@ variable, so whatever could be a unit, an operator or a product of letters is re
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from inquiry_eval import limits
 from inquiry_eval.equations.answers.reading import unwrap
+from inquiry_eval.equations.equivalence.points import Choices
 from inquiry_eval.equations.syntax.functions import BUILT_IN, LIBRARY_FUNCTIONS
+from inquiry_eval.equations.syntax.lists import HAS_CONDITION, as_one_formula
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import FRACTION, LETTER_NAMES, normalise, unknown_commands
-from inquiry_eval.equations.syntax.parser import parse_normalised
+from inquiry_eval.equations.syntax.parser import parse_expression, parse_normalised
 from inquiry_eval.equations.syntax.size import check_length
-from inquiry_eval.equations.syntax.tree import Expression, variables
+from inquiry_eval.equations.syntax.tokens import QUOTED
+from inquiry_eval.equations.syntax.tree import Expression, Number, Variable, map_children, plain, variables
 from inquiry_eval.errors import Unreadable, excerpt
 
 NAME = re.compile(rf"[A-Za-z][A-Za-z0-9_]{{0,{limits.NAME_CHARACTERS - 1}}}")
@@ -42,6 +46,8 @@ _BRACKET_AFTER_OPERAND = re.compile(
     r"(?:(?<!\w)(?P<word>\w+)(?P<power> ?\^ ?(?:-?\d+|\{[^{}]*\}|\([^()]*\)))?|[)\]}])(?P<gap>\s*)"
     r"(?=(?P<bracket>[(\[](?P<inside>(?:[^()\[\]]|\([^()]*\))*)[)\]])(?!\s*(?:\^|\*\*|/|\{)))"
 )
+# The `y` of `y = …`, at the start or after a condition such as `if x > 0:`.
+_LEFT_SIDE = re.compile(r"(?:^|[:,]|\bthen\b)\s*(\w+(?:\([\w\s,;]+\))?)\s*:?=(?!=)")
 _LAST_WORD = re.compile(r"(?<!\w)(?P<word>\w+)\)* +(?P<last>[A-Za-z]+)$")
 
 
@@ -54,15 +60,20 @@ class UserFormula(NamedTuple):
     """The x and z of `f(x, z) = ...`."""
 
 
-def read_user_formula(text: str, inputs: tuple[str, ...] | None, output: str | None) -> UserFormula:
+def read_user_formula(
+    text: str, inputs: tuple[str, ...] | None, output: str | None, choices: Choices | None = None
+) -> UserFormula:
     """Reads `v = d/t`, `d/t` or `v(d, t) = d/t`. Raises `Unreadable` with the cause.
 
     Args:
         text: The equation.
         inputs: Its inputs, if the user listed them. If not, each whole word is one.
         output: Its output, if the user named it.
+        choices: The values of the inputs that take only listed ones, so that a name needs no quotes.
     """
     check_length(text)
+    if HAS_CONDITION.search(normalise(text)):
+        return _read_cases(text, inputs, output, choices or {})
     if unknown := unknown_commands(text):
         raise Unreadable(f"{excerpt(unknown[0])} is not a letter, operator or function of a formula")
     if re.search(r"\s(?:\+-|-\+)\s", text):
@@ -86,6 +97,55 @@ def read_user_formula(text: str, inputs: tuple[str, ...] | None, output: str | N
     if arguments and variables(expression).isdisjoint(arguments):
         raise Unreadable(f"{arguments[0]} stands in the bracket after {output}, but not in the formula")
     return UserFormula(expression, output, arguments)
+
+
+def with_constants(expression: Expression, constants: Mapping[str, object]) -> Expression:
+    """The formula with each constant's value in place of its name. Raises `Unreadable`."""
+    values = {}
+    for name, written in constants.items():
+        if name not in variables(expression):
+            raise Unreadable(f"the constant {name} is not in it")
+        try:
+            values[name] = parse_expression(str(written), Names(()))
+        except Unreadable:
+            raise Unreadable(
+                f"the constant {name} is {excerpt(str(written))!r}, and needs a number"
+            ) from None
+    # Reading it again flattens it, and holds it to the limits on size.
+    names = Names(variables(expression) - values.keys())
+    return parse_expression(plain(_replaced(expression, values)), names) if values else expression
+
+
+def _replaced(expression: Expression, values: Mapping[str, Expression]) -> Expression:
+    if isinstance(expression, Variable):
+        return values.get(expression.name, expression)
+    return map_children(expression, lambda child: _replaced(child, values))
+
+
+def _read_cases(
+    text: str, inputs: tuple[str, ...] | None, output: str | None, choices: Choices
+) -> UserFormula:
+    """Reads a formula with conditions, in any form that an answer may take."""
+    plainly = unwrap(normalise(text))
+    if unknown := [one for one in unknown_commands(text) if one != "\\in"]:
+        raise Unreadable(f"{excerpt(unknown[0])} is not a letter, operator or function of a formula")
+    left = _LEFT_SIDE.search(plainly)
+    named, arguments = (left and _output_side(left[1])) or (output, ())
+    if output and output != named:
+        raise Unreadable(f"its output is {named}, not {output}")
+    formula = as_one_formula(plainly, lambda side: (_output_side(side) or ("",))[0] == named)
+    for piece in re.split(r"\b(?:if|else|and|or|not|in)\b|[,<>=≤≥≠&]|Piecewise|Cases|where", formula):
+        _refuse_units(piece.strip())
+    if inputs is None:
+        _refuse_typeset_products(re.sub(r"\b(?:if|for|and|or|not)\b|" + QUOTED, " ", text), named)
+        if re.search(rf"[A-Za-z]{_SYMBOL}|{_SYMBOL}(?:[A-Za-z]|{_SYMBOL})", text):
+            raise Unreadable("letters stand side by side; write * between the variables, or list the inputs")
+    expression = parse_normalised(formula, None if inputs is None else Names(inputs))
+    words = {
+        str(one): Number(one) for listed in choices.values() if isinstance(listed, tuple) for one in listed
+    }
+    bare = {word: choice for word, choice in words.items() if word not in (*(inputs or ()), *choices)}
+    return UserFormula(_replaced(expression, bare), named, arguments)
 
 
 def _sides(text: str, output: str | None) -> list[str]:

@@ -97,7 +97,7 @@ class _ExperimentHistory:
         words = self._words(point, is_controlled) if seen.chosen_by == "learner" else ()
         self._earlier.add(point)
         self._with_one_left_out |= with_one_left_out
-        if seen.chosen_by != "verifier":  # a counter-example leaves the inputs where they were
+        if seen.chosen_by not in ("verifier", "world"):  # these leave the inputs where they were
             self._previous = point
         return words
 

@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
+from math import gcd
 from typing import TypeVar
 
 from inquiry_eval.equations.answers.reading import readable
+from inquiry_eval.equations.equivalence.points import Choices
 from inquiry_eval.equations.numeric.evaluation import measure
+from inquiry_eval.equations.numeric.fitting import allowing
+from inquiry_eval.equations.syntax.numbers import value_from
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.evidence.hypotheses import first_misfit
 from inquiry_eval.evidence.labelling import Labeller
@@ -26,6 +31,10 @@ class Notebook:
     inputs: tuple[str, ...]
     output: str
     ranges: Mapping[str, tuple[Fraction, Fraction]]
+    choices: Choices
+    """The inputs that take only listed values: a `range` of whole numbers, or named choices."""
+    tolerance: float
+    """The relative error that a right answer may have."""
     noise: float
     """The relative error of the output."""
     digits: int | None
@@ -44,6 +53,7 @@ class Notebook:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ranges", ReadOnly(self.ranges))
+        object.__setattr__(self, "choices", ReadOnly(self.choices))
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -73,8 +83,13 @@ class Notebook:
         return polls[-1].answers if polls else ()
 
     @property
+    def observations_used(self) -> int:
+        """The observations that count against the budget: all but those with which the world opened."""
+        return sum(seen.chosen_by != "world" for seen in self.observations)
+
+    @property
     def observations_left(self) -> int:
-        return self.max_observations - len(self.observations)
+        return self.max_observations - self.observations_used
 
     @property
     def solved(self) -> bool:
@@ -104,17 +119,22 @@ class Notebook:
     def misfit(self, hypothesis: Hypothesis | str) -> Observation | None:
         """The first observation that refutes it, within noise and rounding; None if it is unreadable too."""
         return first_misfit(
-            _text_of(hypothesis), self._steps, self.inputs, self.output, self.noise, self.digits
+            _text_of(hypothesis),
+            self._steps,
+            self.inputs,
+            self.output,
+            allowing(self.noise, self.tolerance),
+            self.digits,
         )
 
     def predict(
-        self, hypothesis: Hypothesis | str, values: Mapping[str, Fraction | float]
+        self, hypothesis: Hypothesis | str, values: Mapping[str, Fraction | float | str]
     ) -> Fraction | None:
         """Its value at a point. None if it is undefined there, or is unreadable."""
         if missing := [name for name in self.inputs if name not in values]:
             raise InquiryError(f"predict needs a value for every input, and has none for {missing[0]}.")
         formula = readable(_text_of(hypothesis), self.inputs, self.output)
-        point = {name: Fraction(str(values[name])) for name in self.inputs}
+        point = {name: value_from(str(values[name])) for name in self.inputs}
         return None if formula is None else measure(formula, point)
 
     def labels(self, step: Step) -> tuple[str, ...]:
@@ -156,8 +176,19 @@ def _text_of(hypothesis: Hypothesis | str) -> str:
     return hypothesis if isinstance(hypothesis, str) else hypothesis.equation
 
 
-def into_range(value: Fraction, bounds: tuple[Fraction, Fraction] | None) -> Fraction:
-    """A value inside the bounds, if there are any. Different small whole numbers give different values."""
+def into_range(
+    value: Fraction,
+    bounds: tuple[Fraction, Fraction] | None,
+    listed: Sequence[int] | Sequence[Fraction] | None = None,
+) -> Fraction:
+    """A value inside the bounds, if there are any. Different small whole numbers give different values.
+
+    With `listed` it is one of those, and whole numbers in a row go through them all before any repeats.
+    """
+    if listed:
+        stride = next(step for step in count(len(listed) * 37 // 100) if gcd(step, len(listed)) == 1)
+        chosen = listed[int(value) * stride % len(listed)]
+        return Fraction(chosen) if isinstance(chosen, int) else chosen
     if bounds is None:
         return value
     low, high = bounds

@@ -93,7 +93,7 @@ def free_inquiry(
     total = usual if notebook.budget is None else notebook.budget
     while not notebook.finished:
         stated = len(notebook.hypotheses)
-        if (left := total - len(notebook.observations)) > 0:
+        if (left := total - notebook.observations_used) > 0:
             yield Ask({Set, Finish, *kinds}, f"{notebook.prompt('free', left=left)} {form}".strip())
         else:
             yield Ask({Finish, *kinds}, f"{notebook.prompt('free_finish')} {form}".strip())
@@ -110,13 +110,13 @@ def _guided(notebook: Notebook, exploration_hint: bool, reasoning_hint: bool) ->
         for _ in range(experiments):
             if not notebook.observations_left:
                 break
-            if notebook.observations:
+            if notebook.observations_used:
                 yield Ask({Set}, notebook.prompt("experiment"), hint=exploring)
             else:
                 yield Ask({Set}, notebook.prompt("first_experiment"))
             yield Run()
             # Nothing has changed yet at the first observation, and a model that is asked what did invents it.
-            hint = "reasoning_hint" if len(notebook.observations) > 1 else "first_reasoning_hint"
+            hint = "reasoning_hint" if notebook.observations_used > 1 else "first_reasoning_hint"
             yield Ask(
                 {Thought}, notebook.prompt("thought"), hint=notebook.prompt(hint) if reasoning_hint else ""
             )
@@ -133,8 +133,14 @@ def _one_at_a_time(notebook: Notebook) -> Iterator[dict[str, Fraction]]:
         number for number in count(2) if all(number % smaller for smaller in range(2, int(number**0.5) + 1))
     )
 
+    # An input with listed values goes through them in turn, since primes could pick one twice running.
+    turns = {
+        name: count(1 + 11 * place) for place, name in enumerate(notebook.inputs) if name in notebook.choices
+    }
+
     def next_value(name: str) -> Fraction:
-        return into_range(Fraction(next(primes)), notebook.ranges.get(name))
+        number = Fraction(next(turns.get(name, primes)))
+        return into_range(number, notebook.ranges.get(name), notebook.choices.get(name))
 
     yield {name: next_value(name) for name in notebook.inputs}
     while True:

@@ -68,7 +68,7 @@ def support(notebook: Notebook, kind: str = "heuristic", when: str = "needed") -
     for move in il_matched(notebook):
         known = len(notebook.steps)
         yield move
-        seen = len(notebook.observations)
+        seen = notebook.observations_used
         for step in notebook.steps[known:] if seen and not notebook.finished else ():
             need = None
             if when == "needed":
@@ -101,7 +101,9 @@ def _facts(notebook: Notebook) -> dict[str, object]:
     latest, before = seen[-1], seen[-2] if len(seen) > 1 else None
     changed = [name for name in notebook.inputs if not before or latest.values[name] != before.values[name]]
     tried = {name: sorted({one.values[name] for one in seen}) for name in notebook.inputs}
-    least_tried = min(tried, key=lambda name: len(tried[name]))
+    least_tried = min(
+        tried, key=lambda name: (len(tried[name]) == len(notebook.choices.get(name, ())), len(tried[name]))
+    )
     kept = [f"{name} = {show(value)}" for name, value in latest.values.items() if name != least_tried]
     fit = worked = "you have stated no hypothesis yet"
     if notebook.hypotheses:
@@ -118,8 +120,8 @@ def _facts(notebook: Notebook) -> dict[str, object]:
         "moved": f"went from {show(before.result)} to {show(latest.result)}"
         if before
         else f"was {show(latest.result)}",
-        "used": len(seen),
-        "distinct": len({tuple(one.values.values()) for one in seen}),
+        "used": notebook.observations_used,
+        "distinct": len({tuple(one.values.values()) for one in seen if one.chosen_by != "world"}),
         "kept": ", ".join(kept) or "all else",
         "next": least_tried,
         "tried": ", ".join(map(show, tried[least_tried][:10])),

@@ -120,7 +120,9 @@ def _trial(guide: Guide, text: str, right: bool, settings: dict[str, Any]) -> Re
 
 def _check_set(equations: EquationSet) -> str:
     listed = equations.select(equations.sizes, None, 0)
-    if unsound := [equation.name for equation in listed if equation.grade(equation.text) != "correct"]:
+    for world in listed:
+        world.to_json()  # this runs a simulator at its held-out points
+    if unsound := [one.name for one in listed if one.formula and one.grade(one.text) != "correct"]:
         raise InquiryError(f"{unsound[0]} is not correct against itself")
     repeats = len(listed) - len({equation.text for equation in listed})
     note = f"; repeats of an earlier one: {repeats}" if repeats else ""

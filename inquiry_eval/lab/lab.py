@@ -4,8 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
-from fractions import Fraction
+from dataclasses import asdict
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -20,13 +19,19 @@ from inquiry_eval.datasets.sets import LadderSet
 from inquiry_eval.environment.director import GuideError
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.record import Record
-from inquiry_eval.environment.rehearsal import Rehearsal, polled_reply, rehearse, with_verdicts
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.environment.rehearsal import (
+    Rehearsal,
+    polled_reply,
+    rehearse,
+    simple_point,
+    stand_in_for,
+    with_verdicts,
+)
 from inquiry_eval.equations.numeric.evaluation import Point
-from inquiry_eval.equations.syntax.tree import Variable, add
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.guides.moves import Move
-from inquiry_eval.guides.notebook import Guide, into_range
+from inquiry_eval.guides.notebook import Guide
 from inquiry_eval.lab.memory import Memory
 from inquiry_eval.lab.options import NamedGuide, with_options
 from inquiry_eval.lab.plain_outside import Role, RoleFunctions, StandIns
@@ -120,7 +125,9 @@ class Lab:
         ]
         if rehearsal.count(Verdict) and (rehearsal.allows_guessing or settings.verdicts is not None):
             facts.append(episode.notebook.prompt("verdicts", verdicts=rehearsal.max_verdicts))
-        return episode, Briefing(rehearsal, self._examples_for(equation), facts, equation.enforce_ranges)
+        return episode, Briefing(
+            rehearsal, self._examples_for(equation), facts, equation.enforce_ranges or bool(equation.choices)
+        )
 
     def random_problem(self, key: int) -> Problem:
         """One of `problems`, picked by `key`, or on a ladder with no `count` a fresh one of its level."""
@@ -244,7 +251,7 @@ class Lab:
             raise InquiryError(f"shots must be 0, 1 or 3, not {settings.shots}.")
         self._examples = own_examples or shuffled(built_in_examples(), "examples", settings.seed)
 
-    def _examples_for(self, equation: Equation) -> list[Example]:
+    def _examples_for(self, equation: World) -> list[Example]:
         shots = self.settings.shots
         usable = [example for example in self._examples if shots and not example.gives_away(equation)]
         if len(usable) < shots:
@@ -255,7 +262,7 @@ class Lab:
 
     def _episode(
         self,
-        equation: Equation,
+        equation: World,
         guide: Guide,
         seed: str,
         replay: Sequence[Point] | None,
@@ -303,9 +310,8 @@ class Lab:
 
     def _rehearse(self, guide: Guide, problem: Problem, is_right: bool = False) -> Rehearsal:
         """Rehearses the guide on a stand-in for the equation, with the same variables."""
-        equation = problem.equation
-        stand_in = replace(equation, expression=add((1, Variable(name)) for name in equation.inputs))
-        point = {name: into_range(Fraction(1), equation.ranges.get(name)) for name in equation.inputs}
+        stand_in = stand_in_for(problem.equation)
+        point = simple_point(stand_in)
         try:
             episode = self._episode(stand_in, guide, "", None if self._records is None else [point] * 3)
             return rehearse(episode, stand_in.text if is_right else None)

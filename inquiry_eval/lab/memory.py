@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from inquiry_eval.datasets.split import signature
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.steps import Thought
 
@@ -19,11 +18,11 @@ class Memory:
             raise InquiryError(
                 "memory: no episode there has a debrief with a Thought, so nothing is remembered."
             )
-        self._learned_on = {signature(record.equation): record.equation.name for record in records or ()}
+        self._learned_on = {record.equation.signature: record.equation.name for record in records or ()}
 
-    def check_unseen(self, equation: Equation) -> None:
+    def check_unseen(self, equation: World) -> None:
         """Raises `InquiryError` if a lesson could give this equation away, under any names or arrangement."""
-        if self._learned_on and (earlier := self._learned_on.get(signature(equation))) is not None:
+        if self._learned_on and (earlier := self._learned_on.get(equation.signature)) is not None:
             raise InquiryError(
                 f"memory: it has an episode on {earlier}, which is the same equation as {equation.name}. "
                 "Learn with split=train, and run with split=test."

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from inquiry_eval.datasets.problems import Problem
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.numeric.evaluation import Point
-from inquiry_eval.equations.syntax.tree import rename
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 
 logger = logging.getLogger(__name__)
@@ -21,11 +20,10 @@ def replayable(problems: Sequence[Problem], records: Mapping[str, Sequence[Recor
         raise InquiryError(f"replay: the log holds none of this run's equations. {advice}")
     for problem in found:
         earlier, equation = records[problem.id][0].equation, problem.equation
-        names = dict(zip(earlier.inputs, equation.inputs, strict=False))
-        if (
-            len(earlier.inputs) != len(equation.inputs)
-            or rename(earlier.expression, names) != equation.expression
-        ):
+        names = dict(
+            zip((*earlier.inputs, earlier.output), (*equation.inputs, equation.output), strict=False)
+        )
+        if len(earlier.inputs) != len(equation.inputs) or earlier.renamed(names).text != equation.text:
             raise InquiryError(f"replay: {problem.id} is another equation in the log. {advice}")
         if equation.enforce_ranges:
             _check_in_range(equation, records[problem.id])
@@ -36,13 +34,13 @@ def replayable(problems: Sequence[Problem], records: Mapping[str, Sequence[Recor
     return found
 
 
-def replayed_points(equation: Equation, records: Sequence[Record], epoch: int) -> list[Point]:
+def replayed_points(equation: World, records: Sequence[Record], epoch: int) -> list[Point]:
     record = records[(epoch - 1) % len(records)]
     pairs = list(zip(equation.inputs, record.equation.inputs, strict=True))
-    return [{name: seen.values[earlier] for name, earlier in pairs} for seen in record.observations]
+    return [{name: seen.values[earlier] for name, earlier in pairs} for seen in record.experiments]
 
 
-def _check_in_range(equation: Equation, records: Sequence[Record]) -> None:
+def _check_in_range(equation: World, records: Sequence[Record]) -> None:
     for epoch in range(1, len(records) + 1):
         for point in replayed_points(equation, records, epoch):
             for name, (low, high) in equation.ranges.items():

@@ -13,7 +13,7 @@ import pluggy
 from inquiry_eval.datasets.files.rows import equation_from
 from inquiry_eval.datasets.files.sources import load_equations, names_a_source
 from inquiry_eval.datasets.sets import EquationSet, ListedSet
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.guides.moves import Move
 from inquiry_eval.plugins import built_in, hooks
@@ -129,7 +129,7 @@ def _first_line(value: object) -> str:
     return (inspect.getdoc(described) or "").partition("\n")[0]
 
 
-def _equations(source: Iterable[object] | Callable[[], Iterable[object]], whose: str) -> Iterator[Equation]:
+def _equations(source: Iterable[object] | Callable[[], Iterable[object]], whose: str) -> Iterator[World]:
     position = 1
     try:
         for item in source() if callable(source) else source:

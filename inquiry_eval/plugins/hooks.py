@@ -19,4 +19,4 @@ def inquiry_guides() -> Mapping[str, Callable[..., Iterator[Move]]] | None:
 
 @_hookspec
 def inquiry_equation_sets() -> Mapping[str, Iterable[object] | Callable[[], Iterable[object]]] | None:
-    """Sets by name. Each is a list, or a function that gives one, of `Equation`s, strings or mappings."""
+    """Sets by name. Each is a list, or a function that gives one, of worlds, strings or mappings."""

@@ -6,16 +6,16 @@ from typing import Any
 
 from inquiry_eval.analysis.partial_credit import prediction
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 
 REWARDS = ("solved", "information", "prediction")
 
 
-def check_reward(reward: str, equation: Equation) -> None:
+def check_reward(reward: str, equation: World) -> None:
     """Raises `InquiryError` if equations like this one cannot give that reward."""
-    if reward == "prediction" and set(equation.ranges) != set(equation.inputs):
+    if reward == "prediction" and {*equation.ranges, *equation.choices} != set(equation.inputs):
         raise InquiryError("The reward prediction needs a range for every input, as the ladder has.")
     if reward == "information":
         _whole_family(equation, noise=0)
@@ -58,13 +58,14 @@ class Information:
         return vars(self) | {"_left": None, "_sifted": 0}
 
 
-def _whole_family(equation: Equation, noise: float) -> Candidates:
-    if equation.family is None or equation.digits:
+def _whole_family(equation: World, noise: float) -> Candidates:
+    try:
+        candidates = equation.candidates(noise)
+    except TooManyCandidates:
+        raise InquiryError("The family is too large for the reward information. Use fewer inputs.") from None
+    if candidates is None:
         raise InquiryError(
             "The reward information needs a finite family at full precision, as core and full have. "
             "On the ladder, use prediction."
         )
-    try:
-        return Candidates.of(equation.family, equation.inputs, noise)
-    except TooManyCandidates:
-        raise InquiryError("The family is too large for the reward information. Use fewer inputs.") from None
+    return candidates

@@ -56,7 +56,7 @@ def test_prediction_needs_every_range_and_skips_where_the_truth_is_undefined():
 def test_floating_point_values_are_the_exact_ones(name):
     others = [in_range("D = max(A, B, 4)*pi + atan(C)**B - abs(A - C)/cosh(B) + tan(A)*tanh(B)")]
     for equation in [*SETS[name].select([6], 3, 0), *others]:
-        points = fixed_points(equation)
+        points = fixed_points(equation.inputs, equation.ranges, {})
         values = values_at(equation.expression, points)
         for index in range(5):
             point = {name: Fraction(points[name][index]) for name in equation.inputs}

@@ -8,7 +8,7 @@ from inquiry_eval import Equation, InquiryError
 from inquiry_eval.datasets.built_in import SETS
 from inquiry_eval.datasets.problems import problems_from
 from inquiry_eval.datasets.sets import ListedSet
-from inquiry_eval.datasets.split import SPLITS, is_in, ladder_keeps, signature
+from inquiry_eval.datasets.split import SPLITS, is_in, ladder_keeps
 
 USUAL = {"variables": None, "count": None, "seed": 0, "abstract": False, "distractors": 0}
 
@@ -62,7 +62,7 @@ TWO_FORMS = [
 @pytest.mark.parametrize("forms", TWO_FORMS)
 def test_two_forms_of_a_function_are_never_on_different_sides(forms):
     pair = [Equation.parse(form) for form in forms]
-    assert pair[0].structure != pair[1].structure and signature(pair[0]) == signature(pair[1])
+    assert pair[0].structure != pair[1].structure and pair[0].signature == pair[1].signature
     assert not all(any(ladder_keeps(split, one) for one in pair) for split in SPLITS)
     listed = ListedSet("", lambda: pair)
     assert not all(listed.select(listed.sizes, None, 0, split) for split in SPLITS)
@@ -77,12 +77,12 @@ def test_a_list_loses_only_the_test_equation_that_is_also_a_training_one():
 def test_a_signature_tells_functions_apart():
     others = ["A*B + C*D", "A*B + C", "1e-20*A", "1e-20*A**2", "sqrt(-A)", "log(-A)", "A - B", "A + B"]
     listed = [Equation.parse(text) for text in others + [form for form, _ in TWO_FORMS]]
-    assert len(set(map(signature, listed))) == len(listed)
+    assert len({one.signature for one in listed}) == len(listed)
 
 
 def test_a_family_has_one_structure_for_each_function():
     listed = [one for name in ("core", "nested") for one in equations(SETS[name])]
-    assert len({(signature(one), one.structure) for one in listed}) == len(set(map(signature, listed)))
+    assert len({(one.signature, one.structure) for one in listed}) == len({one.signature for one in listed})
 
 
 def under_every_renaming(equation):

@@ -120,7 +120,7 @@ def test_three_cases_in_every_form(answer):
         ("A if D > 1 else C", "may not use the output"),
         ("(A > 40)*B if A > 1 else C", "where a formula belongs"),
         ("A if A in [1, 40] else B", "two values or all between"),
-        ("A if A == ice else B", '"ice" is not one of the variables'),
+        ("A if A == ice else B", '"ice" is neither a variable nor a choice'),
         ("A if __import__('os') > 1 else B", "not"),
     ],
 )

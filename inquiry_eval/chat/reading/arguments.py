@@ -10,6 +10,7 @@ from inquiry_eval.equations.answers.reading import unwrap
 from inquiry_eval.equations.numeric.evaluation import evaluate, is_rational
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise
+from inquiry_eval.equations.syntax.numbers import CHOICE_NAME, Choice
 from inquiry_eval.equations.syntax.parser import parse_normalised
 from inquiry_eval.errors import Unreadable, excerpt
 from inquiry_eval.steps import Malformed, Set
@@ -55,12 +56,15 @@ def _set_from(pairs: Iterable[tuple[str, str]]) -> Set:
     for name, text in pairs:
         if name in values:
             raise Unreadable(f"{excerpt(name)} is set twice")
-        values[name] = _number(name, text)
+        values[name] = _value(name, text)
     return Set(values)
 
 
 @lru_cache(maxsize=4096)
-def _number(name: str, text: str) -> Fraction:
+def _value(name: str, text: str) -> Fraction:
+    """A number or a name. The engine knows which of them the input takes."""
+    if CHOICE_NAME.fullmatch(word := unwrap(text)):
+        return Choice(word)
     value = None
     if len(text) <= 4 * limits.INPUT_DIGITS:
         try:

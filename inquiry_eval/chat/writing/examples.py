@@ -16,6 +16,7 @@ from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.equivalence.deciding import equivalent
 from inquiry_eval.equations.syntax.tree import rename, variables
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.prompts import check_prompt
 from inquiry_eval.steps import Finish, Hypothesis, Malformed, Observation, Set, Step, Thought, Verdict
@@ -47,13 +48,13 @@ class Example:
                     yield apparatus.verdict(step.equation, verifier, seen)
         yield Finish(self.equation.text)
 
-    def gives_away(self, equation: Equation) -> bool:
+    def gives_away(self, world: World) -> bool:
         """Whether it is that equation under some renaming."""
-        own, others = sorted(variables(self.equation.expression)), variables(equation.expression)
+        if (truth := world.formula) is None:
+            return False
+        own, others = sorted(variables(self.equation.expression)), variables(truth)
         return len(own) == len(others) and any(
-            equivalent(
-                rename(self.equation.expression, dict(zip(own, order, strict=True))), equation.expression
-            )
+            equivalent(rename(self.equation.expression, dict(zip(own, order, strict=True))), truth)
             for order in permutations(others)
         )
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from inquiry_eval.chat.writing.examples import Example
 from inquiry_eval.chat.writing.tool_calls import PYTHON
 from inquiry_eval.chat.writing.wording import Wording
+from inquiry_eval.environment.apparatus import in_words
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.rehearsal import Rehearsal
-from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.syntax.numbers import show_exactly
+from inquiry_eval.equations.world import World
 from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.steps import Calculate, Finish, Hypothesis, Set, Thought, ToolUse, Verdict
 
@@ -20,6 +21,9 @@ PRECISION = "Significant digits"
 NOISE = "Noise"
 DISTRACTORS = "Distractors"
 BUDGET = "Budget"
+CHOICES = "Allowed values"
+TOLERANCE = "Tolerance"
+FREE_OBSERVATIONS = "Free observations"
 
 _RULES: dict[type, str] = {
     Set: "rule_set",
@@ -82,7 +86,7 @@ class Briefing:
 
 
 def facts_about(
-    equation: Equation, notebook: Notebook, context: bool, distractors: int, noise: float
+    equation: World, notebook: Notebook, context: bool, distractors: int, noise: float
 ) -> Iterator[str]:
     """The lines that state the task's facts. One whose sentence the user has blanked is left out."""
 
@@ -105,20 +109,27 @@ def facts_about(
             yield from fact(ALLOWED_RANGES, ranges, "ranges_enforced")
         else:
             yield from fact(RANGES, ranges, "ranges", ranges=ranges)
+    if equation.choices:
+        allowed = "; ".join(f"{name} is {in_words(listed)}" for name, listed in equation.choices.items())
+        yield from fact(CHOICES, allowed, "choices")
     if equation.digits:
         yield from fact(PRECISION, str(equation.digits), "digits")
     if distractors:
         yield from fact(DISTRACTORS, "yes", "distractors")
     if noise:
-        percent = f"{noise * 100:.10f}".rstrip("0").rstrip(".")
-        yield from fact(NOISE, f"{percent}%", "noise", percent=percent)
+        yield from fact(NOISE, f"{_percent(noise)}%", "noise", percent=_percent(noise))
     if notebook.budget is not None:
         # A free guide's requests count the observations left, and on the ladder that gives the level away.
         yield from fact(BUDGET, str(notebook.budget), "budget")
-    if equation.family and not equation.family.intercept:
-        yield notebook.prompt("no_numbers")
-    if equation.level:
-        yield notebook.prompt("grammar")
+    if equation.tolerance:
+        yield from fact(TOLERANCE, f"{_percent(equation.tolerance)}%", "tolerance")
+    if equation.opening:
+        yield from fact(FREE_OBSERVATIONS, str(len(equation.opening)), "opening")
+    yield from (notebook.prompt(key, **values) for key, values in equation.facts().items())
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:.10f}".rstrip("0").rstrip(".")
 
 
 def _names(notebook: Notebook) -> str:

@@ -5,7 +5,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from inquiry_eval.chat.messages import ToolCall
-from inquiry_eval.equations.syntax.numbers import show_exactly
+from inquiry_eval.equations.equivalence.points import Choices
+from inquiry_eval.equations.syntax.numbers import Choice, show_exactly
 from inquiry_eval.steps import Calculate, Finish, Hypothesis, LearnerStep, Set, Thought, ToolUse
 
 PYTHON = "python"
@@ -34,7 +35,9 @@ TOOLS: dict[type, ToolSpec] = {
 }
 
 
-def tool_schemas(kinds: Collection[type], inputs: Sequence[str], output: str) -> list[dict[str, Any]]:
+def tool_schemas(
+    kinds: Collection[type], inputs: Sequence[str], output: str, choices: Choices
+) -> list[dict[str, Any]]:
     """Each tool as a name, a description and JSON Schema parameters.
 
     Every property is required, as a server with strict schemas demands. So an input can be null.
@@ -43,9 +46,12 @@ def tool_schemas(kinds: Collection[type], inputs: Sequence[str], output: str) ->
     for kind, tool in TOOLS.items():
         properties: dict[str, Any]
         if kind is Set:
-            number_or_null = [{"type": "number"}, {"type": "null"}]
             properties = {
-                one: {"anyOf": number_or_null, "description": f"The value of {one}."} for one in inputs
+                one: {
+                    "anyOf": [_schema(choices.get(one)), {"type": "null"}],
+                    "description": f"The value of {one}.",
+                }
+                for one in inputs
             }
         else:
             properties = {
@@ -62,6 +68,14 @@ def tool_schemas(kinds: Collection[type], inputs: Sequence[str], output: str) ->
     return schemas
 
 
+def _schema(listed: Sequence[int] | Sequence[Fraction] | None) -> dict[str, Any]:
+    if listed is None:
+        return {"type": "number"}
+    return (
+        {"type": "integer"} if isinstance(listed, range) else {"type": "string", "enum": [*map(str, listed)]}
+    )
+
+
 def call_for(step: LearnerStep, id: str = "") -> ToolCall:
     tool = TOOLS[type(step)]
     match step:
@@ -75,6 +89,8 @@ def call_for(step: LearnerStep, id: str = "") -> ToolCall:
 
 def _json_number(value: Fraction) -> int | float | str:
     """A JSON number where that is exact, else text such as 1/3."""
+    if isinstance(value, Choice):
+        return value.name
     if value.denominator == 1 and abs(value) < 2**53:
         return value.numerator
     return float(value) if Fraction(str(float(value))) == value else show_exactly(value)

@@ -88,7 +88,10 @@ class Wording:
     def _form(self, kind: type) -> str:
         if self.as_calls:
             return f"a call to the {tool_name(kind)}"
-        values = ", ".join(f"{name}=<number>" for name in self.notebook.inputs)
+        named = {name for name, listed in self.notebook.choices.items() if not isinstance(listed, range)}
+        values = ", ".join(
+            f"{name}=<{'name' if name in named else 'number'}>" for name in self.notebook.inputs
+        )
         return _FORMS[kind].format(values=values, output=self.notebook.output)
 
     def _line(self, step: Step) -> str:

@@ -21,6 +21,7 @@ from inquiry_eval.equations.syntax.notation import normalise
 from inquiry_eval.equations.syntax.numbers import show_exactly
 from inquiry_eval.equations.syntax.tree import variables as variables_in
 from inquiry_eval.equations.user_formulas import read_user_formula
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 _Owned = dict[str, dict[str, Any]]  # the cells that are about one variable, by their owner and field
@@ -36,9 +37,9 @@ class _Options(BaseModel):
     enforce_ranges: bool = False
 
 
-def equation_from(item: object) -> Equation:
-    """Makes an equation of its text, or of a mapping with the columns of a file. An `Equation` is kept."""
-    if isinstance(item, Equation):
+def equation_from(item: object) -> World:
+    """Makes an equation of its text, or of a mapping with the columns of a file. A `World` is kept."""
+    if isinstance(item, World):
         return item
     row = {"equation": item} if isinstance(item, str) else item
     if not isinstance(row, Mapping):
@@ -70,7 +71,7 @@ def equation_from(item: object) -> Equation:
     return replace(equation, descriptions=descriptions, **options)
 
 
-def to_row(equation: Equation) -> dict[str, Any]:
+def to_row(equation: World) -> dict[str, Any]:
     """A row that `equation_from` reads back. Mappings are JSON text, so that all rows have one schema."""
     ranges = {
         name: [int(end) if end.denominator == 1 else show_exactly(end) for end in ends]

@@ -11,7 +11,7 @@ from inquiry_eval.datasets.files import arrow, documents, tables, workbooks
 from inquiry_eval.datasets.files.cells import Entry, refuse_thousands_point
 from inquiry_eval.datasets.files.columns import column
 from inquiry_eval.datasets.files.rows import equation_from
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.user_files import read_text
 
@@ -37,7 +37,7 @@ def names_a_source(text: str) -> bool:
     )
 
 
-def load_equations(source: str | os.PathLike[str], skipped: list[str] | None = None) -> list[Equation]:
+def load_equations(source: str | os.PathLike[str], skipped: list[str] | None = None) -> list[World]:
     """Every equation of a file, folder or dataset, in order. Raises one `InquiryError` for all bad rows.
 
     Args:
@@ -50,7 +50,7 @@ def load_equations(source: str | os.PathLike[str], skipped: list[str] | None = N
         raise InquiryError(f"{source}: it has more than the limit of {limits.EQUATIONS:,} equations")
     # In a file with decimal commas, 1.234 may be over a thousand.
     decimal_commas = any(_DECIMAL_COMMA.search(_range_text(item)) for _, item in entries)
-    equations: list[Equation] = []
+    equations: list[World] = []
     problems: list[str] = []
     for place, item in entries:
         try:

@@ -9,7 +9,7 @@ from inquiry_eval.datasets.files import notations
 from inquiry_eval.datasets.files.cells import is_blank, is_missing, kind_of, number_text, text_of
 from inquiry_eval.datasets.files.columns import field_of, folded
 from inquiry_eval.datasets.files.unsupported import NOT_REAL, says_real
-from inquiry_eval.equations.equation import variable_name
+from inquiry_eval.equations.domains import variable_name
 from inquiry_eval.errors import InquiryError, excerpt
 
 _PASSED_OVER = ("name", "symbol", "variables", "unit", "units")

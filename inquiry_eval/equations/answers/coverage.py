@@ -35,7 +35,10 @@ def check_cases(expression: Expression, ranges: Ranges, choices: Choices) -> Non
     It also raises if a named choice is used in any way but to compare an input with one of its own.
     """
     nodes = distinct_nodes(expression)
-    _check_choices(expression, nodes, {n: one for n, one in choices.items() if not isinstance(one, range)})
+    named = {name: listed for name, listed in choices.items() if not isinstance(listed, range)}
+    if not named and not any(map(is_cases, nodes)):
+        return
+    _check_choices(expression, nodes, named)
     if any(map(_may_fail, nodes)):
         for point in islice(_doubtful_points(expression, ranges, choices), _NODES_EVALUATED // len(nodes)):
             _check_at(expression, point)
@@ -55,9 +58,11 @@ def _check_choices(expression: Expression, nodes: list[Expression], named: Choic
                 value in named.get(name, ())
             ):
                 continue
-        name = next((one.name for one in parts if isinstance(one, Variable) and is_named(one)), None)
-        if name is None:
-            raise Unreadable(f"{plain(next(filter(is_named, parts)))} is not one of the variables")
+        name = next((one.name for one in parts if isinstance(one, Variable) and is_named(one)), "")
+        if not name:
+            raise Unreadable(
+                f"{plain(next(filter(is_named, parts)))} is neither a variable nor a choice of that input"
+            )
         listed = ", ".join(map(str, named[name]))
         raise Unreadable(
             f'{name} can only be compared with one of {listed}, as in {name} == "{named[name][0]}"'

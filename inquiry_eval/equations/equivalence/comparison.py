@@ -15,6 +15,7 @@ from inquiry_eval.equations.numeric.balls import (
     may_be_zero,
     precision,
 )
+from inquiry_eval.equations.numeric.fitting import agree_as_shown
 from inquiry_eval.equations.syntax.tree import Expression
 
 _AGREEING_BITS = 133  # 40 digits
@@ -49,6 +50,22 @@ def compare_at(answer: Expression, truth: Expression, point: Point, constant_bit
         except Unsettled:
             continue
     return Agreement.UNDECIDED
+
+
+def compare_as_shown(
+    answer: Expression, truth: Expression, point: Point, constant_bits: int, digits: int | None
+) -> Agreement:
+    """As `compare_at`, but they agree if only the rounding of the answer's constants sets them apart."""
+    exactly = compare_at(answer, truth, point, constant_bits)
+    if exactly not in (Agreement.DIFFER, Agreement.ANSWER_UNDEFINED):
+        return exactly
+    try:
+        with precision(PRECISIONS[0]):
+            return Agreement.AGREE if agree_as_shown(answer, truth, point, digits) else exactly
+    except Undefined:
+        return exactly
+    except Unsettled:
+        return Agreement.UNDECIDED
 
 
 def _compare(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Agreement:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
+from typing import Any
 
 from inquiry_eval.equations.equivalence.algebra import lowest_terms
 from inquiry_eval.equations.equivalence.points import Choices, Ranges
@@ -80,7 +81,7 @@ class Box:
     def _value(self, name: str, share: Fraction, number: int) -> Fraction:
         if name in self.listed:
             value = (values := self.values(name))[int(share * len(values))]
-            return Fraction(value) if isinstance(value, int) else value
+            return value if isinstance(value, Fraction) else Fraction(value)
         (low, _), (high, _) = self.ends[name]
         reach = 2 * 10 ** (number % 3)
         if low == -inf:
@@ -93,10 +94,12 @@ def regions(
 ) -> Iterator[tuple[Box, list[Expression]]]:
     """Yields boxes that cover the domain, each with what is left of the expressions inside it."""
     names = set().union(*map(variables, expressions))
-    listed = {name: one if isinstance(one, range) else sorted(one) for name, one in choices.items()}
+    listed: dict[str, Any] = {
+        name: one if isinstance(one, range) else sorted(one) for name, one in choices.items()
+    }
     ends: dict[str, tuple[End, End]] = {}
     for name in sorted(names):
-        bounds = listed.get(name) or ranges.get(name, (-inf, inf))
+        bounds = listed.get(name) or ranges.get(name) or (-inf, inf)
         ends[name] = (bounds[0], 0), (bounds[-1], 0)
     settler = _Settler(expressions)
     pending, boxes = [(Box(ends, listed), list(expressions))], 1

@@ -7,7 +7,7 @@ from functools import cache, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from inquiry_eval.equations.equation import Equation
+from inquiry_eval.equations.equivalence.points import Choices, Ranges
 from inquiry_eval.equations.numeric.balls import COMPARE
 from inquiry_eval.equations.numeric.evaluation import evaluate
 from inquiry_eval.equations.syntax.tree import (
@@ -40,16 +40,23 @@ _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
 _LOGIC = COMPARE | {"and": np.minimum, "or": np.maximum, "not": np.equal}
 
 
-def fixed_points(equation: Equation) -> Points:
-    """Each input's values: even over its range or, with none, from 0.01 to 1,000 and some negative."""
+def fixed_points(inputs: Sequence[str], ranges: Ranges, choices: Choices, count: int = POINTS) -> Points:
+    """Each input's values: even over its range or, with none, from 0.01 to 1,000 and some negative.
+
+    Listed values are dealt out evenly, so that every named choice is among them.
+    """
     points = {}
-    for place, name in enumerate(equation.inputs):
-        if name in equation.ranges:
-            low, high = map(as_float, equation.ranges[name])
-            points[name] = low + (high - low) * _draws("value", place)
+    for place, name in enumerate(inputs):
+        draws = _draws("value", place, count)
+        if name in choices:
+            listed, ranks = choices[name], draws.argsort().argsort().tolist()
+            points[name] = np.array([listed[rank * len(listed) // count] for rank in ranks], dtype=float)
+        elif name in ranges:
+            low, high = map(as_float, ranges[name])
+            points[name] = low + (high - low) * draws
         else:
-            signs = np.where(_draws("sign", place) < 0.25, -1, 1)
-            points[name] = signs * 10 ** (5 * _draws("value", place) - 2)
+            signs = np.where(_draws("sign", place, count) < 0.25, -1, 1)
+            points[name] = signs * 10 ** (5 * draws - 2)
     return points
 
 
@@ -111,6 +118,6 @@ def as_float(value: Fraction | None) -> float:
 
 
 @cache
-def _draws(purpose: str, place: int) -> Floats:
+def _draws(purpose: str, place: int, count: int) -> Floats:
     # Keyed by an input's place, so that renaming the inputs moves no point.
-    return np.array([seeded_unit("prediction", purpose, place, index) for index in range(POINTS)])
+    return np.array([seeded_unit("prediction", purpose, place, index) for index in range(count)])

@@ -1,5 +1,6 @@
 """Rounds numbers and writes them, as the learner sees them or with nothing lost."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -8,6 +9,7 @@ from typing import Any
 from inquiry_eval.seeding import seeded_below
 
 UNDEFINED = "undefined"
+CHOICE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_ -]{0,63}")
 _MOST_LEADING_ZEROS = 12
 
 

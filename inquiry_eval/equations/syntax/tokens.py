@@ -9,6 +9,7 @@ from inquiry_eval import limits
 from inquiry_eval.equations.syntax.functions import BUILT_IN, LIBRARY_FUNCTIONS
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import FRACTION, OVER, UPRIGHT_E
+from inquiry_eval.equations.syntax.numbers import CHOICE_NAME
 from inquiry_eval.errors import Unreadable, excerpt
 
 
@@ -28,7 +29,7 @@ _TOKEN = re.compile(
 _SIGNS = {sign: Token("sign", sign) for sign in "-+*/^()[]{},|" + FRACTION + OVER} | {
     "**": Token("sign", "^")
 }
-QUOTED = r"""(?:"[A-Za-z][\w -]{0,63}"|'[A-Za-z][\w -]{0,63}')"""
+QUOTED = f"(?:\"{CHOICE_NAME.pattern}\"|'{CHOICE_NAME.pattern}')"
 # The signs and words of conditions count only in a text that has one of these, so `in` can be i times n.
 _CONDITIONAL = re.compile(r"\bif\b|\b(?:Piecewise|Cases|where)\(|[<>=≤≥≠].*\?.*:", re.DOTALL)
 _LOGIC = (
