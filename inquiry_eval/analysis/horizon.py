@@ -138,11 +138,13 @@ class Horizon(Estimate):
         return np.asarray(_chances(np.log2(self.best / np.asarray(levels)))[0] @ self.shapes)
 
 
-def fit_horizon(outcomes: Iterable[LevelResult]) -> Horizon:
+def fit_horizon(outcomes: Iterable[LevelResult], margin: float = 0.0) -> Horizon:
     """The horizon with its interval, or only a bound if it lies beyond the levels tried.
 
     Args:
         outcomes: One for each distinct equation, as `by_equation` gives them.
+        margin: A further 95% margin of the share solved, from what moves all equations together, such as
+            the choice of a cohort's people.
     """
     shares = defaultdict(list)
     for level, share in outcomes:
@@ -160,6 +162,9 @@ def fit_horizon(outcomes: Iterable[LevelResult]) -> Horizon:
     support -= support.max()
     peak = support.argmax()
     best = float(2 ** LOG_HORIZONS[peak])
+    shapes = weights[peak] / weights[peak].sum()
+    if margin:
+        support = _blurred(support, margin / _gain_from_a_doubling(best, shapes, counts))
 
     side = _side(best, counts)
     low, high = _ends(LOG_HORIZONS, support, _BOUND_DROP if side else _INTERVAL_DROP)
@@ -168,7 +173,6 @@ def fit_horizon(outcomes: Iterable[LevelResult]) -> Horizon:
         low, high = 0, max(high, counts[0].level)
     elif side > 0:
         low, high = min(low, counts[-1].level), math.inf
-    shapes = weights[peak] / weights[peak].sum()
     return Horizon(None if side else best, low if low >= 1 else 0, high, counts, best, support, shapes)
 
 
@@ -204,6 +208,19 @@ def equal_horizons_p(first: Horizon, second: Horizon) -> float:
     if first.value is None or second.value is None:
         return math.exp(-drop)
     return math.erfc(math.sqrt(drop * _CHI_SQUARED_DROP / _INTERVAL_DROP))
+
+
+def _gain_from_a_doubling(best: float, shapes: Floats, counts: tuple[LevelCount, ...]) -> float:
+    """How much the share solved of these equations grows as the horizon doubles, around the best."""
+    levels, _, tried = np.array(counts).T
+    higher, lower = (_chances(np.log2(best / levels) + shift)[0] @ shapes for shift in (0.5, -0.5))
+    return max(1e-6, float(np.average(higher - lower, weights=tried)))
+
+
+def _blurred(support: Floats, doublings: float) -> Floats:
+    """The support if the horizon may also be off by a normal error, with a 95% margin of `doublings`."""
+    shifts = np.subtract.outer(LOG_HORIZONS, LOG_HORIZONS) / doublings
+    return np.asarray((support - _INTERVAL_DROP * shifts**2).max(axis=1))
 
 
 def _bounded_support(horizon: Horizon) -> Floats:

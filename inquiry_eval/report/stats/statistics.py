@@ -32,7 +32,7 @@ class Mean(NamedTuple):
 
 def proportion(shares: ArrayLike, clusters: ArrayLike) -> Interval:
     """Wilson's interval at the effective sample size. Each share is one equation's, from 0 to 1."""
-    values, groups = np.asarray(shares, float), _numbered(clusters)
+    values, groups = np.asarray(shares, float), numbered(clusters)
     if not len(values):
         return Interval(nan, nan, nan)
     share, size = float(values.mean()), float(len(values))
@@ -40,7 +40,11 @@ def proportion(shares: ArrayLike, clusters: ArrayLike) -> Interval:
         return Interval(share, 0.0, 1.0)
     if variance := clustered_variance(values, groups):
         size = min(size, share * (1 - share) / variance)
-    weight = _quantile(groups) ** 2 / size
+    return wilson(share, size, _quantile(groups))
+
+
+def wilson(share: float, size: float, quantile: float) -> Interval:
+    weight = quantile**2 / size
     centre = (share + weight / 2) / (1 + weight)
     half = sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
     return _bounded(share, centre, half, 0.0)
@@ -48,7 +52,7 @@ def proportion(shares: ArrayLike, clusters: ArrayLike) -> Interval:
 
 def difference(changes: ArrayLike, clusters: ArrayLike) -> Interval:
     """The mean of paired changes, each from -1 to 1, with its interval."""
-    values, groups = np.asarray(changes, float), _numbered(clusters)
+    values, groups = np.asarray(changes, float), numbered(clusters)
     if not len(values):
         return Interval(nan, nan, nan)
     if groups.max() == 0:
@@ -79,7 +83,7 @@ def sign_flip_p(changes: ArrayLike, clusters: ArrayLike) -> float:
     all the ways to flip those signs that give a total at least as far from 0. Where each cluster is one
     equation, tried once, this is McNemar's test.
     """
-    values, groups = np.asarray(changes, float), _numbered(clusters)
+    values, groups = np.asarray(changes, float), numbered(clusters)
     totals = np.bincount(groups, values)
     nets = np.rint(np.append(totals, _counterweight(values, len(totals))) * _PARTS).astype(int)
     if not nets.any():
@@ -124,7 +128,7 @@ def mean_and_sem(values: ArrayLike) -> Mean:
     return Mean(float(known.mean()) if count else nan, sem, count)
 
 
-def _numbered(clusters: ArrayLike) -> NDArray[np.intp]:
+def numbered(clusters: ArrayLike) -> NDArray[np.intp]:
     return np.unique(np.asarray(clusters, str), return_inverse=True)[1]
 
 
