@@ -26,7 +26,12 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
         **{f"episodes_ratio_slope_{slope}": (0, 0.5) for slope in (1, 2, 4)},
     },
     "significance": dict.fromkeys(("core", "three", "two_horizons", "best_of_nine_horizons"), (0, 0.06)),
-    "cohorts": {"min_coverage": (0.92, 1), "max_false_findings": (0, 0.07), "min_horizon_coverage": (0.92, 1)},
+    "cohorts": {
+        "min_coverage": (0.92, 1),
+        "max_false_findings": (0, 0.06),
+        "max_false_findings_against_a_model": (0, 0.06),
+        "min_horizon_coverage": (0.92, 1),
+    },
     "ladder": {
         f"{name}_{figure}": (0, most)
         for name in ("ladder", "ladder_functions")

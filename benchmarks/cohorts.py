@@ -1,4 +1,4 @@
-"""By simulation: how often a cohort's intervals hold the truth, and how often equal cohorts seem to differ."""
+"""By simulation: how often a cohort's intervals hold the truth, and how often equals seem to differ."""
 
 from itertools import product
 
@@ -27,7 +27,9 @@ def played(random, players, equations, ease, people_sd):
     """Each equation's share solved by new people, and the spread that they add."""
     ability = random.normal(0, people_sd, players.max() + 1)
     correct = random.random(len(players)) < expit(ease[equations] + ability[players])
-    return np.bincount(equations, correct) / np.bincount(equations), between_people(correct, equations, players)
+    return np.bincount(equations, correct) / np.bincount(equations), between_people(
+        correct, equations, players
+    )
 
 
 def rates(design, population, runs: int) -> dict[str, float]:
@@ -46,7 +48,13 @@ def rates(design, population, runs: int) -> dict[str, float]:
         model_p = cohort_difference(model - first, clusters, [spread])[1]
         covered = [one.low <= truth <= one.high for one in (wide, plain)]
         found.append([*covered, p < ALPHA, plain_p < ALPHA, model_p < ALPHA])
-    names = ("coverage", "coverage_without_people", "false_findings", "false_findings_without_people", "false_findings_against_a_model")
+    names = (
+        "coverage",
+        "coverage_without_people",
+        "false_findings",
+        "false_findings_without_people",
+        "false_findings_against_a_model",
+    )
     return dict(zip(names, np.mean(found, axis=0), strict=True))
 
 

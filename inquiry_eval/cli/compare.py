@@ -93,7 +93,8 @@ def _paired(comparison: Comparison) -> Iterator[str]:
     yield f"  B - A {percent(change.value, '+'):>6} points  {interval(change, '+')}"
     gained, lost = comparison.gained, comparison.lost
     p = p_value(comparison.p_value or 0)
-    yield f"Exact test by structure: {len(gained)} gained, {len(lost)} lost, p = {p}"
+    test = "t-test by structure and person" if comparison.people else "Exact test by structure"
+    yield f"{test}: {len(gained)} gained, {len(lost)} lost, p = {p}"
     for title, pairs in (("Gained by B", gained), ("Lost by B", lost)):
         if pairs:
             yield f"\n{title}"
@@ -104,6 +105,9 @@ def _changed_sides(pair: Pair) -> str:
     from inquiry_eval.report.text import one_line
 
     line = f"  {one_line(pair.sample_id)}  {one_line(pair.equation)}"
+    if len(pair.first) != len(pair.second):
+        before, after = (f"{sum(side):.0f} of {len(side)}" for side in (pair.first, pair.second))
+        return f"{line}  ({before} -> {after})"
     if len(pair.first) == 1:
         return line
     return f"{line}  ({sum(pair.first):.0f} -> {sum(pair.second):.0f} of {len(pair.first)} attempts)"

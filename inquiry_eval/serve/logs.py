@@ -91,7 +91,7 @@ class Logbook:
             eval_id=name,
             run_id=name,
             task_id=name,
-            task="inquiry_eval/inquiry",
+            task=f"inquiry_eval/inquiry_{player.lab.name}",
             task_registry_name="inquiry_eval/inquiry",
             task_display_name=task.display_name,
             task_version=task.version,

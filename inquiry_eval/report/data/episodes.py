@@ -89,7 +89,8 @@ def _lacks_something(summary: EvalSampleSummary) -> bool:
 
 
 def _row(sample: LoggedSample) -> Row:
-    about = {name: sample.metadata.get(name) for name in ("equation_key", "structure", "variables", "level")}
+    described = ("equation_key", "structure", "variables", "level", "player")
+    about = {name: sample.metadata.get(name) for name in described}
     status = status_of(sample)
     row = {"equation": sample.target, "status": status} | about | _tokens(sample)
     if status != "scored":

@@ -16,7 +16,8 @@ from inquiry_eval.report.data.episodes import OWN_SCORE, Row, episode_rows, read
 from inquiry_eval.report.data.identity import ADAPTIVE, UNSET, Identity, as_text, identity_of
 from inquiry_eval.report.data.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
 from inquiry_eval.report.data.names import Name, names_for
-from inquiry_eval.report.stats.statistics import Interval, proportion
+from inquiry_eval.report.stats.cohorts import Spread, between_people, cohort_proportion
+from inquiry_eval.report.stats.statistics import Interval
 from inquiry_eval.report.text import one_line, without_paths
 
 _COLUMNS = {
@@ -29,7 +30,7 @@ _COLUMNS = {
     **dict.fromkeys(("answer", "outcome", "end", "limit", "deciding_limit"), object),
     **dict.fromkeys(("diagnosis", "reason", "error", "labelled_by"), object),
     **dict.fromkeys(("calls", "input_tokens", "output_tokens"), float),
-    **dict.fromkeys(("decoding", "candidates"), object),
+    **dict.fromkeys(("decoding", "candidates", "player"), object),
 }
 _STATUSES = {"scored": "scored", "error": "errored", "unfinished": "unfinished", "excluded": "excluded"}
 # Inspect's marks for correct, partly correct, incorrect and no answer.
@@ -89,14 +90,22 @@ class Condition:
 
     @cached_property
     def accuracy(self) -> Interval:
-        return proportion(self.equations["correct"], self.equations["structure"])
+        return cohort_proportion(self.equations["correct"], self.equations["structure"], self.people())
+
+    def people(self, equations: Iterable[str] | None = None) -> Spread | None:
+        """For a cohort, the spread that its people add to its accuracy on these equations, or on all."""
+        if not self.has("player"):
+            return None
+        own = self.scored if equations is None else self.scored[self.scored["equation_id"].isin([*equations])]
+        return between_people(own["correct"], own["equation_id"], own["player"])
 
     @cached_property
     def horizon(self) -> Horizon | None:
         """The fitted horizon, or None unless it ran on a ladder."""
         if not self.has("level"):
             return None
-        return fit_horizon(zip(map(int, self.equations["level"]), self.equations["correct"], strict=True))
+        outcomes = zip(map(int, self.equations["level"]), self.equations["correct"], strict=True)
+        return fit_horizon(outcomes, people.margin if (people := self.people()) else 0)
 
     @cached_property
     def counts(self) -> dict[str, int]:

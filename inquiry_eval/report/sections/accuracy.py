@@ -31,8 +31,8 @@ from inquiry_eval.report.sections.section import (
     with_accuracy,
 )
 from inquiry_eval.report.stats.baselines import baseline_name
+from inquiry_eval.report.stats.cohorts import between_people, cohort_proportion
 from inquiry_eval.report.stats.comparison import Contrast
-from inquiry_eval.report.stats.statistics import proportion
 from inquiry_eval.report.text import counted, lines, percent, with_interval
 
 _MOST_CYCLES = 10
@@ -101,7 +101,8 @@ def against_baselines(contrasts: Sequence[Contrast]) -> Section | None:
         "Each guide against its baseline",
         "The gain is the guide's accuracy minus its baseline's, in points, on the equations that both have, "
         "with a 95% interval. An equation is gained if the guide solved it more often than the baseline, and "
-        f"lost if less often. p is from an exact test that flips whole structures. {HOW_TESTED}",
+        "lost if less often. p is from an exact test that flips whole structures, or for a cohort of people "
+        f"from a t-test. {HOW_TESTED}",
         table_of(data, shown, prose=["Cautions"], optional=["Cautions"]),
         figure_of(Chart("dots", marks, axis, example_series(measured), colours, scale="signed")),
     )
@@ -121,7 +122,9 @@ def by_inputs(conditions: Sequence[Condition]) -> Section | None:
         )
         for size in map(int, np.unique(inputs)):
             chosen = inputs == size
-            estimate = proportion(correct[chosen], structure[chosen])
+            estimate = cohort_proportion(
+                correct[chosen], structure[chosen], one.people(one.equations.index[chosen])
+            )
             counts = {"variables": size, "equations": int(chosen.sum())}
             data.append(columns_of(one) | counts | accuracy_columns(estimate))
             shown.append(line(one, {series[size]: accuracy_cell(one, estimate)}))
@@ -140,13 +143,14 @@ def by_cycle(conditions: Sequence[Condition]) -> Section | None:
         return None
     data, shown, marks = [], [], []
     for one, count in cycles.items():
-        episodes = one.scored.loc[one.scored["solved"].notna(), ["equation_id", "solved_cycle"]]
+        episodes = one.scored.loc[one.scored["solved"].notna(), ["equation_id", "solved_cycle", "player"]]
         names, equation = np.unique(episodes["equation_id"].to_numpy(str), return_inverse=True)
         solved_at, structures = episodes["solved_cycle"].to_numpy(), one.equations["structure"][names]
         final = {f"final_{key}": value for key, value in accuracy_columns(one.accuracy).items()}
         for cycle in range(1, count + 1):
             shares = np.bincount(equation, solved_at <= cycle) / np.bincount(equation)
-            estimate = proportion(shares, structures)
+            people = between_people(solved_at <= cycle, equation, episodes["player"])
+            estimate = cohort_proportion(shares, structures, people)
             data.append(columns_of(one) | {"cycle": cycle} | accuracy_columns(estimate) | final)
             shown.append(line(one, {f"Cycle {cycle}": accuracy_cell(one, estimate)}))
             marks.append(percent_mark(panel(one), cycle, one.name.variant, [estimate.value]))

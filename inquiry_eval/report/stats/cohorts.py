@@ -11,7 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
-from inquiry_eval.report.stats.statistics import ALPHA, Interval, clustered_variance, degrees_of_freedom, numbered, wilson
+from inquiry_eval.report.stats.statistics import (
+    ALPHA,
+    Interval,
+    clustered_variance,
+    degrees_of_freedom,
+    numbered,
+    proportion,
+    wilson,
+)
 
 
 class Spread(NamedTuple):
@@ -49,8 +57,10 @@ def between_people(correct: ArrayLike, equations: ArrayLike, players: ArrayLike)
     return Spread(float(max(least, by_person - counted)), max(1.0, float(1 / (shares**2).sum() - 1)))
 
 
-def cohort_proportion(shares: ArrayLike, clusters: ArrayLike, people: Spread) -> Interval:
-    """Wilson's interval at the effective sample size that equations and people leave together."""
+def cohort_proportion(shares: ArrayLike, clusters: ArrayLike, people: Spread | None) -> Interval:
+    """As `proportion`, at the effective sample size that the equations and any people leave together."""
+    if people is None:
+        return proportion(shares, clusters)
     share, spread = float(np.mean(shares)), _total(shares, clusters, [people])
     if spread is None:
         return Interval(share, 0.0, 1.0)
@@ -59,7 +69,9 @@ def cohort_proportion(shares: ArrayLike, clusters: ArrayLike, people: Spread) ->
     return wilson(share, size, spread.quantile)
 
 
-def cohort_difference(changes: ArrayLike, clusters: ArrayLike, people: Sequence[Spread]) -> tuple[Interval, float]:
+def cohort_difference(
+    changes: ArrayLike, clusters: ArrayLike, people: Sequence[Spread]
+) -> tuple[Interval, float]:
     """The mean of paired changes with its interval, and its two-sided p-value, by Welch's t-test."""
     # A model has few attempts at an equation, so it gets the imagined gain and loss of `difference`.
     imagined = [Spread(2 / (np.size(changes) + 2) ** 2, inf)] if len(people) == 1 else []
@@ -71,10 +83,13 @@ def cohort_difference(changes: ArrayLike, clusters: ArrayLike, people: Sequence[
 
 
 def _total(values: ArrayLike, clusters: ArrayLike, people: Sequence[Spread]) -> Spread | None:
-    """Adds the variance between structures, with Satterthwaite's degrees of freedom. None for one structure."""
+    """Adds the variance between structures, with Satterthwaite's freedom. None for one structure."""
     groups = numbered(clusters)
     if not groups.any():
         return None
-    parts = [Spread(clustered_variance(np.asarray(values, float), groups), degrees_of_freedom(groups)), *people]
+    parts = [
+        Spread(clustered_variance(np.asarray(values, float), groups), degrees_of_freedom(groups)),
+        *people,
+    ]
     variance = sum(one.variance for one in parts)
     return Spread(variance, variance**2 / sum(one.variance**2 / one.freedom for one in parts))

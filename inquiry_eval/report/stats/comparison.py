@@ -10,7 +10,8 @@ from inquiry_eval.analysis.horizon import Estimate, equal_horizons_p, horizon_ra
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.report.data.logs import Logs
 from inquiry_eval.report.data.results import Condition, read_results
-from inquiry_eval.report.stats.statistics import ALPHA, Interval, difference, holm, proportion, sign_flip_p
+from inquiry_eval.report.stats.cohorts import Spread, cohort_difference, cohort_proportion
+from inquiry_eval.report.stats.statistics import ALPHA, Interval, difference, holm, sign_flip_p
 from inquiry_eval.report.text import counted, one_line
 
 _MOST_LISTED = 12
@@ -19,7 +20,7 @@ _MOST_SIZES = 6
 
 @dataclass(frozen=True)
 class Pair:
-    """One equation, with as many attempts on either side."""
+    """One equation, with as many attempts on either side unless a side is a cohort."""
 
     sample_id: str
     equation: str
@@ -29,7 +30,8 @@ class Pair:
 
     @property
     def change(self) -> float:
-        return (sum(self.second) - sum(self.first)) / len(self.first)
+        ours, theirs = len(self.first), len(self.second)
+        return (sum(self.second) * ours - sum(self.first) * theirs) / (ours * theirs)
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,19 @@ class Comparison:
         pairs = []
         for key, (name, equation, structure, ours) in self.first.attempts.items():
             if other := self.second.attempts.get(key):
-                # The test needs the two sides to be alike under chance, so spare attempts are left out.
-                count = min(len(ours), len(other.results))
+                # The exact test needs the two sides to be alike under chance, so it drops spare attempts.
+                count = None if self.people else min(len(ours), len(other.results))
                 pairs.append(Pair(name, equation, structure, ours[:count], other.results[:count]))
         return sorted(pairs, key=lambda pair: pair.sample_id)
+
+    @cached_property
+    def people(self) -> dict[Condition, Spread]:
+        """For each side that is a cohort, the spread of its people on the equations that both have."""
+        shared = self.first.attempts.keys() & self.second.attempts.keys()
+        spreads = {
+            run: run.people(run.attempts[key].id for key in shared) for run in (self.first, self.second)
+        }
+        return {run: spread for run, spread in spreads.items() if spread}
 
     @property
     def is_adaptive(self) -> bool:
@@ -59,6 +70,8 @@ class Comparison:
     @cached_property
     def p_value(self) -> float | None:
         """The one test of this comparison, or None if the runs have nothing to be compared on."""
+        if self.pairs and self.people:
+            return self._with_people[1]
         if self.pairs:
             return sign_flip_p([pair.change for pair in self.pairs], self.structures)
         if self.first.horizon and self.second.horizon:
@@ -74,14 +87,25 @@ class Comparison:
 
     @property
     def accuracies(self) -> tuple[Interval, Interval]:
+        first, second = (
+            [fmean(pair.first) for pair in self.pairs],
+            [fmean(pair.second) for pair in self.pairs],
+        )
         return (
-            proportion([fmean(pair.first) for pair in self.pairs], self.structures),
-            proportion([fmean(pair.second) for pair in self.pairs], self.structures),
+            cohort_proportion(first, self.structures, self.people.get(self.first)),
+            cohort_proportion(second, self.structures, self.people.get(self.second)),
         )
 
     @cached_property
     def difference(self) -> Interval:
+        if self.pairs and self.people:
+            return self._with_people[0]
         return difference([pair.change for pair in self.pairs], self.structures)
+
+    @cached_property
+    def _with_people(self) -> tuple[Interval, float]:
+        changes = [pair.change for pair in self.pairs]
+        return cohort_difference(changes, self.structures, [*self.people.values()])
 
     @property
     def structures(self) -> list[str]:
@@ -112,9 +136,8 @@ class Comparison:
                 f"The runs differ in equations: {len(ours) - both:,} are scored only in A and "
                 f"{len(theirs) - both:,} only in B. Only the {both:,} in both are compared."
             )
-        if spare := sum(
-            abs(len(ours[key].results) - len(theirs[key].results)) for key in ours.keys() & theirs
-        ):
+        spare = sum(abs(len(ours[key].results) - len(theirs[key].results)) for key in ours.keys() & theirs)
+        if spare and not self.people:
             found["epochs"] = (
                 "The runs differ in epochs. Each equation is compared on as many attempts as both have, "
                 f"which leaves out {counted(spare, 'episode')}."
