@@ -7,6 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import ToolCall
+from inquiry_eval.equations.syntax.numbers import Choice
 from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.steps import ToolUse
 
@@ -34,13 +35,15 @@ class Outside(ABC):
         return ""
 
 
-def observed_data(notebook: Notebook) -> dict[str, list[float]]:
+def observed_data(notebook: Notebook) -> dict[str, list[float | str]]:
     """A column for each variable, as a learner's code gets it."""
     rows = [{**seen.values, notebook.output: seen.result} for seen in notebook.observations]
-    return {name: [_float(row[name]) for row in rows] for name in (*notebook.inputs, notebook.output)}
+    return {name: [_cell(row[name]) for row in rows] for name in (*notebook.inputs, notebook.output)}
 
 
-def _float(value: Fraction | None) -> float:
+def _cell(value: Fraction | None) -> float | str:
+    if isinstance(value, Choice):
+        return value.name
     if value is None:
         return math.nan
     if abs(value) > sys.float_info.max:

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
 from inquiry_eval.chat.writing.tool_calls import call_for
+from inquiry_eval.equations.equivalence.points import snapped
 from inquiry_eval.equations.numeric.evaluation import Point, evaluate
 from inquiry_eval.equations.syntax.numbers import show
 from inquiry_eval.equations.syntax.tree import Number, Variable, add, multiply, plain
@@ -41,7 +42,7 @@ class Learner:
         if self.is_blind:
             view = replace(view, seen=())
         player = self.on_the_ladder if self.on_the_ladder and view.ranges and view.digits else self
-        steps = player._steps(view)
+        steps = (player if view.inputs else _WITHOUT_NUMBERS)._steps(view)
         if with_tools:
             return Message("assistant", "", tuple(map(call_for, steps)))
         return Message("assistant", "\n".join(map(written, steps)))
@@ -66,7 +67,8 @@ class Learner:
 def _allowed(point: Point, view: View) -> Point:
     """Equal values stay equal, so an experiment that changes one input still does."""
     outside = {name for name, (low, high) in view.ranges.items() if not low <= point[name] <= high}
-    return {**point, **{name: into_range(point[name], view.ranges[name]) for name in outside}}
+    moved = {name: into_range(point[name], view.ranges[name]) for name in outside}
+    return {**snapped({**point, **moved}, view.whole), **view.held}
 
 
 def _account(view: View) -> str:
@@ -125,6 +127,13 @@ _CLIMBER = Learner(
     lambda view: searched_guess(view) or _fit_to_latest(view),
     has_searched_enough,
     in_profile=profile.CLIMBER,
+)
+
+# Where every input is named there is nothing to vary, so the answer is the one value seen.
+_WITHOUT_NUMBERS = Learner(
+    lambda view: {},
+    lambda view: f"{view.output} = {show((view.seen and view.seen[-1][1]) or Fraction(0))}",
+    lambda view: bool(view.seen),
 )
 
 LEARNERS = {

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.chat.writing.opening import ALLOWED_RANGES, DISTRACTORS, NOISE, PRECISION
+from inquiry_eval.chat.writing.opening import ALLOWED_RANGES, CHOICES, DISTRACTORS, NOISE, PRECISION
 from inquiry_eval.chat.writing.wording import kinds_asked_for
-from inquiry_eval.equations.syntax.numbers import UNDEFINED, rounded
+from inquiry_eval.equations.syntax.numbers import UNDEFINED, Choice, rounded, value_from
 from inquiry_eval.errors import InquiryError
 
 Seen = tuple[tuple[Fraction, ...], Fraction | None]
 
 _NAMES = re.compile(r"^Inputs: (.+)\nOutput: (\w+)$", re.MULTILINE)
 _RANGE = re.compile(r"(\w+) from (\S+) to ([^\s,]+)")
+_WHOLE = re.compile(r"(\w+) is a whole number from (-?\d+) to (-?\d+)(?: in steps of (\d+))?")
+_NAMED = re.compile(r"(\w+) is one of ([^,]+)")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class View:
     stated: tuple[str, ...]
     rejected: frozenset[str]
     wanted: frozenset[type]
+    whole: Mapping[str, range] = field(default_factory=dict)
+    """The inputs that take only whole numbers."""
+    held: Mapping[str, Choice] = field(default_factory=dict)
+    """The first choice of each named input. Those are not among `inputs`, and no learner varies them."""
 
 
 def view_of(messages: Sequence[Message]) -> View:
@@ -55,7 +61,7 @@ def view_of(messages: Sequence[Message]) -> View:
     for line in lines:
         label, _, rest = line.partition(": ")
         if label == "Experiment" and rest.startswith("set("):
-            given |= {name: Fraction(value) for name, value in re.findall(r"(\w+)=([^,)]+)", rest)}
+            given |= {name: value_from(value) for name, value in re.findall(r"(\w+)=([^,)]+)", rest)}
         elif label == "Observation" and rest.startswith("{"):
             seen.append(_seen(rest, inputs, given))
         elif label in ("Hypothesis", "Submitted for you"):
@@ -66,8 +72,10 @@ def view_of(messages: Sequence[Message]) -> View:
     labelled = (line.partition(": ") for line in task.split("\n\n")[0].split("\n"))
     facts = {label: rest.partition(". ")[0] for label, _, rest in labelled}
     bounds = _RANGE.findall(facts.get(ALLOWED_RANGES, ""))
+    held = {name: Choice(first) for name, first in _NAMED.findall(facts.get(CHOICES, ""))}
+    whole = _WHOLE.findall(facts.get(CHOICES, ""))
     return View(
-        inputs,
+        tuple(name for name in inputs if name not in held),
         headers[-1][2],
         float(facts.get(NOISE, "0%").removesuffix("%")) / 100,
         DISTRACTORS in facts,
@@ -77,15 +85,18 @@ def view_of(messages: Sequence[Message]) -> View:
         tuple(stated),
         frozenset(rejected),
         kinds_asked_for(messages[-1].content),
+        {name: range(int(low), int(high) + 1, int(step or 1)) for name, low, high, step in whole},
+        held,
     )
 
 
 def _seen(text: str, inputs: tuple[str, ...], given: dict[str, Fraction]) -> Seen:
     """An Observation rounds its inputs, so a given experiment's exact values stand in where they agree."""
     *values, result = (pair.partition(": ")[2] for pair in text.strip("{}").split(", "))
-    shown = dict(zip(inputs, map(Fraction, values), strict=True))
+    shown = dict(zip(inputs, map(value_from, values), strict=True))
     exact = (
         given[name] if name in given and rounded(given[name]) == value else value
         for name, value in shown.items()
+        if not isinstance(value, Choice)
     )
     return tuple(exact), None if result == UNDEFINED else Fraction(result)

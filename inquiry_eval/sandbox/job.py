@@ -38,7 +38,7 @@ def command() -> list[str]:
     return ["python3", "-c", _IGNORE_WORKING_FOLDER + source]
 
 
-def job(code: str, data: Mapping[str, list[float]], limits: Limits) -> str:
+def job(code: str, data: Mapping[str, list[float | str]], limits: Limits) -> str:
     """The JSON that the runner reads from its standard input."""
     code = code.replace("\r\n", "\n")
     if code.lstrip("\n").startswith((" ", "\t")):

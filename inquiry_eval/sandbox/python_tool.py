@@ -83,7 +83,7 @@ def refuse_local_sandbox() -> None:
         raise InquiryError(_NOT_ISOLATED)
 
 
-async def run_python(code: str, data: Mapping[str, list[float]]) -> str:
+async def run_python(code: str, data: Mapping[str, list[float | str]]) -> str:
     """Runs the learner's code in this sample's sandbox, and returns the text for the learner.
 
     Args:

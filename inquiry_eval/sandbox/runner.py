@@ -234,14 +234,14 @@ def explain_refusal(event: str, arguments: tuple[Any, ...]) -> None:
         raise PermissionError("The code has no network.")
 
 
-def run(code: str, data: dict[str, list[float]]) -> None:
+def run(code: str, data: dict[str, list[float | str]]) -> None:
     """Runs the code as a notebook would: the value of a last bare expression is printed."""
     import numpy
 
     linecache.cache[SOURCE] = (len(code), None, code.splitlines(keepends=True), SOURCE)
     names = {
         "__name__": "__main__",
-        "data": {name: numpy.array(column, dtype=float) for name, column in data.items()},
+        "data": {name: numpy.array(column) for name, column in data.items()},
     }
     module = ast.parse(code, SOURCE)
     last = module.body[-1] if module.body else None

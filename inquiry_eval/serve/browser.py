@@ -157,12 +157,12 @@ _WRITTEN: WeakKeyDictionary[Conversation, _Written] = WeakKeyDictionary()
 
 def _field(name: str, notebook: Notebook, run: list[Observation]) -> dict[str, Any]:
     """An input's field, filled in with its value in the latest experiment."""
-    bounds = notebook.ranges.get(name, ())
+    bounds, listed = notebook.ranges.get(name, ()), notebook.choices.get(name, ())
     return {
         "name": name,
         "value": show_exactly(run[-1].values[name]) if run else "",
         "range": " to ".join(map(show_exactly, bounds)),
-        "choices": [],
+        "choices": [] if isinstance(listed, range) else [*map(str, listed)],
     }
 
 

@@ -156,8 +156,8 @@ def test_parquet_loads_the_columns_that_mark_the_output_or_change_the_task():
     row = {"expression": "2*a", "symbols": ["b", "a"], "symbol_properties": ["O", "V"]}
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row | {"tolerance": None}]), "f.parquet")
     assert load_equations("f.parquet") == [Equation.parse("b = 2*a")]
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row | {"tolerance": 0.1}]), "f.parquet")
-    with pytest.raises(InquiryError, match="row 1: 'tolerance' would change the task"):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row | {"noise": 0.1}]), "f.parquet")
+    with pytest.raises(InquiryError, match="row 1: 'noise' would change the task"):
         load_equations("f.parquet")
 
 

@@ -255,11 +255,8 @@ def test_a_list_of_variables_may_hold_an_output_that_the_equation_names(text):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"constants": {"a": 9.81}},
-        {"Constants (SI)": "a"},
         {"const_values": [9.81]},
         {"params": "a=9.81"},
-        {"tolerance": 0.01},
         {"tolerence": "1%"},
         {"relTol": "0,01"},
         {"noise_level": 0.1},
@@ -269,20 +266,17 @@ def test_a_list_of_variables_may_hold_an_output_that_the_equation_names(text):
         {"fixed": '{"a": 9.81}'},
         {"settings": {"tolerance": 0.1}},
         {"condition": "0 < m <= 3"},
-        {"m_type": "int"},
         {"M_TYPE": "whole"},
         {"v1_type": "int"},
         {"input_types": ["float", "int"]},
-        {"types": "m: int; a: float"},
-        {"choices": {"m": [1, 2, 3]}},
-        {"inputs": {"a": None, "m": {"type": "integer", "range": [1, 5]}}},
         {"inputs": [{"name": "a"}, {"name": "m", "type": "constant"}]},
-        {"inputs": "m: int, a: float"},
         {"inputs": {"m": None, "a": {"value": 9.81}}},
     ],
 )
 def test_a_key_that_would_change_the_task_is_refused(columns):
-    with pytest.raises(InquiryError, match=r"would change the task|only real numbers|unknown key 'value'"):
+    with pytest.raises(
+        InquiryError, match=r"would change the task|has the type 'constant'|unknown key 'value'"
+    ):
         newton(**columns)
 
 

@@ -123,7 +123,7 @@ def test_a_name_that_is_also_a_column_loses_no_equation(load):
         (
             "f.yaml",
             "constants: {g: 9.8}\nequations: [y = g*x]\n",
-            "line 1: 'constants' would change the task",
+            "line 1: 'constants' is outside 'equations'",
         ),
         ("f.csv", "tolerance,0.01\nname,equation\na,y = x\n", "line 1: 'tolerance' would change the task"),
     ],

@@ -174,8 +174,16 @@ def test_geometry(installed, tmp_path):
     assert log.eval.metadata["inquiry"]["equations_from"]["name"] == "inquiry-geometry"
 
 
+def test_ramp(installed):
+    (problem,) = Lab(equations="ramp").problems
+    grip = "0.1 if surface == ice else 0.4 if surface == wood else 0.9"
+    slides = f"9.8*mass*(sin(angle*pi/180) - ({grip})*cos(angle*pi/180))"
+    assert problem.equation.grade(f"max(0, {slides})") == "correct"
+    assert problem.equation.grade(slides) == "incorrect"
+
+
 @pytest.mark.parametrize(
-    "name", ["predict", "fading-hints", "counterexample", "geometry", "socratic", "vote", "reflect"]
+    "name", ["predict", "fading-hints", "counterexample", "geometry", "ramp", "socratic", "vote", "reflect"]
 )
 def test_shipped_plugins_conform(installed, name):
     assert len(check(f"inquiry-{name}")) == 1

@@ -51,7 +51,7 @@ CALL_STARTING_A_LINE = re.compile(
 
 
 _GAP = re.compile(
-    r"\.\.\.|…|<(?:text|formula|number|expression|input|output|code)>|followed by your[^\n]{0,60}"
+    r"\.\.\.|…|<(?:text|formula|number|name|expression|input|output|code)>|followed by your[^\n]{0,60}"
 )
 _FORM_WORDS = re.compile(rf"{_GAP.pattern}|\b\w{{1,64}}[*_`]{{0,3}} ?[:=(]|\bor\b")
 

@@ -21,6 +21,9 @@ _SYNONYMS = {
     "ranges": "ranges range inputranges inputrange variableranges bounds domain domains interval limits",
     "low": "low min minimum lower lo lowerbound",
     "high": "high max maximum upper hi upperbound",
+    "choices": "choices",
+    "constants": "constants",
+    "tolerance": "tolerance",
     "digits": "digits",
     "enforce_ranges": "enforceranges",
 }

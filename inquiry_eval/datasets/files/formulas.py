@@ -7,7 +7,9 @@ from inquiry_eval.datasets.files import cells
 from inquiry_eval.equations.syntax.functions import BUILT_IN, LIBRARY_FUNCTIONS
 from inquiry_eval.errors import InquiryError, excerpt
 
-_TAKES_COMMAS = re.compile(rf"(?i)(?:max|min|pow|log|{'|'.join(LIBRARY_FUNCTIONS)})\s*(?:\\left)?[(\[{{]")
+_TAKES_COMMAS = re.compile(
+    rf"(?i)(?:max|min|pow|log|piecewise|{'|'.join(LIBRARY_FUNCTIONS)})\s*(?:\\left)?[(\[{{]"
+)
 _STARTS_AND_ENDS_LIKE_A_FORMULA = re.compile(r"\s*[-−\w(\\.].*(?<=[\w)}])(?<!\\left)\s*", re.DOTALL)
 
 
@@ -37,7 +39,7 @@ def formula_text(value: object) -> str:
 
 def is_prose(text: str) -> bool:
     """Whether the text is words, such as a title, which the parser would read as a product."""
-    if re.search(r"[=＝≔≡\\*^×·]", text):
+    if re.search(r"[=＝≔≡\\*^×·]|\bif\b.*[<>≤≥]", text):
         return False
     words = re.sub(r"[A-Za-z]+", lambda word: "1" if word[0].lower() in BUILT_IN else word[0], text)
     has_spaced_words = re.search(r"[A-Za-z]{3}\s+[A-Za-z]|[A-Za-z]\s+[A-Za-z]{3}", words)

@@ -5,16 +5,15 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from inquiry_eval.datasets.files.cells import computed, is_blank, is_missing, kind_of, text_of
+from inquiry_eval.datasets.files.cells import computed, is_blank, is_missing, kind_of, number_text, text_of
 from inquiry_eval.datasets.files.columns import NAME_WORDS, Column, column, field_of, folded, misspelt
 from inquiry_eval.datasets.files.formulas import formula_text, is_prose
-from inquiry_eval.datasets.files.unsupported import changes_the_task, refusal
-from inquiry_eval.datasets.files.variables import Variables
+from inquiry_eval.datasets.files.unsupported import NOT_REAL, changes_the_task, refusal
+from inquiry_eval.datasets.files.variables import Variables, constants_in
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.notation import normalise
@@ -26,6 +25,7 @@ from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 _Owned = dict[str, dict[str, Any]]  # the cells that are about one variable, by their owner and field
 
+_TYPES = re.compile(r"(?:(?:input|variable|(?P<owner>\w+))[ _])?types?", re.IGNORECASE)
 _OUTPUT_ROLES = ("o", "output", "target", "dependent")
 _INPUT_ROLES = ("v", "i", "variable", "input", "independent")
 
@@ -47,18 +47,25 @@ def equation_from(item: object) -> World:
     text = formula_text(_formula(row))
     cells = _cells(row, text)
     fields = {found.field: value for found, value in cells.items() if not found.owner}
-    output, variables = _variables(text, fields, cells)
+    constants = constants_in(fields["constants"]) if "constants" in fields else {}
+    output, variables = _variables(text, fields, cells, constants)
+    typed = [heading for heading, value in row.items() if _read_types(heading, value, text, variables)]
     if not variables.inputs and is_prose(text):
         raise InquiryError(f"{excerpt(text)!r} is not an equation; start a title or a note with #")
-    parse = partial(Equation.parse, text, name=_name(row), inputs=variables.inputs, output=output)
-    ranges = variables.ranges
-    if variables.shared_range:
-        ranges = (
-            dict.fromkeys(variables.inputs or parse(ranges=ranges).inputs, variables.shared_range) | ranges
-        )
-    equation = parse(ranges=ranges, descriptions=variables.descriptions)
+    inputs = variables.inputs or (_names_in(text, None, output)[1] if variables.shared_range else ())
+    no_inputs = {*constants, *(word for words in variables.ranges.values() for word in words)}
+    equation = Equation.parse(
+        text,
+        name=_name(row),
+        inputs=variables.inputs,
+        output=output,
+        descriptions=variables.descriptions,
+        ranges=variables.domains(sorted(set(inputs) - no_inputs)),
+        constants=constants,
+        tolerance=_tolerance(fields["tolerance"]) if "tolerance" in fields else None,
+    )
     for heading, value in row.items():
-        if not column(heading) and changes_the_task(heading, value, equation.inputs):
+        if not column(heading) and heading not in typed and changes_the_task(heading, value, equation.inputs):
             raise refusal(heading)
     descriptions = dict(equation.descriptions)
     if "output_description" in fields:
@@ -73,10 +80,17 @@ def equation_from(item: object) -> World:
 
 def to_row(equation: World) -> dict[str, Any]:
     """A row that `equation_from` reads back. Mappings are JSON text, so that all rows have one schema."""
-    ranges = {
+    if equation.formula is None or any(getattr(one, "step", 1) > 1 for one in equation.choices.values()):
+        raise InquiryError(
+            f"{equation.name} is a simulator, or has an input in steps, so no file can hold it."
+        )
+    ranges: dict[str, object] = {
         name: [int(end) if end.denominator == 1 else show_exactly(end) for end in ends]
         for name, ends in equation.ranges.items()
     }
+    for name, listed in equation.choices.items():
+        is_whole = isinstance(listed, range)
+        ranges[name] = {"range": ranges[name], "type": "integer"} if is_whole else [*map(str, listed)]
     return {
         "name": equation.name,
         "equation": equation.text,
@@ -86,7 +100,31 @@ def to_row(equation: World) -> dict[str, Any]:
         "ranges": json.dumps(ranges, sort_keys=True),
         "digits": equation.digits,
         "enforce_ranges": equation.enforce_ranges,
+        "tolerance": None if equation.to_json().get("as_shown") else equation.tolerance,
     }
+
+
+def _tolerance(cell: object) -> float:
+    """A share, from `0.01` or `1%`."""
+    text = text_of(computed(cell), "the tolerance")
+    try:
+        return float(number_text(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InquiryError(f"the tolerance {excerpt(text)!r} must be a share such as 0.01 or 1%") from None
+
+
+def _read_types(heading: object, value: object, text: str, variables: Variables) -> bool:
+    """Reads a column such as `types` or `n_type`, if it says that an input is not real. Others are notes."""
+    match = _TYPES.fullmatch(str(heading).strip())
+    if not match or not NOT_REAL.search(str(value)):
+        return False
+    if match["owner"] in re.findall(r"\w+", text):
+        variables.note(match["owner"], {"type": value})
+    elif not match["owner"] and (isinstance(value, Mapping) or re.search("[=:]", str(value))):
+        variables.read(value, "type")
+    else:
+        return False
+    return True
 
 
 def _formula(row: Mapping[Any, object]) -> object:
@@ -139,7 +177,9 @@ def _is_number(value: object) -> bool:
     return bool(re.fullmatch(r"\d*(?:[.,]\d+)*\.?", str(value).strip()))
 
 
-def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> tuple[str | None, Variables]:
+def _variables(
+    text: str, fields: dict[str, Any], cells: dict[Column, Any], constants: Mapping[str, str]
+) -> tuple[str | None, Variables]:
     """The output, if a column names one, and all that the row says about its variables."""
     owned: _Owned = {}
     for found in sorted(cells, key=lambda found: found.number or 0):
@@ -152,7 +192,7 @@ def _variables(text: str, fields: dict[str, Any], cells: dict[Column, Any]) -> t
         variables.inputs = variables.read(listing, "inputs")
     _read_numbered_columns(owned, variables)
     output = _output(fields, variables)
-    named_output, used = _names_in(text, variables.inputs, output)
+    named_output, used = _names_in(text, variables.inputs and [*{*variables.inputs, *constants}], output)
     _read_named_columns(owned, variables, Names({*(variables.inputs or used), named_output or "y"}))
     _read_shared_columns(fields, variables, text)
 
@@ -182,7 +222,7 @@ def _read_shared_columns(fields: dict[str, Any], variables: Variables, text: str
     """Reads the columns that give the ranges or descriptions of several variables at once."""
     if "inputs" in fields and isinstance(fields.get("variables"), Mapping):
         variables.read(fields["variables"], "inputs")
-    for kind in ("ranges", "descriptions"):
+    for kind in ("ranges", "descriptions", "choices"):
         if kind in fields:
             variables.read(fields[kind], kind)
     low, high = fields.get("low"), fields.get("high")

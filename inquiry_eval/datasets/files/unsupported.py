@@ -1,6 +1,6 @@
 """Refuses the keys of a file that ask for another task than the one that would be run.
 
-An unknown key is usually a note, such as a source or a unit, and is ignored. But to ignore `constants` would
+An unknown key is usually a note, such as a source or a unit, and is ignored. But to ignore `params` would
 turn a constant into an input, and the user would publish a score for a task that they did not set.
 """
 
@@ -26,14 +26,16 @@ _SETS_OR_BOUNDS = re.compile(
     rf"\W*(?:{_NUMBER}\s*[<≤]=?\s*)?(\w+)[\"']?\s*[=:<>≤≥]=?\s*{_NUMBER}(?![\d.]|\s*[-+*/^])"
 )
 _REAL = re.compile(r"(?i)(?:real|float\d*|double|number|numeric|continuous|scalar)s?")
-NOT_REAL = re.compile(r"(?i)\b(?:u?int\d*|integers?|bool(?:ean)?|categorical|discrete|choice|enum)\b")
+WHOLE = re.compile(r"(?i)u?int\d*|integers?|whole(?: numbers?)?")
+NAMED = re.compile(r"(?i)categorical|category|choices?|enum|str|string")
+NOT_REAL = re.compile(r"(?i)\b(?:u?int\d*|integers?|whole|bool(?:ean)?|categorical|discrete|choice|enum)\b")
 
 
 def refusal(key: object) -> InquiryError:
     """The error for a key that changes the task."""
     return InquiryError(
-        f"{excerpt(str(key))!r} would change the task, and is not supported; write any constant into the "
-        "formula as a number, and remove this, or call it 'note' if it is one"
+        f"{excerpt(str(key))!r} would change the task, and is not supported here; give each equation its own "
+        "'constants', 'tolerance', 'types' or 'choices', or call this 'note' if it is one"
     )
 
 
@@ -70,7 +72,7 @@ def may_change_the_task(heading: str) -> bool:
 
 
 def says_real(value: object) -> bool:
-    """Whether a type, or each of several, is the real numbers, which every input is."""
+    """Whether a type, or each of several, is the real numbers."""
     if isinstance(value, Mapping | list | tuple):
         parts = value.values() if isinstance(value, Mapping) else value
         return all(is_missing(part) or says_real(part) for part in parts)
