@@ -30,6 +30,7 @@ RUNNABLE = [
     "python",
     "training",
     "tutors",
+    "worlds",
 ]
 
 
