@@ -20,7 +20,6 @@ _Wall = tuple[int, Sequence[int]]  # its dimension in a sum, and its values
 _Slab = tuple[Group, _Wall, _Wall]  # the regimes between two walls of one input
 
 
-@lru_cache(maxsize=4096)
 def count_layouts(held: Layout, grid: Grid = GRID) -> int:
     """How many layouts there are. One that several orders of cuts lead to counts once."""
     return int(_Counter(held, grid).tables(frozenset(range(len(held))))[0].item())
@@ -46,6 +45,12 @@ class _Counter:
 
     def _tables(self, group: Group) -> list[Table]:
         """The table of all the group's layouts, then for each input of those that it does not cut across."""
+        boxes = frozenset(self._held[regime] for regime in group)
+        kept = _shelf(boxes, len(group), tuple(self._walls(group)), self._grid)
+        kept += [] if kept else self._worked_out(group)
+        return kept
+
+    def _worked_out(self, group: Group) -> list[Table]:
         walls = self._walls(group)
         if len(group) == 1:
             ends = np.ix_(*walls)
@@ -64,26 +69,43 @@ class _Counter:
 
     def _joined(self, group: Group, gaps: Sequence[Gap], first_table: int = 0) -> Table:
         """The table of the layouts that have a cut right across the group in each of these gaps."""
-        walls, operands = self._walls(group), list[object]()
+        walls, factors, weights = self._walls(group), list[tuple[Table, list[int]]](), dict[int, Table]()
         slabs: list[list[_Slab]] = [
             [(group, (low, walls[low]), (low + 1, walls[low + 1]))] for low in range(0, len(walls), 2)
         ]
         for dimension, gap in enumerate(gaps, len(walls)):
-            values, weights = _cuts_in(gap, self._grid.least_width)
+            values, weights[dimension] = _cuts_in(gap, self._grid.least_width)
             rest, low, high = slabs[gap.axis].pop()
             slabs[gap.axis].append((rest & gap.below, low, (dimension, values)))
             slabs[gap.axis].append((rest & gap.above, (dimension, [value + 1 for value in values]), high))
-            operands += [weights, [dimension]]
         for place, cell in enumerate(product(*slabs)):
             members = group.intersection(*(slab[0] for slab in cell))
             table = self.tables(members)[0 if place else first_table]
             ends = [end for slab in cell for end in slab[1:]]
-            for wall, ((_, wanted), own) in enumerate(zip(ends, self._walls(members), strict=True)):
+            for wall, ((dimension, wanted), own) in enumerate(zip(ends, self._walls(members), strict=True)):
                 if len(own) > 1 and wanted != own:
                     table = table.take([value - own.start for value in wanted], wall, mode="clip")
-            operands += [table, [dimension for dimension, _ in ends]]
-        joined: Table = np.einsum(*operands, list(range(len(walls))), optimize=len(gaps) > 1)
-        return joined
+                if dimension in weights:
+                    table = table * weights.pop(dimension).reshape(-1, *[1] * (len(ends) - wall - 1))
+            factors.append((table, [dimension for dimension, _ in ends]))
+        return _summed(factors, len(walls))
+
+
+def _summed(factors: list[tuple[Table, list[int]]], kept: int) -> Table:
+    """The product of the tables, summed over each dimension from `kept` up once no other table has it."""
+    total, dimensions = factors.pop()
+    while factors:
+        table, own = factors.pop()
+        needed = set(range(kept)).union(*(later for _, later in factors))
+        left = sorted(needed.intersection(dimensions + own))
+        total, dimensions = np.einsum(total, dimensions, table, own, left), left
+    return total
+
+
+@lru_cache(maxsize=2048)
+def _shelf(*key: object) -> list[Table]:
+    """Where a group's tables are kept between counts, since an observation leaves most groups as they were."""
+    return []
 
 
 def _cuts_in(gap: Gap, least_width: int) -> tuple[list[int], Table]:
