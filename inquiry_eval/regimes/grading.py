@@ -1,0 +1,73 @@
+"""Compares an answer with the truth at every point of the grid, and part by part."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inquiry_eval.equations.numeric.evaluation import evaluate
+from inquiry_eval.equations.numeric.floats import values_at
+from inquiry_eval.equations.syntax.tree import Expression
+from inquiry_eval.regimes.boundaries import Boundary, boxes_of
+from inquiry_eval.regimes.boxes import GRID, INPUTS, Box, halves
+from inquiry_eval.regimes.candidates import point_at
+from inquiry_eval.regimes.exact import EVERYWHERE, Block
+from inquiry_eval.regimes.laws import LAWS, values_of
+
+UNDEFINED = -1
+_PROBES = np.array([[37, 89, 13, 61], [71, 7, 53, 97], [19, 43, 83, 29]])  # these tell all the laws apart
+
+
+def same_on_the_grid(answer: Expression, truth: Expression) -> bool:
+    """Whether the answer has the true value at every point."""
+    for box, (claim, law) in boxes_of(answer, truth):
+        if claim == law:
+            continue
+        # One point refutes most wrong answers, and spares the work on any that are costly.
+        corner = point_at(tuple(high for _, high in box))
+        if evaluate(claim, corner) != evaluate(law, corner):
+            return False
+        block = Block(box)
+        for formula, where in block.parts(claim, EVERYWHERE):
+            if formula is None:
+                return False
+            signs, defined = block.signs(formula, law)
+            if (where & ~(defined & (signs == 0))).any():
+                return False
+    return True
+
+
+class Map(NamedTuple):
+    """Which formula an answer applies at each point."""
+
+    formulas: list[Expression]
+    """The laws, in their order, and then the answer's other formulas."""
+    places: NDArray[np.int32]
+    """At `[A - 1, B - 1, C - 1]`, a place in that list, or `UNDEFINED`."""
+
+    @classmethod
+    def of(cls, answer: Expression) -> "Map":
+        """Formulas that agree at a few points count as one, which is good enough for partial credit."""
+        formulas, places = list(LAWS), np.full([GRID.side] * len(INPUTS), UNDEFINED, np.int32)
+        known = {_key(values): law for law, values in enumerate(values_of(range(len(LAWS)), list(_PROBES)))}
+        for box, (left,) in boxes_of(answer):
+            for formula, where in Block(box).parts(left, EVERYWHERE):
+                if formula is not None:
+                    key = _key(values_at(formula, dict(zip(INPUTS, 1.0 * _PROBES, strict=True))))
+                    if known.setdefault(key, len(formulas)) == len(formulas):
+                        formulas.append(formula)
+                    np.copyto(places[slices_of(box)], known[key], where=where)
+        return cls(formulas, places)
+
+    def has(self, boundary: Boundary) -> bool:
+        """Whether the formula changes at this very place, along most of the boundary."""
+        low, high = (self.places[slices_of(half)] for half in halves(boundary.room, boundary.axis, boundary.value))
+        return bool((low.take(-1, boundary.axis) != high.take(0, boundary.axis)).mean() > 0.5)
+
+
+def slices_of(box: Box) -> tuple[slice, ...]:
+    return tuple(slice(low - 1, high) for low, high in box)
+
+
+def _key(values: NDArray[np.float64]) -> str:
+    return " ".join(f"{value:.10g}" for value in values)
