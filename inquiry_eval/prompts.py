@@ -45,6 +45,14 @@ DEFAULTS = {
     "no_numbers": "The equation is made of variables and operators.",
     "budget": "That is the number of observations that you can have.",
     "grammar": "{operators}",
+    "regimes": "There are {regimes} regimes. The space of inputs was cut in two, and then one part after "
+    "another was cut again. Each cut compares one input with a whole number, and every regime is at least "
+    "{width} values wide in every input. Each regime has a different law, which uses each input exactly once, "
+    "holds no numbers or brackets, and may start with a minus sign. The free observations are one from each "
+    "regime, in random order, and each fits only one such law.\n"
+    "Your equation must give the true output at every allowed point, so each boundary must be exact. Write it "
+    "on one line, in the form `{output} = (A*B + C if C <= 62 else A - B/C) if A > 40 else A + B + C` or "
+    "`{output} = A*B + C when A > 40 and C <= 62; A - B/C when A > 40 and C > 62; otherwise A + B + C`.",
     "verdicts": "I give at most {verdicts} verdicts.",
     "noise": "That is the standard deviation of the relative error with which the output is measured.",
     "distractors": "Some of the inputs have no effect on the output.",

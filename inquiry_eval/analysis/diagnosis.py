@@ -14,6 +14,7 @@ from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.numeric.fitting import allowing
 from inquiry_eval.equations.syntax.tree import Expression, plain
+from inquiry_eval.equations.world import Pieces
 from inquiry_eval.errors import excerpt
 from inquiry_eval.evidence.hypotheses import first_misfit, refutation, same_formula
 from inquiry_eval.steps import Finish, Hypothesis, Observation, Unusable, Verdict, is_learners
@@ -28,6 +29,8 @@ OUTCOMES = (
     "outside_family",
     "fits_data",  # stands for the two before it where no family is known
 )
+
+_NAMED = 3  # boundaries of each kind in an account; the timeline has them all
 
 # For each way to end without an answer: the `reason` in the metadata, and its words.
 _WITHOUT_ANSWER = {
@@ -57,6 +60,7 @@ class Diagnosis:
     misfits: set[int]
     """The positions of the hypotheses that did not fit the data when stated."""
     terms: Terms
+    pieces: Pieces
     values: dict[str, float]
 
 
@@ -112,6 +116,10 @@ def diagnose(record: Record) -> Diagnosis:
         cause = _wrong_answer(record, claims, narrowing)
         terms = compare_terms(record.equation, final.expression)
 
+    pieces = record.equation.pieces(final and final.expression, [seen.values for seen in record.experiments])
+    if final and not final.is_true:
+        cause = cause._replace(account=cause.account + _in_words(pieces))
+
     causes: dict[str, float] = {key: int(key == cause.outcome) for key in OUTCOMES}
     causes |= dict.fromkeys(["fits_data"] if narrowing else ["underdetermined", "outside_family"], nan)
     values = {
@@ -123,9 +131,10 @@ def diagnose(record: Record) -> Diagnosis:
         "solved_early": solved_early,
         "prediction": prediction(record.equation, record.answer),
         "terms_found": terms.share,
+        **_shares(pieces),
     }
     return Diagnosis(
-        cause.outcome, cause.reason, cause.account, cause.turning_point, narrowing, misfits, terms, values
+        cause.outcome, cause.reason, cause.account, cause.turning_point, narrowing, misfits, terms, pieces, values
     )
 
 
@@ -200,7 +209,7 @@ def _wrong_answer(record: Record, claims: list[_Claim], narrowing: Narrowing | N
         )
         return _Cause("contradicts_data", account, min(claim.position for claim in (final, *held)))
 
-    if not record.observations:
+    if not record.experiments:
         return _Cause("guessed", "The answer is a guess: no experiment was run.", final.position)
     if narrowing is None:
         account = "The answer fits every observation, but is not the true equation."
@@ -226,16 +235,44 @@ def _information(narrowing: Narrowing | None) -> dict[str, float]:
     )
     if narrowing is None:
         return values
-    counts = narrowing.counts
+    counts, bits, best_bits = (
+        listed[narrowing.free :] for listed in (narrowing.counts, narrowing.bits, narrowing.best_bits)
+    )
     values["candidates_left"] = counts[-1]
     if 1 in counts:
         values["knowable_after"] = counts.index(1)
     # Once one candidate is left there is nothing to gain, so later experiments do not count.
     if useful := sum(left > 1 for left in counts[:-1]):
-        gained, available = fmean(narrowing.bits[:useful]), fmean(narrowing.best_bits[:useful])
+        gained, available = fmean(bits[:useful]), fmean(best_bits[:useful])
         values |= {"bits_gained": gained, "bits_available": available}
         values["bits_ratio"] = gained / available if available else nan
     return values
+
+
+def _shares(pieces: Pieces) -> dict[str, float]:
+    """The keys on laws and boundaries."""
+    laws, missed_laws, found, pinned, still_open = map(len, pieces)
+    return {
+        "laws_found": share([True] * laws + [False] * missed_laws),
+        "boundaries_found": share([True] * found + [False] * (pinned + still_open)),
+        "boundaries_guessed": share([True] * still_open + [False] * pinned),
+    }
+
+
+def _in_words(pieces: Pieces) -> str:
+    """What a wrong answer found of the laws and boundaries, as sentences to add to the account."""
+    laws, missed_laws, found, pinned, still_open = map(len, pieces)
+    if not any(pieces):
+        return ""
+    text = f" It has {laws} of {laws + missed_laws} laws, and {found} of {found + pinned + still_open} boundaries."
+    for lead, missed in (
+        ("Missed, though the data had pinned it down", pieces.boundaries_pinned),
+        ("Missed where the data left it a guess", pieces.boundaries_open),
+    ):
+        if missed:
+            more = f" and {len(missed) - _NAMED} more" if len(missed) > _NAMED else ""
+            text += f" {lead}: {', '.join(f'`{one}`' for one in missed[:_NAMED])}{more}."
+    return text
 
 
 def _kept_when_refuted(record: Record, claims: list[_Claim]) -> list[bool]:

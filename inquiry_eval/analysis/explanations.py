@@ -34,6 +34,7 @@ _LINE = re.compile(rf"(.{{1,{_WIDTH}}})(?: |$)|(.{{{_WIDTH}}})")
 _STEP_CHARACTERS = 600  # the transcript has the rest
 _REPEATED_HINT_CHARACTERS = 50
 _FORMULA_CHARACTERS = 2000
+_PIECES = ("Laws found", "Laws missed", "Boundaries found", "Missed, but pinned", "Missed by a guess")
 _MARKS = {"claim_false": "FALSE CLAIM", "confounded": "CONFOUNDED", "calculation_wrong": "WRONG ARITHMETIC"}
 
 
@@ -64,11 +65,15 @@ def timeline(record: Record, diagnosis: Diagnosis, labels: Sequence[str], faults
     """
     summary = f"{diagnosis.outcome.replace('_', ' ').capitalize()}. {diagnosis.account}"
     if diagnosis.narrowing:
-        summary += f" The family has {diagnosis.narrowing.counts[0]:,} members."
+        fitting = " that fit the free observations" if diagnosis.narrowing.free else ""
+        summary += f" The family has {diagnosis.narrowing.counts[0]:,} members{fitting}."
     parts = [summary]
     if diagnosis.outcome not in ("solved", "no_answer") and any(diagnosis.terms):
         found, missed = (", ".join(map(plain, terms)) or "none" for terms in diagnosis.terms)
         parts.append(_named_lines({"Terms found": found, "Terms missed": missed}))
+    if diagnosis.outcome not in ("solved", "no_answer") and any(diagnosis.pieces):
+        lists = (", ".join(listed) or "none" for listed in diagnosis.pieces)
+        parts.append(_named_lines(dict(zip(_PIECES, lists, strict=True))))
     steps = "\n".join(_step_lines(record, diagnosis, labels, faults)).lstrip("\n")
     parts.append(steps or "There were no steps.")
     debrief = [_described(step, record.equation.output) for step in record.debrief]
@@ -104,7 +109,7 @@ def _step_lines(
         if isinstance(step, Observation):
             observed += 1
             text = f"{observed}. {text}"
-            if diagnosis.narrowing:
+            if diagnosis.narrowing and observed > diagnosis.narrowing.free:
                 notes.append(_candidates_left(diagnosis.narrowing, observed))
         yield _wrapped(excerpt(text, _STEP_CHARACTERS), 4, 6)
         if notes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inquiry_eval.equations.numeric.floats import POINTS, Floats, Points, fixed_points, values_at
-from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, add, signed_terms
+from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, add, is_cases, signed_terms
 from inquiry_eval.equations.world import World
 from inquiry_eval.errors import Unreadable
 
@@ -55,8 +55,9 @@ class Terms(NamedTuple):
 
 
 def terms_of(equation: World) -> list[Expression]:
-    """The terms of the equation as it is written, each with its sign. A simulator has none."""
-    return [add([term]) for term in signed_terms(equation.formula)] if equation.formula else []
+    """The terms of the equation as it is written, each with its sign. Cases and simulators have none."""
+    formula = equation.formula
+    return [add([term]) for term in signed_terms(formula)] if formula and not is_cases(formula) else []
 
 
 @np.errstate(all="ignore")
@@ -66,10 +67,10 @@ def compare_terms(equation: World, answer: Expression) -> Terms:
     Both are multiplied out into pieces, and a piece is known by its values at fixed points. So `A*(B + C)` is
     found in `C*A + A*B + 7`, and not in `A*B + 2*A*C`.
     """
-    if equation.formula is None:
+    written = terms_of(equation)
+    if equation.formula is None or not written:
         return Terms([], [])
     points = fixed_points(equation.inputs, equation.ranges, equation.choices)
-    written = terms_of(equation)
     most = (
         _MOST_PIECES
         if _count_pieces(equation.formula) + _count_pieces(answer) <= _MOST_PIECES

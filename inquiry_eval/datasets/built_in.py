@@ -2,7 +2,7 @@
 
 from inquiry_eval.datasets.ladder.grammar import Grammar
 from inquiry_eval.datasets.science import science
-from inquiry_eval.datasets.sets import EquationSet, FamilySet, LadderSet, ListedSet
+from inquiry_eval.datasets.sets import EquationSet, FamilySet, LadderSet, ListedSet, RegimeSet
 from inquiry_eval.equations.families.members import Family
 
 SETS: dict[str, EquationSet] = {
@@ -41,4 +41,5 @@ SETS: dict[str, EquationSet] = {
         "The ladder with sqrt, log, exp, sin and cos.",
         Grammar("ladder_functions", 1, 5, ("sqrt", "log", "exp", "sin", "cos")),
     ),
+    "regimes": RegimeSet("Worlds with 1 to 32 boundaries between laws, which only well-chosen experiments find."),
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
-from inquiry_eval.datasets.sets import EquationSet, LadderSet, interleaved
+from inquiry_eval.datasets.sets import EquationSet, LevelledSet, interleaved
 from inquiry_eval.datasets.split import SPLITS
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.world import World
@@ -44,7 +44,7 @@ class Problem:
 
     @property
     def size(self) -> str:
-        """Its level on the ladder, and elsewhere its number of inputs. Budgets are set for each size."""
+        """Its level, if it has one, and else its number of inputs. Budgets are set for each size."""
         level = self.equation.level
         return f"level {level}" if level else str(len(self.equation.inputs))
 
@@ -66,7 +66,7 @@ def problems_from(
     if split is not None and split not in SPLITS:
         raise unknown("split", split, SPLITS)
     chosen: Sequence[World]
-    if isinstance(equation_set, LadderSet):
+    if isinstance(equation_set, LevelledSet):
         chosen = equation_set.select(_levels(equation_set, variables, levels), count, seed, split)
     else:
         sizes = _sizes(equation_set, variables, levels)
@@ -106,17 +106,19 @@ def problem_for(
     return Problem(equation, original.text)
 
 
-def _levels(ladder: LadderSet, variables: Sequence[int] | None, levels: Sequence[int] | None) -> list[int]:
+def _levels(levelled: LevelledSet, variables: Sequence[int] | None, levels: Sequence[int] | None) -> list[int]:
     if variables:
-        raise InquiryError("variables does not apply to a ladder, where the level sets them. Use levels.")
-    return sorted(set(levels or ladder.sizes))
+        raise InquiryError("variables does not apply to a set with levels, which sets them itself. Use levels.")
+    if levels and max(levels) > levelled.top_level:
+        raise InquiryError(f"levels: this set's top level is {levelled.top_level}, not {max(levels)}.")
+    return sorted(set(levels or levelled.sizes))
 
 
 def _sizes(
     equation_set: EquationSet, variables: Sequence[int] | None, levels: Sequence[int] | None
 ) -> list[int]:
     if levels:
-        raise InquiryError("levels applies only to equations=ladder and equations=ladder_functions.")
+        raise InquiryError("levels applies only to equations=ladder, ladder_functions and regimes.")
     sizes = sorted(variables or equation_set.sizes)
     if missing := [size for size in sizes if size not in equation_set.sizes]:
         offered = ", ".join(map(str, equation_set.sizes))

@@ -1,4 +1,4 @@
-"""The three kinds of equation set: drawn from a family, listed, or a ladder.
+"""The kinds of equation set: drawn from a family, listed, or endless with levels.
 
 Each has a `description`, the `sizes` that it offers, a sentence on its `operators` for the prompt, and
 `select`, which returns the equations of a run.
@@ -6,6 +6,7 @@ Each has a `description`, the `sizes` that it offers, a sentence on its `operato
 
 import re
 import unicodedata
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +14,11 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import count as counting, islice, zip_longest
 from string import ascii_uppercase
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from inquiry_eval import limits
 from inquiry_eval.datasets.ladder.drawing import expressions
-from inquiry_eval.datasets.ladder.grammar import DIGITS, Grammar, inputs_at
+from inquiry_eval.datasets.ladder.grammar import DIGITS, TOP_LEVEL, Grammar, inputs_at
 from inquiry_eval.datasets.split import is_in, ladder_keeps, listed_side
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.families.members import Family, members
@@ -36,6 +37,8 @@ from inquiry_eval.equations.syntax.tree import (
 )
 from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.regimes import drawing
+from inquiry_eval.regimes.world import Regimes
 from inquiry_eval.seeding import seeded_below, shuffled
 
 T = TypeVar("T")
@@ -152,12 +155,41 @@ class ListedSet:
 
 
 @dataclass(frozen=True)
-class LadderSet:
+class LevelledSet(ABC):
     """An endless set, drawn level by level. Its sizes are levels, and not numbers of inputs."""
 
+    sizes: ClassVar[tuple[int, ...]] = (1, 2, 4, 8, 16, 32)
+    top_level: ClassVar[int]
+    refused: ClassVar[tuple[str, ...]] = ()
+    """The task arguments that would make untrue what its learners are told."""
+
     description: str
+
+    @property
+    @abstractmethod
+    def operators(self) -> str: ...
+
+    @abstractmethod
+    def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Equation]:
+        """Yields one level's equations in their fixed order. Their ids do not depend on the split."""
+
+    def select(
+        self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
+    ) -> list[Equation]:
+        """Draws from each level in turn, so that a larger count only adds to the end."""
+        draws = interleaved(self.at_level(level, seed, split) for level in sizes)
+        if count is None:
+            return list(islice(draws, _USUAL_AT_EACH_LEVEL * len(sizes)))
+        return _first(count, draws)
+
+
+@dataclass(frozen=True)
+class LadderSet(LevelledSet):
+    """Equations whose level is the number of times that inputs occur."""
+
+    top_level = TOP_LEVEL
+
     grammar: Grammar
-    sizes: tuple[int, ...] = (1, 2, 4, 8, 16, 32)
 
     @property
     def operators(self) -> str:
@@ -169,17 +201,7 @@ class LadderSet:
             "It holds no other numbers. An input may occur more than once."
         )
 
-    def select(
-        self, sizes: Sequence[int], count: int | None, seed: int, split: str | None = None
-    ) -> list[Equation]:
-        """Draws from each level in turn, so that a larger count only adds to the end."""
-        draws = interleaved(self.at_level(level, seed, split) for level in sizes)
-        if count is None:
-            return list(islice(draws, _USUAL_AT_EACH_LEVEL * len(sizes)))
-        return _first(count, draws)
-
     def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Equation]:
-        """Yields one level's equations in their fixed order. Their ids do not depend on the split."""
         grammar, inputs = self.grammar, inputs_at(level)
         for index, expression in enumerate(expressions(grammar, level, seed)):
             equation = Equation(
@@ -196,7 +218,23 @@ class LadderSet:
                 yield equation
 
 
-EquationSet = FamilySet | ListedSet | LadderSet
+class RegimeSet(LevelledSet):
+    """Worlds whose level is the number of boundaries between their regimes."""
+
+    top_level = drawing.TOP_LEVEL
+    refused = ("noise", "digits", "distractors")
+    operators = "The equation has a case for each regime, whose law uses only +, -, * and /."
+
+    def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Regimes]:
+        seen = set[str]()
+        for index in counting():
+            world = Regimes.of(drawing.draw(level, seed, level, index), f"regimes{level}-seed{seed}-{index:03}")
+            if is_in(split, world) and world.text not in seen:
+                seen.add(world.text)
+                yield world
+
+
+EquationSet = FamilySet | ListedSet | LevelledSet
 
 
 def interleaved(groups: Iterable[Iterable[T]]) -> Iterator[T]:

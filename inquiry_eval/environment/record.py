@@ -11,6 +11,7 @@ from inquiry_eval.equations.simulator import Simulator
 from inquiry_eval.equations.syntax.numbers import show_exactly, value_from
 from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.regimes.world import Regimes
 from inquiry_eval.steps import Finish, Observation, Step
 
 FORMAT = 3
@@ -21,7 +22,7 @@ End = Literal["finished", "format", "cut_off", "context", "limit", "stopped", "e
 ClosedBy = Literal["learner", "guide", "budget", "over_budget", "format", "call_limit", "runaway_guide"]
 Outcome = Literal["correct", "incorrect", "unreadable", "missing"]
 
-_WORLDS: dict[str, type[World]] = {world.kind: world for world in (Equation, Simulator)}
+_WORLDS: dict[str, type[World]] = {world.kind: world for world in (Equation, Simulator, Regimes)}
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(Step)}
 
 

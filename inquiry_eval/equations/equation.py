@@ -24,7 +24,7 @@ from inquiry_eval.equations.syntax.names import Names
 from inquiry_eval.equations.syntax.parser import parse_expression
 from inquiry_eval.equations.syntax.tree import Expression, Number, plain, rename, variables, walk
 from inquiry_eval.equations.user_formulas import read_user_formula, with_constants
-from inquiry_eval.equations.world import World
+from inquiry_eval.equations.world import Countable, World
 from inquiry_eval.errors import InquiryError, Unreadable, excerpt
 
 _POINTS_FOR_A_TOLERANCE = 300
@@ -125,7 +125,7 @@ class Equation(World):
         said = {"no_numbers": self.family and not self.family.intercept, "grammar": self.level}
         return super().facts() | {key: {} for key, applies in said.items() if applies}
 
-    def candidates(self, noise: float) -> Candidates | None:
+    def candidates(self, noise: float) -> Countable | None:
         # Candidates are sifted at the usual precision, which would rule out too many at fewer digits.
         return Candidates.of(self.family, self.inputs, noise) if self.family and not self.digits else None
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from inquiry_eval import limits
 from inquiry_eval.equations.answers.coverage import check_cases
 from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.equivalence.points import Choices, Ranges
-from inquiry_eval.equations.families.candidates import Candidates
 from inquiry_eval.equations.grading import Grade
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.equations.numeric.floats import Floats, Points, values_at
@@ -25,9 +24,36 @@ _OPTIONAL = ("level", "digits", "enforce_ranges", "tolerance", "budget")
 _FINEST_TOLERANCE = 1e-9  # floating point may lose that much of an exact answer
 
 
+class Countable(Protocol):
+    """The worlds that fit the observations so far. Any of these may raise `TooManyCandidates`."""
+
+    @property
+    def count(self) -> int: ...
+
+    def after(self, point: Point, result: Fraction | None, /) -> "Countable":
+        """Those that could also have shown this result at this point."""
+
+    def examples(self, most: int) -> list[Expression]: ...
+
+    def probes(self) -> Sequence[Point]:
+        """Good experiments, against which the learner's own is measured."""
+
+
+class Pieces(NamedTuple):
+    """The laws and the boundaries of a world of regimes, by whether an answer has them."""
+
+    laws_found: list[str]
+    laws_missed: list[str]
+    boundaries_found: list[str]
+    boundaries_pinned: list[str]
+    """Missed, although every world that fits the observations has them."""
+    boundaries_open: list[str]
+    """Missed where the observations left a choice, so that the answer was a guess."""
+
+
 @dataclass(frozen=True)
 class World(ABC):
-    """Gives an output for each experiment, and grades answers. `Equation` and `Simulator` are its kinds."""
+    """Gives an output for each experiment, and grades answers. `Equation` and `Simulator` are kinds of it."""
 
     kind: ClassVar[str]
     """Names the class in a log."""
@@ -89,9 +115,13 @@ class World(ABC):
         """What the opening says beyond the inputs' domain: prompts by key, with their own placeholders."""
         return {"cases": {}} if self.named else {}
 
-    def candidates(self, noise: float) -> Candidates | None:
-        """All that the truth could be, if that can be counted. Raises `TooManyCandidates`."""
+    def candidates(self, noise: float) -> Countable | None:
+        """All that the truth could be after the opening, if that can be counted."""
         return None
+
+    def pieces(self, answer: Expression | None, observed: Sequence[Point]) -> Pieces:
+        """What an answer found of the laws and boundaries, if the world has any. None finds nothing."""
+        return Pieces([], [], [], [], [])
 
     @property
     def named(self) -> Choices:

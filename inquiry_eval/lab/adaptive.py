@@ -1,8 +1,9 @@
-"""A lab on a ladder, whose problems are chosen as the outcomes come in."""
+"""A lab on a set with levels, whose problems are chosen as the outcomes come in."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from inquiry_eval.analysis.horizon import Horizon, fit_horizon
 from inquiry_eval.analysis.staircase import Staircase
 from inquiry_eval.datasets.problems import Problem, problem_for
-from inquiry_eval.datasets.sets import LadderSet
+from inquiry_eval.datasets.sets import LevelledSet
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.lab.lab import Lab
@@ -78,10 +79,10 @@ class AdaptiveLab(Lab):
             level: From 1 to the top of the ladder.
             index: Its place among the problems of that level.
         """
-        assert self._ladder
+        assert self._levelled
         settings = self.settings
         if level not in self._drawn:
-            self._drawn[level] = [], self._ladder.at_level(level, settings.seed, settings.split)
+            self._drawn[level] = [], self._levelled.at_level(level, settings.seed, settings.split)
         drawn, rest = self._drawn[level]
         while len(drawn) <= index:
             equation = next(rest, None)
@@ -107,17 +108,20 @@ class AdaptiveLab(Lab):
     def _load_problems(self, catalogue: Catalogue) -> None:
         name = self.settings.equations
         entry = catalogue.sets.get(name)
-        if entry is None or not isinstance(entry.value, LadderSet):
-            raise InquiryError(f"horizon needs equations=ladder or ladder_functions, not {name}.")
+        if entry is None or not isinstance(entry.value, LevelledSet):
+            raise InquiryError(f"horizon needs equations=ladder, ladder_functions or regimes, not {name}.")
         if self.settings.context:
             raise InquiryError(f"context=true needs descriptions of the variables, and {name} has none.")
-        self._ladder = entry.value
+        self._levelled = entry.value
+        if self.staircase.top_level > (top := entry.value.top_level):
+            if "top_level" in self.staircase.model_fields_set:
+                raise InquiryError(f"top_level cannot be above {top} on {name}.")
+            self.staircase = self.staircase.model_copy(update={"top_level": top})
         self._set_owner, self._operators, self._skipped_rows = entry.owner, entry.value.operators, []
         self._drawn: dict[int, tuple[list[Problem], Iterator[Equation]]] = {}
         self.problems = []
-        self._level_one_size = _count_until_repeat(
-            self._ladder.at_level(1, self.settings.seed, self.settings.split)
-        )
+        lowest = self._levelled.at_level(1, self.settings.seed, self.settings.split)
+        self._level_one_size = _count_until_repeat(islice(lowest, self.staircase.max_episodes))
         self.next_problems({})
 
 

@@ -15,7 +15,7 @@ from inquiry_eval.chat.writing.examples import Example, built_in_examples, read_
 from inquiry_eval.chat.writing.opening import Briefing, facts_about
 from inquiry_eval.chat.writing.tool_calls import PYTHON
 from inquiry_eval.datasets.problems import Problem, problem_for, problems_from
-from inquiry_eval.datasets.sets import LadderSet
+from inquiry_eval.datasets.sets import LevelledSet
 from inquiry_eval.environment.director import GuideError
 from inquiry_eval.environment.engine import Episode
 from inquiry_eval.environment.record import Record
@@ -81,6 +81,11 @@ class Lab:
         self._functions = RoleFunctions(dict(roles or {}))
         self._records, self._memory = records, Memory(remembered)
         self._load_problems(catalogue)
+        if self._levelled and (refused := [name for name in self._levelled.refused if getattr(settings, name)]):
+            raise InquiryError(
+                f"{refused[0]} does not apply to {settings.equations}, where one exact observation must single "
+                "out a law."
+            )
         self._load_prompts()
         self._rehearsed: dict[tuple[str, Wrapper | None], tuple[Guide, Rehearsal]] = {}
         for problem in self.problems:
@@ -130,12 +135,12 @@ class Lab:
         )
 
     def random_problem(self, key: int) -> Problem:
-        """One of `problems`, picked by `key`, or on a ladder with no `count` a fresh one of its level."""
+        """One of `problems`, picked by `key`, or a fresh one of its level if no `count` is given."""
         settings, problem = self.settings, self.problems[key % len(self.problems)]
         level = problem.equation.level
-        if settings.count or not level or self._records or self._ladder is None:
+        if settings.count or not level or self._records or self._levelled is None:
             return problem
-        fresh = next(self._ladder.at_level(level, key, settings.split))
+        fresh = next(self._levelled.at_level(level, key, settings.split))
         return problem_for(fresh, seed=key, distractors=settings.distractors, digits=settings.digits)
 
     def one_of_each_size(self) -> list[Problem]:
@@ -221,8 +226,8 @@ class Lab:
             settings.equations, self._skipped_rows if settings.skip_bad_rows else None
         )
         self._set_owner, self._operators = entry.owner, entry.value.operators
-        # Only a ladder is drawn from again, and a plugin's set might not pickle.
-        self._ladder = entry.value if isinstance(entry.value, LadderSet) else None
+        # Only a set with levels is drawn from again, and a plugin's set might not pickle.
+        self._levelled = entry.value if isinstance(entry.value, LevelledSet) else None
         self.problems = problems_from(
             entry.value,
             variables=settings.variables,

@@ -46,11 +46,11 @@ class Map(NamedTuple):
     """At `[A - 1, B - 1, C - 1]`, a place in that list, or `UNDEFINED`."""
 
     @classmethod
-    def of(cls, answer: Expression) -> "Map":
+    def of(cls, answer: Expression | None) -> "Map":
         """Formulas that agree at a few points count as one, which is good enough for partial credit."""
         formulas, places = list(LAWS), np.full([GRID.side] * len(INPUTS), UNDEFINED, np.int32)
         known = {_key(values): law for law, values in enumerate(values_of(range(len(LAWS)), list(_PROBES)))}
-        for box, (left,) in boxes_of(answer):
+        for box, (left,) in boxes_of(answer) if answer else ():
             for formula, where in Block(box).parts(left, EVERYWHERE):
                 if formula is not None:
                     key = _key(values_at(formula, dict(zip(INPUTS, 1.0 * _PROBES, strict=True))))
@@ -58,6 +58,10 @@ class Map(NamedTuple):
                         formulas.append(formula)
                     np.copyto(places[slices_of(box)], known[key], where=where)
         return cls(formulas, places)
+
+    def in_use(self) -> set[int]:
+        """The places of the formulas that apply somewhere."""
+        return set((np.flatnonzero(np.bincount(self.places.ravel() - UNDEFINED)) + UNDEFINED).tolist())
 
     def has(self, boundary: Boundary) -> bool:
         """Whether the formula changes at this very place, along most of the boundary."""

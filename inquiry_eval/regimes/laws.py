@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inquiry_eval.equations.families.members import Family, members
+from inquiry_eval.equations.families.structure import structure
 from inquiry_eval.equations.syntax.tree import Expression, Product, Variable, signed_terms
 from inquiry_eval.regimes.boxes import INPUTS, Spot
 
 _FAMILY = members(Family(), INPUTS)
 LAWS = tuple(map(_FAMILY.member, range(_FAMILY.size)))
 """Elsewhere a law is its place in this list."""
+STRUCTURES = tuple(map(structure, LAWS))
 
 # An output is shown to six decimals or more. Two values at one point differ by 1/(A*B*C) or more, which is
 # over 1e-6, so the rounding never confuses them.
@@ -45,7 +47,9 @@ def values_of(laws: Sequence[int], inputs: Sequence[NDArray[np.int64]]) -> NDArr
 
 
 @lru_cache(maxsize=4096)
-def laws_giving(spot: Spot, result: Fraction) -> frozenset[int]:
+def laws_giving(spot: Spot, result: Fraction | None) -> frozenset[int]:
     """The laws that show this result at this point."""
+    if result is None:
+        return frozenset()
     values = values_of(range(len(LAWS)), list(np.array(spot)))
     return frozenset(np.flatnonzero(abs(values - float(result)) <= _ROUNDING).tolist())

@@ -6,9 +6,10 @@ from typing import Any
 
 from inquiry_eval.analysis.partial_credit import prediction
 from inquiry_eval.environment.record import Record
-from inquiry_eval.equations.families.candidates import Candidates, TooManyCandidates
-from inquiry_eval.equations.world import World
+from inquiry_eval.equations.families.candidates import TooManyCandidates
+from inquiry_eval.equations.world import Countable, World
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.regimes.candidates import TOP_COUNTED_LEVEL
 
 REWARDS = ("solved", "information", "prediction")
 
@@ -32,24 +33,25 @@ class Information:
 
     def __init__(self) -> None:
         self._paid = 0
-        self._left: Candidates | None = None
+        self._left: Countable | None = None
         self._sifted = 0
         self._all_bits = 1.0
 
     def gained(self, record: Record) -> float:
         """For the observations since the last call."""
-        observations, bits = record.observations, 0.0
+        observations, bits = record.experiments, 0.0
         if self._left is None:
             self._left = _whole_family(record.equation, record.noise)
-            self._all_bits = log2(len(self._left))
+            self._all_bits = log2(max(2, self._left.count))
         for number in range(self._sifted, len(observations)):
-            seen, before = observations[number], len(self._left)
-            # Values so extreme that floats cannot sift the family gain nothing.
+            seen, before = observations[number], self._left.count
+            # An observation after which the candidates cannot be counted gains nothing.
             with suppress(TooManyCandidates):
-                self._left = self._left.after(seen.values, seen.result) if before > 1 else self._left
+                if before > 1 and (after := self._left.after(seen.values, seen.result)).count:
+                    self._left = after
             is_new = all(earlier.values != seen.values for earlier in observations[:number])
             if number >= self._paid and is_new and seen.chosen_by == "learner":
-                bits += log2(before / len(self._left))
+                bits += log2(before / self._left.count)
         self._paid = self._sifted = len(observations)
         return bits / self._all_bits
 
@@ -58,14 +60,16 @@ class Information:
         return vars(self) | {"_left": None, "_sifted": 0}
 
 
-def _whole_family(equation: World, noise: float) -> Candidates:
+def _whole_family(equation: World, noise: float) -> Countable:
     try:
-        candidates = equation.candidates(noise)
+        if (candidates := equation.candidates(noise)) is not None and candidates.count:
+            return candidates
     except TooManyCandidates:
-        raise InquiryError("The family is too large for the reward information. Use fewer inputs.") from None
-    if candidates is None:
         raise InquiryError(
-            "The reward information needs a finite family at full precision, as core and full have. "
-            "On the ladder, use prediction."
-        )
-    return candidates
+            "The family is too large for the reward information. Use fewer inputs, or levels up to "
+            f"{TOP_COUNTED_LEVEL}."
+        ) from None
+    raise InquiryError(
+        "The reward information needs a finite family at full precision, as regimes and core have. "
+        "On the ladder, use prediction."
+    )

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -145,6 +146,16 @@ class Candidates:
 
     def __iter__(self) -> Iterator[Expression]:
         return (self._table.member(int(index)) for index in self._all())
+
+    @property
+    def count(self) -> int:
+        return len(self)
+
+    def examples(self, most: int) -> list[Expression]:
+        return list(islice(self, most))
+
+    def probes(self) -> tuple[Point, ...]:
+        return probes(self._inputs)
 
     def after(self, point: Point, shown: Fraction | None) -> "Candidates":
         """The candidates that could have shown this value at this point."""

@@ -82,7 +82,7 @@ def solved_level() -> Scorer:
         if record.end == "error":  # an outage is no wrong answer
             return None
         if record.equation.level is None:
-            raise InquiryError("A horizon needs a run on equations=ladder or ladder_functions.")
+            raise InquiryError("A horizon needs a run on equations=ladder, ladder_functions or regimes.")
         outcome = record.outcome
         about = {"level": record.equation.level, "limit": deciding_limit(vars(record) | {"outcome": outcome})}
         return Score(value=int(outcome == "correct"), metadata=about)
