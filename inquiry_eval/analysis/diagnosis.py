@@ -134,7 +134,15 @@ def diagnose(record: Record) -> Diagnosis:
         **_shares(pieces),
     }
     return Diagnosis(
-        cause.outcome, cause.reason, cause.account, cause.turning_point, narrowing, misfits, terms, pieces, values
+        cause.outcome,
+        cause.reason,
+        cause.account,
+        cause.turning_point,
+        narrowing,
+        misfits,
+        terms,
+        pieces,
+        values,
     )
 
 

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from inquiry_eval.equations.numeric.floats import POINTS, Floats, Points, fixed_points, values_at
-from inquiry_eval.equations.syntax.tree import Expression, Number, Power, Product, Sum, add, is_cases, signed_terms
+from inquiry_eval.equations.syntax.tree import (
+    Expression,
+    Number,
+    Power,
+    Product,
+    Sum,
+    add,
+    is_cases,
+    signed_terms,
+)
 from inquiry_eval.equations.world import World
 from inquiry_eval.errors import Unreadable
 

@@ -228,7 +228,9 @@ class RegimeSet(LevelledSet):
     def at_level(self, level: int, seed: int, split: str | None = None) -> Iterator[Regimes]:
         seen = set[str]()
         for index in counting():
-            world = Regimes.of(drawing.draw(level, seed, level, index), f"regimes{level}-seed{seed}-{index:03}")
+            world = Regimes.of(
+                drawing.draw(level, seed, level, index), f"regimes{level}-seed{seed}-{index:03}"
+            )
             if is_in(split, world) and world.text not in seen:
                 seen.add(world.text)
                 yield world

@@ -81,7 +81,9 @@ class Lab:
         self._functions = RoleFunctions(dict(roles or {}))
         self._records, self._memory = records, Memory(remembered)
         self._load_problems(catalogue)
-        if self._levelled and (refused := [name for name in self._levelled.refused if getattr(settings, name)]):
+        if self._levelled and (
+            refused := [name for name in self._levelled.refused if getattr(settings, name)]
+        ):
             raise InquiryError(
                 f"{refused[0]} does not apply to {settings.equations}, where one exact observation must single "
                 "out a law."

@@ -1,23 +1,16 @@
 """Exact reasoning about a world of regimes, from the observations alone."""
 
-from fractions import Fraction
 from functools import lru_cache
 
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.equations.syntax.tree import plain
 from inquiry_eval.learners.view import Seen, View
-from inquiry_eval.regimes.boxes import GRID, INPUTS
+from inquiry_eval.regimes.boxes import INPUTS
 from inquiry_eval.regimes.candidates import RegimeCandidates
-from inquiry_eval.seeding import seeded_below
 
 
 def most_disputed(view: View) -> Point:
     return _candidates(view.seen, view.free_observations).good_point()
-
-
-def anywhere_on_the_grid(view: View) -> Point:
-    """A random point. The first observation serves as its seed, so each world gets other points."""
-    return {name: Fraction(1 + seeded_below(GRID.side, name, view.seen[0], len(view.seen))) for name in INPUTS}
 
 
 def fitting_world(view: View) -> str:

@@ -14,6 +14,7 @@ from inquiry_eval.errors import unknown
 from inquiry_eval.guides.notebook import into_range
 from inquiry_eval.learners.climber import has_searched_enough, searched_guess, spread_point
 from inquiry_eval.learners.guesser import next_blind_guess
+from inquiry_eval.learners.mapping import fitting_world, is_mapped, most_disputed
 from inquiry_eval.learners.reasoning import best_guess, candidates, most_informative
 from inquiry_eval.learners.view import View, view_of
 from inquiry_eval.profile import players as profile
@@ -30,6 +31,8 @@ class Learner:
     has_enough: Callable[[View], bool]
     on_the_ladder: "Learner | None" = None
     """Plays in its place where ranges are enforced and the output is rounded."""
+    in_regimes: "Learner | None" = None
+    """Plays in its place where the world opens with an observation from each regime."""
     is_blind: bool = False
     """Whether the observations are kept from it."""
     in_profile: profile.Player = profile.IDEAL
@@ -42,6 +45,7 @@ class Learner:
         if self.is_blind:
             view = replace(view, seen=())
         player = self.on_the_ladder if self.on_the_ladder and view.ranges and view.digits else self
+        player = self.in_regimes if self.in_regimes and view.free_observations else player
         steps = (player if view.inputs else _WITHOUT_NUMBERS)._steps(view)
         if with_tools:
             return Message("assistant", "", tuple(map(call_for, steps)))
@@ -122,12 +126,26 @@ def _small_random(view: View) -> Point:
     return {name: Fraction(1 + seeded_below(5, name, view.seen)) for name in view.inputs}
 
 
+def _anywhere(view: View) -> Point:
+    """A random point, in hundredths of each range, or from 1 to 10 where there is none.
+
+    The first observation is part of the seed, so each world gets other points.
+    """
+    point = {}
+    for name in view.inputs:
+        low, high = view.ranges.get(name, (Fraction(1), Fraction(10)))
+        values = view.whole.get(name) or [low + (high - low) * step / 100 for step in range(101)]
+        point[name] = Fraction(values[seeded_below(len(values), name, view.seen[:1], len(view.seen))])
+    return point
+
+
 _CLIMBER = Learner(
     spread_point,
     lambda view: searched_guess(view) or _fit_to_latest(view),
     has_searched_enough,
     in_profile=profile.CLIMBER,
 )
+_MAPPER = Learner(most_disputed, fitting_world, is_mapped)
 
 # Where every input is named there is nothing to vary, so the answer is the one value seen.
 _WITHOUT_NUMBERS = Learner(
@@ -138,12 +156,21 @@ _WITHOUT_NUMBERS = Learner(
 
 LEARNERS = {
     # A ladder has no finite family to reason over.
-    "ideal": Learner(most_informative, _exact_guess, _is_sure, on_the_ladder=_CLIMBER),
+    "ideal": Learner(most_informative, _exact_guess, _is_sure, on_the_ladder=_CLIMBER, in_regimes=_MAPPER),
+    "passive": Learner(
+        _anywhere,
+        _exact_guess,
+        _is_sure,
+        on_the_ladder=replace(_CLIMBER, experiment=_anywhere),
+        in_regimes=replace(_MAPPER, experiment=_anywhere),
+        in_profile=profile.PASSIVE,
+    ),
     "climber": _CLIMBER,
     "systematic": Learner(
         _one_change,
         _exact_guess,
         lambda view: len(view.seen) > len(view.inputs) and _is_sure(view),
+        in_regimes=replace(_MAPPER, experiment=_one_change),
         in_profile=profile.SYSTEMATIC,
     ),
     "novice": Learner(

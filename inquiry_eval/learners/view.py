@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.chat.writing.opening import ALLOWED_RANGES, CHOICES, DISTRACTORS, NOISE, PRECISION
+from inquiry_eval.chat.writing.opening import ALLOWED_RANGES, CHOICES, DISTRACTORS, FREE_OBSERVATIONS, NOISE, PRECISION
 from inquiry_eval.chat.writing.wording import kinds_asked_for
 from inquiry_eval.equations.syntax.numbers import UNDEFINED, Choice, rounded, value_from
 from inquiry_eval.errors import InquiryError
@@ -36,6 +36,8 @@ class View:
     """The inputs that take only whole numbers."""
     held: Mapping[str, Choice] = field(default_factory=dict)
     """The first choice of each named input. Those are not among `inputs`, and no learner varies them."""
+    free_observations: int = 0
+    """How many of `seen` the world opened with."""
 
 
 def view_of(messages: Sequence[Message]) -> View:
@@ -87,6 +89,7 @@ def view_of(messages: Sequence[Message]) -> View:
         kinds_asked_for(messages[-1].content),
         {name: range(int(low), int(high) + 1, int(step or 1)) for name, low, high, step in whole},
         held,
+        int(facts.get(FREE_OBSERVATIONS, 0)),
     )
 
 

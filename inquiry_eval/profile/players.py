@@ -72,6 +72,7 @@ def _yes(question: Question) -> bool:
 
 IDEAL = Player(best_experiment, _first_that_fits, _fits_all, lambda one: len(fitting(one.rows)) == 1)
 SYSTEMATIC = replace(IDEAL, explore=_one_change)
-CLIMBER = replace(IDEAL, explore=_random_point, stop=_yes)
+PASSIVE = replace(IDEAL, explore=_random_point)
+CLIMBER = replace(PASSIVE, stop=_yes)
 GUESSER = Player(_random_point, _random_member, _yes, _yes)
 NOVICE = replace(GUESSER, check=_fits_last)

@@ -84,7 +84,9 @@ class Block:
         """Floating point settles the clear points, and ball arithmetic an even spread of the others."""
         gap = difference(left, right)
         inputs = {name: self._inputs[name] for name in variables(gap)} or {"": _whole(0)}
-        first, second = (values_at(side, {name: 1.0 * at for name, at in inputs.items()}) for side in (left, right))
+        first, second = (
+            values_at(side, {name: 1.0 * at for name, at in inputs.items()}) for side in (left, right)
+        )
         is_clear = abs(first - second) > _NEARLY * (1 + abs(first) + abs(second))
         signs, defined = np.where(is_clear, np.sign(first - second), 0), np.isfinite(first - second)
         unclear = np.flatnonzero(~is_clear)

@@ -65,7 +65,9 @@ class Map(NamedTuple):
 
     def has(self, boundary: Boundary) -> bool:
         """Whether the formula changes at this very place, along most of the boundary."""
-        low, high = (self.places[slices_of(half)] for half in halves(boundary.room, boundary.axis, boundary.value))
+        low, high = (
+            self.places[slices_of(half)] for half in halves(boundary.room, boundary.axis, boundary.value)
+        )
         return bool((low.take(-1, boundary.axis) != high.take(0, boundary.axis)).mean() > 0.5)
 
 
