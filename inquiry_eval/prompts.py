@@ -47,11 +47,11 @@ DEFAULTS = {
     "grammar": "{operators}",
     "regimes": "There are {regimes} regimes. The space of inputs was cut in two, and then one part after "
     "another was cut again. Each cut compares one input with a whole number, and every regime is at least "
-    "{width} values wide in every input. Each regime has a different law, which uses each input exactly once, "
-    "holds no numbers or brackets, and may start with a minus sign. The free observations are one from each "
-    "regime, in random order, and each fits only one such law.\n"
-    "Your equation must give the true output at every allowed point, so each boundary must be exact. Write it "
-    "on one line, in the form `{output} = (A*B + C if C <= 62 else A - B/C) if A > 40 else A + B + C` or "
+    "{width} values wide in every input. Each regime has a different law, which uses each input exactly "
+    "once, holds no numbers or brackets, and may start with a minus sign. The free observations are one "
+    "from each regime, in random order, and each fits only one such law.\n"
+    "Your equation must give the true output at every allowed point, so each boundary must be exact. Write "
+    "it on one line, in the form `{output} = (A*B + C if C <= 62 else A - B/C) if A > 40 else A + B + C` or "
     "`{output} = A*B + C when A > 40 and C <= 62; A - B/C when A > 40 and C > 62; otherwise A + B + C`.",
     "verdicts": "I give at most {verdicts} verdicts.",
     "noise": "That is the standard deviation of the relative error with which the output is measured.",

@@ -87,7 +87,7 @@ SCORE_KEYS = {
     "diagnosis": """solved no_answer abandoned contradicts_data underdetermined outside_family fits_data
     guessed
     knowable_after candidates_left bits_gained bits_available bits_ratio hypotheses_fit kept_refuted
-    solved_cycle solved_early prediction terms_found""",
+    solved_cycle solved_early prediction terms_found laws_found boundaries_found boundaries_guessed""",
 }
 FLAGS = {
     "show": "-T --sample-id --learner --templates",

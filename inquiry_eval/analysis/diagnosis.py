@@ -272,7 +272,8 @@ def _in_words(pieces: Pieces) -> str:
     laws, missed_laws, found, pinned, still_open = map(len, pieces)
     if not any(pieces):
         return ""
-    text = f" It has {laws} of {laws + missed_laws} laws, and {found} of {found + pinned + still_open} boundaries."
+    text = f" It has {laws} of {laws + missed_laws} laws"
+    text += f", and {found} of {found + pinned + still_open} boundaries."
     for lead, missed in (
         ("Missed, though the data had pinned it down", pieces.boundaries_pinned),
         ("Missed where the data left it a guess", pieces.boundaries_open),

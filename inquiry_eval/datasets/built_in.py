@@ -41,7 +41,5 @@ SETS: dict[str, EquationSet] = {
         "The ladder with sqrt, log, exp, sin and cos.",
         Grammar("ladder_functions", 1, 5, ("sqrt", "log", "exp", "sin", "cos")),
     ),
-    "regimes": RegimeSet(
-        "Worlds with 1 to 32 boundaries between laws, which must be looked for."
-    ),
+    "regimes": RegimeSet("Worlds with 1 to 32 boundaries between laws, which must be looked for."),
 }

@@ -110,9 +110,7 @@ def _levels(
     levelled: LevelledSet, variables: Sequence[int] | None, levels: Sequence[int] | None
 ) -> list[int]:
     if variables:
-        raise InquiryError(
-            "variables does not apply to a set with levels. Use levels."
-        )
+        raise InquiryError("variables does not apply to a set with levels. Use levels.")
     if levels and max(levels) > levelled.top_level:
         raise InquiryError(f"levels: this set's top level is {levelled.top_level}, not {max(levels)}.")
     return sorted(set(levels or levelled.sizes))

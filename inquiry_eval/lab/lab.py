@@ -81,11 +81,10 @@ class Lab:
         self._functions = RoleFunctions(dict(roles or {}))
         self._records, self._memory = records, Memory(remembered)
         self._load_problems(catalogue)
-        if self._levelled and (
-            refused := [name for name in self._levelled.refused if getattr(settings, name)]
-        ):
+        refused = self._levelled.refused if self._levelled else ()
+        if given := [name for name in refused if getattr(settings, name)]:
             raise InquiryError(
-                f"{refused[0]} does not apply to {settings.equations}, where one exact observation must single "
+                f"{given[0]} does not apply to {settings.equations}, where one exact observation must single "
                 "out a law."
             )
         self._load_prompts()

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from inquiry_eval.chat.messages import Message
-from inquiry_eval.chat.writing.opening import ALLOWED_RANGES, CHOICES, DISTRACTORS, FREE_OBSERVATIONS, NOISE, PRECISION
+from inquiry_eval.chat.writing.opening import (
+    ALLOWED_RANGES,
+    CHOICES,
+    DISTRACTORS,
+    FREE_OBSERVATIONS,
+    NOISE,
+    PRECISION,
+)
 from inquiry_eval.chat.writing.wording import kinds_asked_for
 from inquiry_eval.equations.syntax.numbers import UNDEFINED, Choice, rounded, value_from
 from inquiry_eval.errors import InquiryError

@@ -1,7 +1,9 @@
 """Worlds that are cut into regimes, each with a law of its own. docs/regimes.md states the rules.
 
-Start with `candidates.py`, which works out from the observations alone which worlds still fit. It counts them
-by `counting.py`, lists them by `layouts.py`, and rates experiments by `information.py`.
+Start with `world.py`. `drawing.py` draws one, and `grading.py` compares an answer with it by the arithmetic
+of `exact.py`. `candidates.py` works out from the observations alone which worlds still fit: it counts them by
+`counting.py`, lists them by `layouts.py`, and rates experiments by `information.py`.
 
-Other folders may use `candidates.RegimeCandidates`, `information.Forecast`, `laws.LAWS` and `boxes.Box`.
+Other folders may use `world.Regimes`, `drawing`, `candidates`, `information.Forecast`, `grading.Map`,
+`laws.LAWS` and `boxes`.
 """

@@ -104,7 +104,7 @@ def _summed(factors: list[tuple[Table, list[int]]], kept: int) -> Table:
 
 @lru_cache(maxsize=2048)
 def _shelf(*key: object) -> list[Table]:
-    """Where a group's tables are kept between counts, since an observation leaves most groups as they were."""
+    """Where a group's tables are kept between counts, since an observation changes few groups."""
     return []
 
 

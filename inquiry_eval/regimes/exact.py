@@ -48,7 +48,7 @@ class Ratio(NamedTuple):
 
 
 class Block:
-    """The points of a box. An array has a dimension for each input, of length 1 where that does not matter."""
+    """The points of a box. An array has a dimension for each input, of length 1 if that plays no part."""
 
     def __init__(self, box: Box) -> None:
         lines = np.ix_(*(np.arange(low, high + 1) for low, high in box))
