@@ -38,7 +38,7 @@ def test_the_fingerprint_covers_the_rule_and_not_what_has_been_drawn():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"equations": "core"}, "needs equations=ladder or ladder_functions, not core"),
+        ({"equations": "core"}, "ladder_functions or regimes, not core"),
         ({"levels": 3}, "levels does not apply"),
         ({"count": 30}, "count does not apply"),
         ({"context": True}, "needs descriptions"),
