@@ -27,6 +27,7 @@ RUNNABLE = [
     "grading",
     "guidance",
     "guides",
+    "profile",
     "python",
     "training",
     "tutors",

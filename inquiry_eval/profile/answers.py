@@ -21,12 +21,13 @@ _MARKS = r"(?:[\s*_`\"'$({\[<]|\\(?:boxed|text\w{0,2}|math\w\w)\{|\\[\[(]){0,12}
 _WORD = r"(yes|no(?![ \t]{1,9}(?!(?:because|since|as|it)\b)[a-z]))(?![^\W_]|-\w)"
 _RIVAL = r"(?![\W_]{0,9}(?:or\b|answer\b(?![ *_]{0,4}:)|/)[^\n]{0,12}\b(?:yes|no)\b)"
 _LABELLED = re.compile(
-    rf"(?:(?<![a-z])answer[*_`\"'}} ]{{0,4}}(?:[:：=(]|is\b:?|\n)|\\boxed\{{){_MARKS}{_WORD}{_RIVAL}", re.I
+    rf"(?:(?<![a-z])answer[*_`\"'}} ]{{0,4}}(?:[:：=(]|is:|\n)|\\boxed\{{){_MARKS}{_WORD}{_RIVAL}", re.I
 )
+_IN_WORDS = re.compile(rf"\banswer is{_MARKS}{_WORD}{_RIVAL}", re.I)
 _OPENING = re.compile(rf"{_MARKS}{_WORD}{_RIVAL}", re.I)
 _ALONE = re.compile(r"[\W_]{0,12}(yes|no)[\W_]{0,12}", re.I)
 _ANY = re.compile(rf"\b{_WORD}", re.I)
-_CHANGE_OF_MIND = re.compile(r"\b(?:wait|actually|but|however)\b", re.I)
+_HEDGE = re.compile(r"\b(?:if|unless|wait|actually|but|however)\b", re.I)
 
 
 def read(question: Question, text: str, calls: Sequence[ToolCall], cut_off: bool) -> Answer:
@@ -71,14 +72,18 @@ def _in_calls(calls: Sequence[ToolCall]) -> list[str]:
 
 
 def _in_text(reply: str, cut_off: bool) -> list[str]:
-    """Every labelled yes or no. With none, one that is the last line, or opens a reply of one line."""
+    """Every labelled yes or no. With none, one that the last line states, or that opens a one-line reply."""
     plain = PlainText(reply)
     text = plain.text.strip()
     if cut_off or plain.too_long:
         return _LABELLED.findall(text.rpartition("\n")[0])  # `Answer: no` may be the start of `not sure`
     if labelled := _LABELLED.findall(text):
         return labelled
-    if last := _ALONE.fullmatch(text.rpartition("\n")[2]):
-        return [last[1]]
-    is_plain = "\n" not in text and _OPENING.match(text) and not _CHANGE_OF_MIND.search(text)
-    return _ANY.findall(text) if is_plain else []
+    last = text.rpartition("\n")[2]
+    if alone := _ALONE.fullmatch(last):
+        return [alone[1]]
+    if _HEDGE.search(last):
+        return []
+    if in_words := _IN_WORDS.findall(last):
+        return in_words
+    return _ANY.findall(text) if text == last and _OPENING.match(text) else []

@@ -31,7 +31,7 @@ _REQUESTS: dict[Skill, str] = {
     "explore": "Choose the one experiment that is expected to tell you most about where the boundaries are.",
     "infer": "Find the equation.",
     "check": "Does the hypothesis fit every observation exactly?",
-    "stop": "The hypothesis fits. Is it the only such equation that fits? Rearrangements do not count.",
+    "stop": "The hypothesis fits. Is it the only such equation that fits? (A + B and B + A count as one.)",
 }
 _FORMULA = re.compile(r"^(?:Hypothesis|Law \d+): (.+)$", re.MULTILINE)
 _ROW = re.compile(r"^\{(.+)\}(?: law (\d+))?$", re.MULTILINE)
