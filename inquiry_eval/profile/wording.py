@@ -80,7 +80,7 @@ def form_of_reply(question: Question, with_tools: bool) -> str:
 def tool_for(question: Question) -> dict[str, Any]:
     """The one tool on offer under the protocol `tools`, as a name, a description and JSON Schema."""
     if question.skill == "infer":
-        return tool_schemas({Finish}, question.inputs, question.output)[0]
+        return tool_schemas({Finish}, question.inputs, question.output, choices={})[0]
     if question.skill == "explore":
         values = {name: {"type": "integer", "description": "From 1 to 100."} for name in question.inputs}
         return _tool("set", "Choose the experiment.", values)
