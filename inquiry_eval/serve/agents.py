@@ -32,8 +32,11 @@ def mcp_server(room: Room, door: Door) -> StreamableHTTPSessionManager:
         return types.ListToolsResult(tools=_tools(rehearsed.union(*asked), inputs, bool(door.code)))
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        arguments = dict(call.arguments or {})
         try:
-            text, is_error = _answer(room, door, call.name, dict(call.arguments or {}))
+            key, player = _caller(room, door, call.name, arguments)
+            text, is_error = _answer(player, key, call.name, arguments)
+            await player.stored()
         except InquiryError as error:
             text, is_error = str(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
@@ -42,8 +45,8 @@ def mcp_server(room: Room, door: Door) -> StreamableHTTPSessionManager:
     return StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
 
-def _answer(room: Room, door: Door, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-    """The result of a call, and whether it is a correction."""
+def _caller(room: Room, door: Door, tool: str, arguments: dict[str, Any]) -> tuple[str, Player]:
+    """Takes the key out of the arguments and finds its player, or seats a newcomer."""
     key = str(arguments.pop(KEY, None) or "")
     if tool == NEXT and not key:
         door.check(str(arguments.get("join_code") or ""))
@@ -52,6 +55,11 @@ def _answer(room: Room, door: Door, tool: str, arguments: dict[str, Any]) -> tup
     player = room.find(key)
     if player is None or player.is_person:
         raise InquiryError(f"Give the {KEY} that {NEXT} gave you. To get one, call it with only your name.")
+    return key, player
+
+
+def _answer(player: Player, key: str, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+    """The result of a call, and whether it is a correction."""
     if not player.is_playing and (tool != NEXT or player.is_done):
         return _what_next(player), tool != NEXT
     if tool == NEXT:

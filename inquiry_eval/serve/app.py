@@ -62,7 +62,7 @@ def create_app(room: Room, door: Door, arguments: Mapping[str, Any]) -> FastAPI:
     @app.exception_handler(OSError)
     async def apologise(request: Request, error: OSError) -> Response:
         logger.error("A step could not be stored: %s", error)
-        return _refusal("The server could not store that, so it was not taken. Tell whoever runs it.", 503)
+        return _refusal("The server could not store that. Tell whoever runs it.", 503)
 
     @app.exception_handler(RequestValidationError)
     async def refuse_form(request: Request, error: RequestValidationError) -> Response:

@@ -12,7 +12,6 @@ from inquiry_eval import limits
 from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.chat.writing.tool_calls import TOOLS
 from inquiry_eval.chat.writing.wording import Wording
-from inquiry_eval.equations.answers.reading import read_answer
 from inquiry_eval.equations.syntax.numbers import show, show_exactly
 from inquiry_eval.equations.syntax.tree import plain
 from inquiry_eval.errors import InquiryError, Unreadable
@@ -20,7 +19,17 @@ from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.serve.door import Door
 from inquiry_eval.serve.player import Player
 from inquiry_eval.serve.room import Room
-from inquiry_eval.steps import Calculate, Finish, Hint, Hypothesis, Observation, Set, Thought, is_learners
+from inquiry_eval.steps import (
+    Calculate,
+    Finish,
+    Hint,
+    Hypothesis,
+    Observation,
+    Set,
+    Step,
+    Thought,
+    is_learners,
+)
 
 _BUTTONS: dict[type, str] = {
     Set: "Run experiment",
@@ -69,7 +78,7 @@ def routes(room: Room, door: Door) -> APIRouter:
     async def join(key: Key, sent: Joining) -> JSONResponse:
         if room.find(key) is None:
             door.check(sent.code)
-            room.seat_person(key, sent.pseudonym)
+            await room.seat_person(key, sent.pseudonym).stored()
         return await state(key)
 
     @router.post("/step")
@@ -77,14 +86,15 @@ def routes(room: Room, door: Door) -> APIRouter:
         if sent.turn != len(player.calls):
             return JSONResponse(view(player), 409)
         if sent.tool in ("hypothesis", "finish"):
-            _as_read(sent.arguments.get("equation", ""), player.chat.episode.notebook)
+            _as_read(sent.arguments.get("equation", ""), player.chat)
         player.take(sent.tool, sent.arguments)
+        await player.stored()
         return JSONResponse(view(player))
 
     @router.post("/read")
     async def read(player: Seated, sent: Reading) -> JSONResponse:
         try:
-            return JSONResponse({"read": _as_read(sent.equation, player.chat.episode.notebook)})
+            return JSONResponse({"read": _as_read(sent.equation, player.chat)})
         except InquiryError as problem:
             return JSONResponse({"detail": str(problem)})
 
@@ -97,7 +107,7 @@ def view(player: Player) -> dict[str, Any]:
     notebook, wording = chat.episode.notebook, _PageWording(chat.episode.notebook)
     written = _WRITTEN.setdefault(chat, _Written())
     written.catch_up(wording)
-    run = [seen for seen in notebook.observations if seen.chosen_by != "verifier"]
+    run = [seen for seen in notebook.observations if seen.chosen_by not in ("verifier", "world")]
     kinds = set(ask.kinds if ask else ())
     if ask and chat.episode.calculator and not notebook.finished:
         kinds.add(Calculate)
@@ -144,7 +154,7 @@ class _Written:
                 self.history.append(line)
             if is_learners(step):
                 self.news = []
-            elif line and not (isinstance(step, Hint) and step.in_request):
+            elif line and not _stands_elsewhere(step):
                 self.news.append(line)
             if isinstance(step, Observation):
                 self.observations.append(
@@ -155,6 +165,11 @@ class _Written:
 _WRITTEN: WeakKeyDictionary[Conversation, _Written] = WeakKeyDictionary()
 
 
+def _stands_elsewhere(step: Step) -> bool:
+    """Whether it is a hint in the request, or one of the observations with which the table opens."""
+    return step.in_request if isinstance(step, Hint) else getattr(step, "chosen_by", "") == "world"
+
+
 def _field(name: str, notebook: Notebook, run: list[Observation]) -> dict[str, Any]:
     """An input's field, filled in with its value in the latest experiment."""
     bounds, listed = notebook.ranges.get(name, ()), notebook.choices.get(name, ())
@@ -162,13 +177,14 @@ def _field(name: str, notebook: Notebook, run: list[Observation]) -> dict[str, A
         "name": name,
         "value": show_exactly(run[-1].values[name]) if run else "",
         "range": " to ".join(map(show_exactly, bounds)),
-        "choices": [] if isinstance(listed, range) else [*map(str, listed)],
+        "choices": [] if isinstance(listed, range) else list(map(str, listed)),
     }
 
 
-def _as_read(equation: str, notebook: Notebook) -> str:
+def _as_read(equation: str, chat: Conversation) -> str:
+    world = chat.episode.equation
     try:
-        return f"{notebook.output} = {plain(read_answer(equation, notebook.inputs, notebook.output))}"
+        return f"{world.output} = {plain(world.read(equation))}"
     except Unreadable as problem:
         raise InquiryError(f"That formula cannot be read: {problem}.") from None
 

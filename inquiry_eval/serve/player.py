@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from anyio import to_thread
+
 from inquiry_eval.chat.conversation import Conversation, run_now
 from inquiry_eval.chat.messages import ToolCall
 from inquiry_eval.chat.reading.plain_text import storable
@@ -38,7 +40,7 @@ class Seat:
 
 @dataclass
 class Player:
-    """Takes a player's calls. Each is on the disk before it is answered, so a restart loses none."""
+    """Takes a player's calls. Each is in the journal before it is answered, so a restart loses none."""
 
     lab: Lab
     seat: Seat
@@ -111,6 +113,11 @@ class Player:
             raise
         self.calls.append((name, arguments))
 
+    async def stored(self) -> None:
+        """Waits until the journal would outlast a power cut. Other players are answered meanwhile."""
+        with self.journal.open("ab") as file:
+            await to_thread.run_sync(os.fsync, file.fileno())
+
     def _replay(self, first: int) -> None:
         """Plays the stored calls again, from the start of the episode at this index."""
         calls = [(NEXT, {}), *self.calls]
@@ -144,13 +151,11 @@ def _flat(value: object) -> object:
 
 
 def _append(journal: Path, entry: object) -> None:
-    """Adds one line durably or, if that fails, nothing."""
+    """Adds one line or, if that fails, nothing."""
     size = journal.stat().st_size if journal.exists() else 0
     try:
         with journal.open("ab") as file:
             file.write(json.dumps(entry).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
     except OSError:
         os.truncate(journal, size)
         raise

@@ -6,8 +6,9 @@ import anyio
 import pytest
 from classroom import Person, room_in, running
 from inspect_ai.log import list_eval_logs, read_eval_log
+from installing import command
 from mcp import Client
-from playing import evaluate
+from playing import ROOT, evaluate
 
 from inquiry_eval import episode_record, limits
 from inquiry_eval.chat.messages import Message
@@ -80,3 +81,16 @@ def test_an_agent_has_a_models_rules(tmp_path, mode):
         ["finished", 5, 0],
         ["stopped", 0, 0],
     ]
+
+
+@pytest.mark.slow
+def test_the_manuals_examples(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9")  # the bridge answers in its place
+    manual = (ROOT / "docs" / "serve.md").read_text(encoding="utf-8")
+    for name, code in re.findall(r"`(\w+\.py)`:\n\n```python\n(.*?)```", manual, re.DOTALL):
+        (tmp_path / name).write_text(code, encoding="utf-8")
+    with running(room_in(tmp_path / "served")) as url:
+        said = command("python", "client.py", f"{url}/mcp", cwd=tmp_path)
+    assert said.stdout.startswith("Observation: {A: 1, B: 2, C: 3,"), said.stderr
+    bridged = command(*manual.splitlines()[-2].split(), cwd=tmp_path)
+    assert bridged.returncode == 0 and read_results(tmp_path / "logs").conditions[0].accuracy.value == 1

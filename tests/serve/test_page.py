@@ -121,6 +121,42 @@ def test_double_clicks_reloads_and_two_tabs(browser, tmp_path):
     assert [name for name, _ in player.calls] == ["set"] * 4 + ["give_up", "next_episode"]
 
 
+RAMP = """
+from inquiry_eval import Simulator, hookimpl
+
+@hookimpl
+def inquiry_equation_sets():
+    inputs = {"mass": range(1, 11), "surface": ["ice", "dry wood"]}
+    force = lambda mass, surface: mass * (2 if surface == "ice" else 5)
+    return {"ramp": [Simulator(force, inputs=inputs, output="force", name="secret")]}
+"""
+
+
+def test_a_named_input_and_an_answer_of_several_lines(browser, tmp_path):
+    (tmp_path / "ramp.py").write_text(RAMP)
+    room = room_in(tmp_path, "ao", equations="ramp", plugin=str(tmp_path / "ramp.py"), naming="symbols")
+    with running(room) as url, page_at(browser, url, 390) as page:
+        expect(page.get_by_label("Choose a pseudonym")).to_be_focused()
+        enter(page, "ada")
+        page.get_by_label("mass 1 to 10").fill("2.5")
+        page.get_by_role("button", name="Run experiment").click()
+        expect(page.get_by_role("alert")).to_contain_text("a whole number from 1 to 10")
+        page.get_by_label("mass 1 to 10").fill("3")
+        for surface, force in [("ice", "6"), ("dry wood", "15")]:
+            page.locator("#inputs select").select_option(surface)
+            page.get_by_role("button", name="Run experiment").click()
+            expect(page.locator("tbody tr").last.locator("td")).to_contain_text(["3", surface, force])
+        page.get_by_label("Plot force against").first.select_option("surface")
+        expect(page.locator("#plot circle")).to_have_count(2)
+        page.get_by_label("Your formula").fill('2*mass if surface == "ice"\n5*mass otherwise')
+        expect(page.locator("#reading")).to_contain_text('Read as: force = 2*mass if surface == "ice" else')
+        assert "secret" not in page.content()
+        shot(page, "named")
+        page.get_by_role("button", name="Give final answer").click()
+        expect(page.locator("#tally")).to_contain_text("You found 1 of 1")
+    assert read_results(tmp_path).conditions[0].accuracy.value == 1
+
+
 @contextmanager
 def command(folder):
     arguments = ["serve", "il", "-Tvariables=3", "--episodes=2", "--port=0", f"--log-dir={folder}"]

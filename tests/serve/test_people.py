@@ -2,9 +2,9 @@
 
 import errno
 import json
-import os
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from classroom import Person, room_in
@@ -138,11 +138,11 @@ def test_no_step_is_lost_or_repeated(tmp_path, monkeypatch):
     twice = [ada.post("step", turn=2, tool="set", arguments={"A": "1", "B": "2", "C": "3"}) for _ in range(2)]
     assert [one.status_code for one in twice] == [200, 409] and twice[0].json() == twice[1].json()
 
-    def full(file):
+    def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", full)
+        patch.setattr(Path, "open", full)
         assert ada.step("set", A="4").status_code == 503
     assert ada.reload() == twice[0].json()
 
