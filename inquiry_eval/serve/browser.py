@@ -13,7 +13,7 @@ from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.chat.writing.tool_calls import TOOLS
 from inquiry_eval.chat.writing.wording import Wording
 from inquiry_eval.equations.syntax.numbers import show, show_exactly
-from inquiry_eval.equations.syntax.tree import plain
+from inquiry_eval.equations.syntax.tree import Call, branches, is_cases, plain
 from inquiry_eval.errors import InquiryError, Unreadable
 from inquiry_eval.guides.notebook import Notebook
 from inquiry_eval.serve.door import Door
@@ -102,7 +102,7 @@ def routes(room: Room, door: Door) -> APIRouter:
 
 
 def view(player: Player) -> dict[str, Any]:
-    """What the page shows. Until the player is done, it comes from the notebook and the briefing alone."""
+    """What the page shows. Until the player is done, it holds nothing that a model is not told."""
     chat, ask = player.chat, player.chat.episode.ask()
     notebook, wording = chat.episode.notebook, _PageWording(chat.episode.notebook)
     written = _WRITTEN.setdefault(chat, _Written())
@@ -182,11 +182,18 @@ def _field(name: str, notebook: Notebook, run: list[Observation]) -> dict[str, A
 
 
 def _as_read(equation: str, chat: Conversation) -> str:
+    """The formula as it was understood, with a line for each case. Reading never depends on the truth."""
     world = chat.episode.equation
     try:
-        return f"{world.output} = {plain(world.read(equation))}"
+        formula = world.read(equation)
     except Unreadable as problem:
         raise InquiryError(f"That formula cannot be read: {problem}.") from None
+    if not (isinstance(formula, Call) and is_cases(formula)):
+        return f"{world.output} = {plain(formula)}"
+    cases, otherwise = branches(formula)
+    lines = [f"{plain(value)}, if {plain(condition)}" for condition, value in cases]
+    lines += [f"{plain(otherwise)}, otherwise"] if otherwise else []
+    return "".join(f"\n{world.output} = {line}" for line in lines)
 
 
 def _result(chat: Conversation) -> dict[str, Any]:

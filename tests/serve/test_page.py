@@ -149,7 +149,7 @@ def test_a_named_input_and_an_answer_of_several_lines(browser, tmp_path):
         page.get_by_label("Plot force against").first.select_option("surface")
         expect(page.locator("#plot circle")).to_have_count(2)
         page.get_by_label("Your formula").fill('2*mass if surface == "ice"\n5*mass otherwise')
-        expect(page.locator("#reading")).to_contain_text('Read as: force = 2*mass if surface == "ice" else')
+        expect(page.locator("#reading")).to_contain_text('force = 2*mass, if surface == "ice"')
         assert "secret" not in page.content()
         shot(page, "named")
         page.get_by_role("button", name="Give final answer").click()
