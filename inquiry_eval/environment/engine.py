@@ -287,7 +287,7 @@ class Episode:
         self._failures = 0
         if ask.is_final:
             self._stop("cut_off" if cut_off else "format")
-        elif Set in ask.kinds:
+        elif ask.kinds & {Set, Finish}:
             self._leave_guide("format")
         else:
             # The step is left blank, so that a guide can count on getting what it asked for.
@@ -346,7 +346,7 @@ class Episode:
         elif isinstance(upcoming, Ask):
             self._pose(upcoming)
             self._closed_by = None
-            if upcoming.is_final:
+            if Finish in upcoming.kinds and Set not in upcoming.kinds:
                 self._closed_by = "guide" if self.notebook.observations_left else "budget"
         elif isinstance(upcoming, Finish):
             self._closed_by = "guide"
@@ -387,7 +387,7 @@ class Episode:
                 self._leave_guide("call_limit")
         elif self._calls >= self.max_calls:
             self._stop("limit")
-        elif self._calls >= self.max_calls - limits.CORRECTIONS_PER_STEP - 1 and not self._closed_by:
+        elif self._calls >= self.max_calls - limits.CORRECTIONS_PER_STEP - 1 and not self._ask.is_final:
             self._leave_guide("call_limit")
 
     def _stop(self, why: End, problem: str = "") -> None:

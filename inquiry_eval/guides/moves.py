@@ -22,12 +22,14 @@ class Ask:
         prompt: The words of the request.
         tag: Marks the answer, and keeps it out of the behaviour labels.
         hint: Follows the prompt. It is a field of its own, so that a wrapper can drop or replace it.
+        may_wait: Lets a reply stop short of the `Finish` although no `Set` is on offer, as to get a verdict.
     """
 
     kinds: AbstractSet[type]
     prompt: str = ""
     tag: str | None = None
     hint: str = ""
+    may_wait: bool = False
 
     def __post_init__(self) -> None:
         is_collection = isinstance(self.kinds, AbstractSet | Sequence)
@@ -40,7 +42,7 @@ class Ask:
     @property
     def is_final(self) -> bool:
         """Whether the reply must finish, since no other action is on offer."""
-        return Finish in self.kinds and Set not in self.kinds
+        return Finish in self.kinds and Set not in self.kinds and not self.may_wait
 
 
 @dataclass(frozen=True)

@@ -93,8 +93,14 @@ def free_inquiry(
     total = usual if notebook.budget is None else notebook.budget
     while not notebook.finished:
         stated = len(notebook.hypotheses)
-        if (left := total - notebook.observations_used) > 0:
-            yield Ask({Set, Finish, *kinds}, f"{notebook.prompt('free', left=left)} {form}".strip())
+        left = max(0, total - notebook.observations_used)
+        free = f"{notebook.prompt('free', left=left)} {form}".strip()
+        judged = stated - sum(bool(verdict.unreadable) for verdict in notebook.verdicts)
+        if left:
+            yield Ask({Set, Finish, *kinds}, free)
+        elif verify and judged < (verify.most or 0) and not notebook.solved:
+            # gil's last verdict follows its last observation, so a learner that saved one may still use it.
+            yield Ask({Finish, *kinds}, free, may_wait=True)
         else:
             yield Ask({Finish, *kinds}, f"{notebook.prompt('free_finish')} {form}".strip())
         if notebook.planned:

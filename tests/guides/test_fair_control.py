@@ -1,7 +1,7 @@
 import pytest
 from playing import chat_for
 
-from inquiry_eval import Lab
+from inquiry_eval import Lab, Unusable
 from inquiry_eval.guides.built_in import GUIDES
 
 
@@ -44,3 +44,27 @@ def test_variables_and_operators_are_named_only_where_that_is_all(equations, is_
 def test_every_guide_states_the_ladders_budget(guide):
     lab = Lab(guide, equations="ladder", levels=4, count=1)
     assert "Budget: 10." in lab.conversation(lab.problems[0]).messages[0].content
+
+
+def out_of_observations():
+    chat = chat_for("il_matched", budget=1)
+    chat.reply("Action: set(A=2, B=3, C=7)")
+    return chat
+
+
+def test_il_matched_can_use_its_verdicts_after_the_last_observation_as_gil_does():
+    chat = out_of_observations()
+    for guess in ("A", "B", "C", "A + B"):
+        chat.reply(f"Hypothesis: D = {guess}")
+    assert len(chat.episode.notebook.verdicts) == 3 and isinstance(chat.episode.notebook.steps[-1], Unusable)
+    chat.reply("Action: finish(D = -A*B - C)")
+    assert (chat.episode.record.outcome, chat.episode.record.closed_by) == ("correct", "budget")
+
+
+@pytest.mark.parametrize("reply", ["", "Thought: Hm.", "Hypothesis: D = A + Z{}"])
+def test_a_learner_that_waits_for_ever_is_asked_for_its_answer(reply):
+    chat, number = out_of_observations(), 0
+    while not chat.episode.ask().is_final:
+        chat.reply(reply.format(number := number + 1))
+    chat.reply("Action: finish(D = -A*B - C)")
+    assert chat.episode.record.outcome == "correct"
