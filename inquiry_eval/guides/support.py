@@ -5,7 +5,7 @@ from itertools import cycle
 from statistics import fmean
 
 from inquiry_eval.equations.syntax.numbers import show
-from inquiry_eval.errors import unknown
+from inquiry_eval.errors import excerpt, unknown
 from inquiry_eval.guides.matched import il_matched
 from inquiry_eval.guides.moves import Move, Tell
 from inquiry_eval.guides.notebook import Notebook
@@ -14,6 +14,7 @@ from inquiry_eval.steps import Hypothesis, Observation, Step
 NEEDS = ("confounded", "claim_false", "repeated_point", "misfit")
 TIMINGS = ("always", "needed", "fading")
 # One text for each need, in that order. None assumes a slip, since `always` gives it in any case.
+# None says "latest", since help is read after the rest of the reply, which may bring a new observation.
 HELP = {
     "constraint": (
         "For now, limit yourself to changing one input in each experiment, and leave all the others alone.",
@@ -22,8 +23,8 @@ HELP = {
         "For now, limit your hypotheses to equations that give the right {output} in every observation.",
     ),
     "status": (
-        "Where you stand: of the inputs, your latest experiment changed {changed}.",
-        "Where you stand: in your latest experiment, {output} {moved}.",
+        "Where you stand: of the inputs, experiment {used} changed {changed}.",
+        "Where you stand: in experiment {used}, {output} {moved}.",
         "Where you stand: you have used {used} observations, on {distinct} different points.",
         "Where you stand: {fit}.",
     ),
@@ -41,7 +42,7 @@ HELP = {
     ),
     "scaffold": (
         "Here is a controlled experiment to complete: keep {kept}, and change only {next}.",
-        "Here is the comparison, done for you: the experiment changed {changed}, and {output} {moved}.",
+        "Here is the comparison, done for you: experiment {used} changed {changed}, and {output} {moved}.",
         "Here is a new experiment to complete: keep {kept}, and give {next} a value other than {tried}.",
         "Here is the check, done for you: {worked}.",
     ),
@@ -99,7 +100,9 @@ def _facts(notebook: Notebook) -> dict[str, object]:
     """What the texts can say of the episode so far."""
     seen, output = notebook.observations, notebook.output
     latest, before = seen[-1], seen[-2] if len(seen) > 1 else None
-    changed = [name for name in notebook.inputs if not before or latest.values[name] != before.values[name]]
+    changed = [
+        name for name, value in latest.values.items() if value != (before.values[name] if before else 0)
+    ]
     tried = {name: sorted({one.values[name] for one in seen}) for name in notebook.inputs}
     least_tried = min(
         tried, key=lambda name: (len(tried[name]) == len(notebook.choices.get(name, ())), len(tried[name]))
@@ -108,12 +111,16 @@ def _facts(notebook: Notebook) -> dict[str, object]:
     fit = worked = "you have stated no hypothesis yet"
     if notebook.hypotheses:
         hypothesis = notebook.hypotheses[-1]
-        fit = worked = "no observation refutes your latest hypothesis"
+        named = f"your hypothesis {excerpt(hypothesis.equation)}"
         if clash := notebook.misfit(hypothesis):
             point = ", ".join(f"{name} = {show(value)}" for name, value in clash.values.items())
             predicted = show(notebook.predict(hypothesis, clash.values))
-            fit = f"your latest hypothesis does not fit the observation at {point}"
-            worked = f"at {point} your hypothesis gives {predicted}, but {output} was {show(clash.result)}"
+            fit = f"{named} does not fit the observation at {point}"
+            worked = f"at {point} {named} gives {predicted}, but {output} was {show(clash.result)}"
+        elif all(notebook.predict(hypothesis, one.values) is None for one in seen):
+            fit = worked = f"{named} gives no value that could be checked"
+        else:
+            fit = worked = f"no observation refutes {named}"
     return {
         "output": output,
         "changed": " and ".join(changed) or "none",

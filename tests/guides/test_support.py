@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 import pytest
-from playing import play_out
+from playing import chat_for, play_out
 
 from inquiry_eval import Finish, Hint, Hypothesis, InquiryError, Lab, Set, Thought, check, support
 from inquiry_eval.guides.support import HELP, NEEDS, TIMINGS
@@ -92,3 +92,34 @@ def test_it_passes_the_check_and_a_misspelt_option_is_named():
     assert check(support, kind="scaffold", when="always")
     with pytest.raises(InquiryError, match="Did you mean 'heuristic'"):
         Lab("support", kind="heuristics")
+
+
+@pytest.mark.parametrize(
+    ("when", "replies", "said"),
+    [
+        ("always", ["set(A=1)"], "experiment 1 changed A."),
+        (
+            "needed",
+            ["set(A=1, B=1)", "set(A=2)", "Increasing A increased D.\nset(A=9)"],
+            "2, D went from -1 to -2",
+        ),
+        ("needed", ["set(A=1)", "Hypothesis: D = A\nHypothesis: D = C"], "hypothesis D = A does not fit"),
+        ("always", ["Hypothesis: D = ?!", *(f"set(A={a})" for a in "1234")], "gives no value that could be"),
+    ],
+)
+def test_help_is_true_at_the_time_when_it_is_read(when, replies, said):
+    chat = chat_for("support", kind="status", when=when)
+    for reply in replies:
+        chat.reply(reply)
+    assert said in chat.messages[-1].content
+
+
+@pytest.mark.parametrize("kind", ["status", "scaffold"])
+def test_the_truth_is_never_called_a_misfit_under_noise_or_where_it_is_undefined(kind):
+    lab = Lab("support", variables=3, kind=kind, when="always", noise=0.2)
+    problem = next(problem for problem in lab.problems if "/B" in problem.key)
+    chat = lab.conversation(problem)
+    for number in range(12):
+        chat.reply(f"Hypothesis: {problem.key}\nAction: set(A={number + 1}, B={number % 3}, C=7)")
+    checks = [step.text for step in chat.episode.record.steps if getattr(step, "tag", "") == "misfit"]
+    assert len(checks) == 3 and all("no observation refutes" in text for text in checks)
