@@ -2,11 +2,14 @@
 
 import copy
 import secrets
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from inquiry_eval.chat.conversation import Conversation
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.guides.notebook import Guide
+from inquiry_eval.guides.moves import Move
+from inquiry_eval.guides.notebook import Guide, Notebook
 from inquiry_eval.lab.lab import Lab
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.training.rewards import REWARDS, Information, check_reward, final_reward
@@ -53,7 +56,7 @@ class Env:
         else:
             self._seed, self._resets = secrets.randbits(63) if seed is None else seed, 0
         draw = seeded_below(2**63, "env", self._seed, self._resets)
-        self._chat = self._lab.conversation(self._lab.random_problem(draw), epoch=1 + draw)
+        self._chat = self._lab.conversation(self._lab.random_problem(draw), 1 + draw, _without_debrief)
         self._information = Information()
         return _as_json(self._chat), {}
 
@@ -90,6 +93,18 @@ class Env:
         twin = copy.copy(self)
         twin._chat, twin._information = copy.deepcopy(self._chat, memo), copy.copy(self._information)
         return twin
+
+
+def _without_debrief(guide: Guide) -> Guide:
+    """The episode ends with its reward, so no request or call to a tutor may follow the answer."""
+    return partial(_up_to_the_answer, guide)
+
+
+def _up_to_the_answer(guide: Guide, notebook: Notebook) -> Iterator[Move]:
+    for move in guide(notebook):
+        yield move
+        if notebook.finished:
+            return
 
 
 def _as_json(chat: Conversation) -> Messages:

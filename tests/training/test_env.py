@@ -7,7 +7,7 @@ from multiprocessing import get_context
 import pytest
 from playing import PAPER_GUIDES, policy_of
 
-from inquiry_eval import Env, InquiryError
+from inquiry_eval import Ask, Consult, Env, InquiryError, Thought, il
 
 POINT = "Action: set(A=2, B=3, C=7)"
 
@@ -119,3 +119,16 @@ def test_a_step_needs_an_episode_in_play_and_a_text():
     env.reset()
     with pytest.raises(InquiryError, match="as a str"):
         env.step({"role": "assistant", "content": POINT})
+
+
+def debriefing(notebook):
+    yield from il(notebook)
+    yield Consult("How did it go?")
+    yield Ask({Thought}, "What did you learn?")
+
+
+def test_the_answer_ends_the_episode_with_no_debrief():
+    env = Env(debriefing, variables=3)
+    env.reset(seed=0)
+    messages, _, terminated, *_ = pickle.loads(pickle.dumps(env)).step("Action: finish(D = A)")
+    assert terminated and messages[-1]["role"] == "assistant"
