@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from traceback import extract_tb
+from types import GeneratorType
 from typing import Literal
 
 from inquiry_eval import limits
@@ -21,6 +22,8 @@ Verifier = Literal["truth", "data", "none"]
 VERIFIERS = ("truth", "data", "none")
 
 _PACKAGE = Path(__file__).parents[1]
+_Yield = tuple[int, ...]
+"""Tells one `yield` in a guide's source from the others."""
 
 
 class GuideError(InquiryError):
@@ -45,6 +48,7 @@ class Director:
         self._replay = None if replay is None else iter(replay)
         self._asked_to_finish = False
         self._moves = _checked_moves(guide, notebook)
+        self._yields_played: set[_Yield] = set()
         self.values = dict.fromkeys(notebook.inputs, Fraction(0))
         """Where the inputs stand."""
 
@@ -52,9 +56,11 @@ class Director:
         """The guide's next request, or the answer that it submits, or why it can go no further."""
         is_debrief = self._notebook.finished
         for _ in range(limits.MOVES_BETWEEN_REQUESTS):
-            move = next(self._moves, None)
-            if move is None or (is_debrief and not self._belongs_in_a_debrief(move)):
+            move, where = next(self._moves, (None, ()))
+            if move is None or (is_debrief and not self._belongs_in_a_debrief(move, where)):
                 return "guide"
+            if not is_debrief:
+                self._yields_played.add(where)
             is_experiment = isinstance(move, Run) or (isinstance(move, Ask) and Set in move.kinds)
             if is_experiment and not self._notebook.observations_left:
                 return "over_budget"
@@ -71,6 +77,7 @@ class Director:
                 case Submit(Thought(text, tag)):
                     self._steps.append(Thought(text, tag or "worked", "guide"))
                 case Submit(Finish() as answer):
+                    self._asked_to_finish = True
                     return replace(answer, chosen_by="guide")
                 case Submit(Hypothesis() as hypothesis):
                     self._steps.append(replace(hypothesis, chosen_by="guide"))
@@ -83,17 +90,18 @@ class Director:
                     self._refute()
         return "runaway_guide"
 
-    def _belongs_in_a_debrief(self, move: Move) -> bool:
+    def _belongs_in_a_debrief(self, move: Move, where: _Yield) -> bool:
         """Whether a move can be played after the final answer.
 
-        A guide whose learner finished early goes on with the inquiry, and is simply left there. If the guide
-        itself asked for the answer, such a move is its mistake, and raises `GuideError`.
+        A guide that goes on with the inquiry, since the learner finished early or its loop has no end, is
+        simply left there. A move that can never be played is the guide's mistake, and raises `GuideError`.
         """
         if isinstance(move, Tell | Consult | Poll) or (isinstance(move, Ask) and move.kinds == {Thought}):
             return True
         if isinstance(move, Submit) and isinstance(move.step, Thought):
             return True
-        if self._asked_to_finish and not (isinstance(move, Ask) and Finish in move.kinds):
+        is_looping = where in self._yields_played or (isinstance(move, Ask) and Finish in move.kinds)
+        if self._asked_to_finish and not is_looping:
             raise GuideError(
                 f"The guide yielded {type(move).__name__} after the final answer, where it is never played. "
                 "A debrief may tell, consult, poll, and ask for Thoughts."
@@ -146,18 +154,24 @@ class Director:
                 self._steps.append(note)
 
 
-def _checked_moves(guide: Guide, notebook: Notebook) -> Iterator[Move]:
+def _checked_moves(guide: Guide, notebook: Notebook) -> Iterator[tuple[Move, _Yield]]:
     try:
-        for move in guide(notebook):
+        for move in (moves := guide(notebook)):
             if not isinstance(move, Move):
                 raise GuideError(
                     f"The guide yielded {move!r}, which is not an Ask(), a Run() or another move."
                 )
-            yield move
+            yield move, _paused_at(moves)
     except GuideError:
         raise
     except Exception as error:
         raise GuideError(f"The guide failed with {type(error).__name__}: {error}{_place(error)}") from error
+
+
+def _paused_at(moves: object) -> _Yield:
+    if isinstance(moves, GeneratorType) and moves.gi_frame:
+        return moves.gi_frame.f_lasti, *_paused_at(moves.gi_yieldfrom)
+    return ()
 
 
 def _place(error: Exception) -> str:

@@ -105,6 +105,29 @@ def test_a_guide_that_loops_until_the_engine_leaves_it_has_no_debrief():
     assert (episode.ask(), episode.record.debrief, episode.record.debrief_problem) == (None, (), "")
 
 
+def verifying(notebook):
+    for move in il(notebook):
+        yield move
+        if isinstance(move, Ask):
+            yield Verify()
+
+
+def endless(notebook):
+    while True:
+        yield Ask({Set, Finish} if notebook.observations_left else {Finish})
+        yield Run()
+
+
+@pytest.mark.parametrize("guide", [verifying, endless])
+def test_a_loop_that_goes_round_once_more_after_the_answer_is_no_broken_debrief(guide):
+    assert check(guide) and not played(guide).debrief_problem
+
+
+def test_a_move_after_the_guides_own_answer_fails_the_check():
+    with pytest.raises(InquiryError, match="Verify after the final answer"):
+        check(followed_by(lambda notebook: [Submit(Finish("1"))], Verify()))
+
+
 def nagging(notebook):
     for move in il(notebook):
         yield replace(move, hint="Go on.") if isinstance(move, Ask) else move
