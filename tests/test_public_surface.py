@@ -57,7 +57,7 @@ PARAMETERS = {
     "Lab": "guide records roles remembered arguments",
     "Episode": """equation guide schedule budget verifier calculator noise seed prompts operators replay
     verdicts tools memory""",
-    "Ask": "kinds prompt tag hint",
+    "Ask": "kinds prompt tag hint may_wait",
     "Run": "values",
     "Set": "values chosen_by",
     "Observation": "values result chosen_by",

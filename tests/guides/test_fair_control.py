@@ -47,8 +47,9 @@ def test_every_guide_states_the_ladders_budget(guide):
 
 
 def out_of_observations():
-    chat = chat_for("il_matched", budget=1)
-    chat.reply("Action: set(A=2, B=3, C=7)")
+    chat = chat_for("il_matched", budget=3)
+    for value in range(3):
+        chat.reply(f"Action: set(A=2, B=3, C={value})")
     return chat
 
 
