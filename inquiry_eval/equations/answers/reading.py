@@ -29,6 +29,7 @@ _FENCE = re.compile(r"```[a-z]*[ \t]*\r?\n")
 _BOLD_OUTPUT = re.compile(r"^\s*\*\*(\w+)\*\*(?=\s*=)")
 _SYMPY_EQUATION = re.compile(r"^(?:\w+\.)?Eq\(\s*(\w+)\s*,(.*)\)$", re.DOTALL)
 _HEDGE = re.compile(r"\b(?:or|either|alternative(?:ly)?|otherwise|else|instead|could also)\b|±", re.I)
+_MEANS_CASES = re.compile(r"\b(?:if|when|else|otherwise|piecewise)\b|[<>≤≥][^<>≤≥]+[;\n][^<>≤≥]+[<>≤≥]", re.I)
 _MORE_CASES = re.compile(r"[<>≤≥]|==|\b(?:else|otherwise)\b(?! (?:it is )?undefined)", re.I)
 # Two stars are emphasis, and no power, if they lack a base or an exponent.
 _BOLD = re.compile(r"(?<![\w)\]}])(?<![\w)\]}] )\*\*|\*\*(?=[ \t]*(?:[:;,\n]|$|(?:if|when|for|otherwise)\b))")
@@ -68,10 +69,16 @@ def _read(text: str, names: Names, output: str) -> Expression:
     text = unwrap(_BOLD_OUTPUT.sub(r"\1", text))
     try:
         return _read_one_formula(unwrap(without_lead_in(with_condition_last(text), names)), names, output)
-    except Unreadable:
+    except Unreadable as as_one:
         if not HAS_CONDITION.search(text):
             raise
-    return _read_list(unwrap(without_lead_in(text, names)), names, output)
+        try:
+            return _read_list(unwrap(without_lead_in(text, names)), names, output)
+        except Unreadable:
+            # A stray < or > must not earn a correction that suggests cases.
+            if _MEANS_CASES.search(text):
+                raise
+            raise as_one from None
 
 
 def _read_list(text: str, names: Names, output: str) -> Expression:

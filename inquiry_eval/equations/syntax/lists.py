@@ -16,7 +16,7 @@ from inquiry_eval.errors import Unreadable, excerpt
 
 HAS_CONDITION = re.compile(
     r"[<>≤≥≠∈]|!=|\b(?:if|when(?:ever)?|for|Piecewise)\b[^\n]{0,200}?(?:=|\b(?:is|in)\b)"
-    r"|=[^\n]{0,200}?=[^\n]{0,200}?[;:]",
+    r"|=[ \"']{0,3}\w[\w -]{0,63}[\"']?:",
     re.I,
 )
 """Finds a sign that a text may hold conditions."""
@@ -61,15 +61,19 @@ def as_one_formula(text: str, is_output: Callable[[str], bool]) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """The lines, with what is in brackets kept together. A bullet counts as indentation."""
+    """The lines, with what is in brackets kept together, and with spaces in place of bullets."""
     lines = [line for line in _split(text, r"\r?\n") if line.strip(" \t:")]
     bullets = [_BULLET.match(line.lstrip()) for line in lines]
-    for place, (line, bullet) in enumerate(zip(lines, bullets, strict=True)):
-        rest = line.lstrip()[bullet.end() :] if bullet else line.lstrip()
-        # Unless every line has one, the dash before a value is its sign.
-        if bullet and (all(bullets) or bullet[0][0] != "-" or rest[:1] == ":" or _KEYWORD.match(rest)):
-            line = " " * (len(line) - len(rest)) + rest
-        lines[place] = _HEADING.sub("", line)
+    indents = [len(line) - len(line.lstrip()) for line in lines]
+    unmarked = {indent for indent, bullet in zip(indents, bullets, strict=True) if not bullet}
+    for place, (line, bullet, indent) in enumerate(zip(lines, bullets, indents, strict=True)):
+        rest = line[indent + (bullet.end() if bullet else 0) :]
+        if bullet and bullet[0][0] == "-" and rest[:1] != ":" and not _KEYWORD.match(rest):
+            if len(lines) == 1:
+                continue
+            if indent in unmarked:
+                raise Unreadable("a dash at the start of a line may be a bullet or a minus")
+        lines[place] = _HEADING.sub("", rest.rjust(len(line)))
     return lines
 
 
@@ -109,7 +113,7 @@ def _parts(statement: str, depth: int) -> Iterator[_Part]:
 def _pieces(clause: str) -> Iterator[tuple[bool, str]]:
     """The stretches between `if` and `else`, and whether each follows an `if`. `x if c else y` is one."""
     mask = _masked(clause)
-    if aside := re.search(r"(?<=[\w)\]}]) +\(\0*\)$", mask):
+    if aside := re.search(r"(?<=[\w)\]}]) +[(\[]\0*[)\]]$", mask):
         inside = clause[aside.start() :].strip()[1:-1].strip()
         if inside == "else" or (_is_condition(inside) and not re.search(r"\b(?:if|and|or|not|in)\b", mask)):
             clause = f"{clause[: aside.start()]} {'' if _IF_OR_ELSE.match(inside) else 'if'} {inside}"
@@ -139,7 +143,9 @@ def _with_inner_lists(value: str, depth: int) -> str:
 
     def rewritten(bracket: re.Match[str]) -> str:
         inside = value[bracket.start() + 1 : bracket.end() - 1]
-        if re.search(r"(?:Piecewise|Cases|where) ?$", value[max(0, bracket.start() - 10) : bracket.start()]):
+        if re.search(
+            r"(?:[Pp]iecewise|Cases|where) ?$", value[max(0, bracket.start() - 10) : bracket.start()]
+        ):
             return f"({inside})"
         if not re.search(r"[;<>≤≥]|\bif\b", inside):
             return value[bracket.start() : bracket.end()]
@@ -163,7 +169,7 @@ def _formula(parts: list[_Part]) -> str:
         kinds = (first.kind, second and second.kind)
         if first.kind == "else" and second and lists[-1]:
             lists.append([])
-            parts = parts[1:]
+            parts, order = parts[1:], None
         elif second and set(kinds) == {"value", "condition"} and order in (None, kinds):
             value, condition = (first, second) if first.kind == "value" else (second, first)
             lists[-1].append(f"({value.text}, {condition.text})")

@@ -31,7 +31,7 @@ _SIGNS = {sign: Token("sign", sign) for sign in "-+*/^()[]{},|" + FRACTION + OVE
 }
 QUOTED = f"(?:\"{CHOICE_NAME.pattern}\"|'{CHOICE_NAME.pattern}')"
 # The signs and words of conditions count only in a text that has one of these, so `in` can be i times n.
-_CONDITIONAL = re.compile(r"\bif\b|\b(?:Piecewise|Cases|where)\(|[<>=≤≥≠].*\?.*:", re.DOTALL)
+_CONDITIONAL = re.compile(r"\bif\b|\b(?:[Pp]iecewise|Cases|where)\(|\?[^?:]+:")
 _LOGIC = (
     {sign: sign for sign in ("<=", ">=", "==", "!=", "<", ">", "?", ":")}
     | {"≤": "<=", "≥": ">=", "≠": "!=", "=": "==", "is not": "!=", "is": "==", "∈": "in"}
@@ -41,10 +41,12 @@ _LOGIC = (
 )
 _LOGIC_TOKEN = re.compile(
     rf"\s*(?:(?P<quoted>{QUOTED})|(?P<logic>[<>=!]=|&&|(?<=\s)\|\|(?=\s)|[<>=≤≥≠?:∈&∧∨!¬~]"
-    r"|(?:is not|is|if|else|and|or|not|in|[Tt]rue)\b)|(?:\w+\.)?(?P<call>Piecewise|Cases|where)(?=\())"
+    r"|(?:is not|is|if|else|and|or|not|in|[Tt]rue)\b)|(?:\w+\.)?(?P<call>[Pp]iecewise|Cases|where)(?=\())"
 )
 _BARE_CHOICE = re.compile(r"\s*(?P<bare>[A-Za-z]\w*)\b(?![(.])")
-_BREAK_BY_A_KEYWORD = re.compile(r"\s*\b(if|else|and|or)\b\s*")
+_BREAK_BY_A_KEYWORD = re.compile(
+    r"\n(?=(?:if|else|and|or)\b)|(?:(?<=\bif)|(?<=\belse)|(?<=\band)|(?<=\bor))\n"
+)
 _PIECE = re.compile(r"\*\*|[\w.]+|\S")
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _EXPONENT = re.compile(r"([eE])([-+]?)([0-9]+)")
@@ -58,7 +60,7 @@ def tokenize(text: str, names: Names | None) -> list[Token]:
     """The tokens of the text. With no `names`, as in a user's own equation, each whole word is a variable."""
     text = text.strip()
     if has_logic := bool(_CONDITIONAL.search(text)):
-        text = _BREAK_BY_A_KEYWORD.sub(r" \1 ", " ".join(filter(None, text.split(" ")))).strip()
+        text = _BREAK_BY_A_KEYWORD.sub(" ", re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text))
     if _LINE_BREAK_BETWEEN_OPERANDS.search(text):
         raise Unreadable("it holds more than one line")
     text = _join_deltas(text, names)
@@ -110,7 +112,9 @@ def _logic_token(match: re.Match[str]) -> Token:
     text = match[match.lastgroup or 0]
     if match.lastgroup == "logic":
         return Token("sign", _LOGIC[text])
-    return Token("function", text) if match.lastgroup == "call" else Token("choice", text.strip("\"'"))
+    if match.lastgroup == "call":
+        return Token("function", text if text == "where" else text.capitalize())
+    return Token("choice", text.strip("\"'"))
 
 
 def _plain_tokens(text: str, names: Names) -> list[Token] | None:
