@@ -22,9 +22,13 @@ def command() -> None:
 def export(logs: tuple[str, ...], out: Path, count: int, seed: int) -> None:
     """Write a blind sample of the Thoughts in LOGS (files or folders), to label in a spreadsheet."""
     from inquiry_eval.analysis.judging import RUBRIC
+    from inquiry_eval.report.data.logs import find_logs
     from inquiry_eval.spot_check.sample import export_sample, key_path
 
-    written = export_sample(logs, out, count, seed)
+    found, notes = find_logs(logs)
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+    written = export_sample([log.location for log in found], out, count, seed)
     click.echo(f"Wrote {written} Thoughts to {out}. Keep {key_path(out)} from whoever labels them.")
     click.echo(
         f"Fill in these columns, the last three with yes or no:\n\n{RUBRIC}\n\n"

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from inspect_ai.log import list_eval_logs, read_eval_log, read_eval_log_samples
+from inspect_ai.log import read_eval_log_samples
 
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.equations.syntax.numbers import show_observed
 from inquiry_eval.errors import InquiryError
 from inquiry_eval.evidence.labelling import is_labelled_thought
-from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record, one_log
+from inquiry_eval.inspect_ext.logs import STORE_KEY, episode_record
 from inquiry_eval.seeding import seeded_below
 from inquiry_eval.steps import Hypothesis, Observation
 
@@ -25,14 +25,14 @@ def key_path(sheet: Path) -> Path:
     return sheet.with_name(sheet.stem + ".key.json")
 
 
-def export_sample(locations: Sequence[str], sheet: Path, count: int, seed: int) -> int:
+def export_sample(log_files: Sequence[str], sheet: Path, count: int, seed: int) -> int:
     """Writes up to `count` Thoughts to the sheet, and their labels to its key. Returns how many."""
     if sheet.suffix.lower() != ".csv":
         raise InquiryError(f"The sheet is written as CSV, so {sheet} must end in .csv.")
     if taken := [path for path in (sheet, key_path(sheet)) if path.exists()]:
         raise InquiryError(f"{taken[0]} exists, and may hold someone's work. Choose another --out.")
     drawn: list[dict[str, Any]] = []
-    for location in _logs(locations):
+    for location in log_files:
         drawn = sorted([*drawn, *_thoughts(location, seed)], key=lambda one: one["id"])[:count]
     if not drawn:
         raise InquiryError("The logs hold no labelled Thoughts.")
@@ -44,17 +44,6 @@ def export_sample(locations: Sequence[str], sheet: Path, count: int, seed: int) 
     key = {"format": KEY_FORMAT, "thoughts": {one["id"]: one["key"] for one in drawn}}
     key_path(sheet).write_text(json.dumps(key, indent=1), encoding="utf-8")
     return len(drawn)
-
-
-def _logs(locations: Sequence[str]) -> Iterator[str]:
-    for location in locations:
-        if not Path(location).is_dir():
-            yield one_log(location)
-            continue
-        for log in list_eval_logs(location):
-            is_ours = "inquiry" in (read_eval_log(log.name, header_only=True).eval.metadata or {})
-            if is_ours and "superseded" not in log.name.split("/"):
-                yield log.name
 
 
 def _thoughts(location: str, seed: int) -> Iterator[dict[str, Any]]:
