@@ -1,39 +1,31 @@
-"""The `inquiry` command. `_MODULES` names the module of each subcommand, so start with the one you need.
+"""The `inquiry` command. Each subcommand has a module of its own, so start with the one you need.
 
 Each imports its heavy parts only when it runs, which keeps `--help` quick. Other folders use only `main`.
 """
 
-from importlib import import_module
 from typing import Any
 
 import click
 
+from inquiry_eval.cli import (
+    check,
+    compare,
+    export,
+    labels,
+    listing,
+    play,
+    report,
+    serve,
+    show,
+    study,
+    summary,
+)
 from inquiry_eval.errors import InquiryError
-
-_MODULES = {
-    "list": "listing",
-    "show": "show",
-    "check": "check",
-    "play": "play",
-    "serve": "serve",
-    "study": "study",
-    "summary": "summary",
-    "compare": "compare",
-    "report": "report",
-    "labels": "labels",
-    "export": "export",
-}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        command: click.Command = import_module(f"{__name__}.{_MODULES[cmd_name]}").command
-        return command
+        return list(self.commands)  # in our order, and not the alphabet's
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -49,3 +41,7 @@ def main() -> None:
 
     To evaluate one model under one guide, run: inspect eval inquiry_eval/gil --model MODEL
     """
+
+
+for _module in (listing, show, check, play, serve, study, summary, compare, report, labels, export):
+    main.add_command(_module.command)
