@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import nan
 
 from inquiry_eval.environment.record import Record
-from inquiry_eval.evidence.labelling import StepLabels, is_labelled_thought, label_steps
+from inquiry_eval.evidence.labelling import Labeller, StepLabels, is_labelled_thought
 from inquiry_eval.evidence.thoughts.rules import ThoughtLabel
 from inquiry_eval.steps import (
     Advice,
@@ -36,15 +36,14 @@ class Behaviour:
 def labels_of(record: Record) -> list[StepLabels]:
     """Each step's labels, by the rules. Of the equation it passes on only what the learner may be told."""
     equation = record.equation
-    return label_steps(
-        record.steps,
+    return Labeller(
         equation.inputs,
         equation.output,
         record.noise,
         equation.digits,
         ranges=equation.ranges,
         descriptions=equation.descriptions,
-    )
+    ).labels(record.steps)
 
 
 def behaviour_of(record: Record, judged: Mapping[int, ThoughtLabel] | None = None) -> Behaviour:

@@ -6,7 +6,7 @@ So a guide may use it in mid-episode, and it gives the same results as it later 
 
 Other folders may use:
 
-- `labelling`: `Labeller`, `label_steps`, `StepLabels`, `is_labelled_thought`
+- `labelling`: `Labeller`, `StepLabels`, `is_labelled_thought`
 - `hypotheses`: `first_misfit`, `refutation`, `same_formula`
 - `thoughts.rules`: `KINDS`, `ThoughtLabel`
 """

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from inquiry_eval.evidence.hypotheses import HypothesisHistory
 from inquiry_eval.evidence.thoughts.context import Context
@@ -68,11 +68,6 @@ class Labeller:
             thought = label_thought(step.text, self._context)
             return StepLabels(thought.words, thought)
         return StepLabels()
-
-
-def label_steps(steps: Sequence[Step], *arguments: Any, **keywords: Any) -> list[StepLabels]:
-    """The labels of each step of a whole episode. The other arguments are those of `Labeller`."""
-    return Labeller(*arguments, **keywords).labels(steps)
 
 
 def is_labelled_thought(step: Step) -> TypeGuard[Thought]:

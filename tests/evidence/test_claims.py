@@ -12,7 +12,7 @@ from timelines import marked_step
 from inquiry_eval import Hypothesis, Observation, Set, Thought
 from inquiry_eval.analysis.behaviour import behaviour_of
 from inquiry_eval.analysis.judging import judge_prompt, read_judgement
-from inquiry_eval.evidence.labelling import label_steps
+from inquiry_eval.evidence.labelling import Labeller
 
 ONE = [(1, 1, 2)]
 A_UP = [(1, 1, 2), (2, 1, 3)]
@@ -25,7 +25,7 @@ def label(text, rows, hypothesis=None, **precision):
     exact = [[None if value is None else Fraction(str(value)) for value in row] for row in rows]
     steps = [Observation({"A": a, "B": b}, d) for a, b, d in exact]
     steps += [Hypothesis(hypothesis)] if hypothesis else []
-    return label_steps([*steps, Thought(text)], "AB", "D", **precision)[-1].thought
+    return Labeller("AB", "D", **precision).labels([*steps, Thought(text)])[-1].thought
 
 
 def verdict(*arguments, **precision):

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 from playing import cases
 
 from inquiry_eval import Hypothesis, Observation, Thought
-from inquiry_eval.evidence.labelling import label_steps
+from inquiry_eval.evidence.labelling import Labeller
 from inquiry_eval.evidence.thoughts.rules import KINDS
 from inquiry_eval.spot_check.agreement import kappa
 
@@ -21,7 +21,7 @@ def labelled(case):
         for *values, result in case["observations"]
     ]
     steps = [*seen, *([Hypothesis(case["hypothesis"])] if case["hypothesis"] else []), Thought(case["text"])]
-    return label_steps(steps, case["inputs"], case["output"], digits=case.get("digits"))[-1].thought
+    return Labeller(case["inputs"], case["output"], digits=case.get("digits")).labels(steps)[-1].thought
 
 
 def agreement(*names):

@@ -21,20 +21,16 @@ HEDGE = (
     r"(?:\b(?:approximately|approx|about|around|roughly|nearly|almost|close to|just over|just under)\b|[~≈])"
 )
 
-# Quantities by name, with the symbols that they have when they are the output.
+# Quantities by name, with the symbols that they have as the output. "Work" and "current" are seldom meant so.
 QUANTITIES = {
     "energy": "E U W K Q",
     "force": "F",
-    "pull": "F",
     "pressure": "P p",
-    "power": "P",
-    "work": "W",
     "heat": "Q",
     "velocity": "v",
     "speed": "v",
     "acceleration": "a",
     "voltage": "U V",
-    "current": "I",
     "resistance": "R",
     "momentum": "p",
     "density": "rho",

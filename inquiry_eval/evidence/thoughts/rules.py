@@ -129,15 +129,13 @@ def _variable_pattern(
 ) -> tuple[re.Pattern[str], dict[str, str]]:
     """A pattern for every way to name a variable, and the tag, INP or OUT, of each."""
     tags = {word: "OUT" if output in symbols.split() else "INP" for word, symbols in words.QUANTITIES.items()}
-    del tags["work"], tags["current"], tags["pull"], tags["power"]  # more often not quantities
     tags |= {meaning.lower(): "OUT" if name == output else "INP" for name, meaning in meanings}
     for tag, pattern in (("OUT", words.OUTPUT_WORDS), ("INP", words.INPUT_WORDS)):
         tags |= {
             form: tag for word in pattern.split("|") for form in (word.removesuffix("s?"), word.rstrip("?"))
         }
     symbols = dict.fromkeys(inputs, "INP") | {output: "OUT"}
-    if "I" in symbols:
-        symbols.pop("I")
+    symbols.pop("I", None)
     parts = ["(?i:" + "|".join(map(re.escape, sorted(tags, key=len, reverse=True))) + ")"]
     parts += [
         r"a(?= ?[.,=*/+]| (?:is|was|by|from|to|went|\w+ed)\b)" if name == "a" else re.escape(name)
