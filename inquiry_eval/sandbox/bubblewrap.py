@@ -54,19 +54,18 @@ def bwrap_command(
     bwrap = shutil.which("bwrap")
     if bwrap is None:
         raise InquiryError(f"The Python tool needs a sandbox, and bwrap is not installed. {HOW_TO_INSTALL}")
-    view = mounts()
     line = [bwrap, "--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent", "--clearenv"]
     # Otherwise the first process would be bwrap, whose environment is the user's and can be read in /proc.
     line += ["--as-pid-1"]
     line += ["--proc", "/proc", "--dev", "/dev"]
     line += ["--size", str(job.LIMITS.disk_mb * 2**20), "--tmpfs", "/tmp", "--dir", WORKING_FOLDER]
-    line += [*view.arguments, "--symlink", str(view.python), "/sandbox/python3"]
+    line += mounts()
     for inside, outside in (files or {}).items():
         line += ["--ro-bind", outside, inside]
-    for folder in (*view.covers, "/proc", "/dev", "/"):
-        line += ["--remount-ro", str(folder)]
+    for folder in ("/proc", "/dev", "/"):
+        line += ["--remount-ro", folder]
     basics = {"PATH": "/sandbox", "HOME": WORKING_FOLDER, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
-    for name, value in {**basics, **view.environment, **(env or {})}.items():
+    for name, value in {**basics, **(env or {})}.items():
         line += ["--setenv", name, value]
     return [*line, "--chdir", cwd, "--", *command]
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,20 +10,11 @@ _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64")
 _LOADER_FILES = ("/etc/ld.so.cache", "/etc/alternatives")
 
 
-@dataclass(frozen=True)
-class Mounts:
-    """A view of this machine. Everything keeps its path, since compiled packages find libraries by path."""
+def mounts() -> list[str]:
+    """Returns the arguments with which bwrap shows the running Python and its libraries, and nothing else.
 
-    arguments: list[str]
-    """The arguments for bwrap, in order."""
-    covers: list[Path]
-    """The empty folders that cover what is hidden. They must be made read-only last."""
-    environment: dict[str, str]
-    python: Path
-
-
-def mounts() -> Mounts:
-    """Returns the view that shows the running Python and its libraries, and nothing else."""
+    Everything keeps its path, since compiled packages find libraries by path.
+    """
     python = Path(sys.executable).resolve()
     prefix = Path(sys.base_prefix).resolve()
     standard_library = Path(os.__file__).resolve().parent
@@ -49,13 +39,11 @@ def mounts() -> Mounts:
     for link in map(Path, _SYSTEM_LIBRARIES):
         if link.is_symlink():
             arguments += ["--symlink", str(link.resolve()), str(link)]
-
-    environment = {
-        "PYTHONHOME": str(prefix),
-        "PYTHONPATH": _joined([package.parent for package in packages]),
-        "LD_LIBRARY_PATH": _joined(own_libraries),
-    }
-    return Mounts(arguments, covers, environment, python)
+    for cover in covers:  # last, since what is shown inside a cover is mounted on it
+        arguments += ["--remount-ro", str(cover)]
+    arguments += ["--symlink", str(python), "/sandbox/python3", "--setenv", "PYTHONHOME", str(prefix)]
+    arguments += ["--setenv", "PYTHONPATH", _joined([package.parent for package in packages])]
+    return [*arguments, "--setenv", "LD_LIBRARY_PATH", _joined(own_libraries)]
 
 
 def _package_folders() -> list[Path]:
