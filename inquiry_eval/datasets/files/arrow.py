@@ -53,10 +53,8 @@ def dataset_entries(
 
     try:
         if not is_saved_dataset(Path(name)):
-            # Streaming stops a huge dataset at the limits, before it fills the disk. Before version 4, a
-            # dataset could bring a script to run.
-            no_scripts = {"trust_remote_code": False} if datasets.__version__.startswith("3.") else {}
-            found = datasets.load_dataset(name, config, streaming=True, **no_scripts)
+            # Streaming stops a huge dataset at the limits, before it fills the disk.
+            found = datasets.load_dataset(name, config, streaming=True)
         elif config:
             raise InquiryError(f"{source}: a saved dataset has no configs; name a split with @SPLIT")
         else:
