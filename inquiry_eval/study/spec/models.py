@@ -90,8 +90,10 @@ class ModelSpec(FileMapping):
     api_key: Name | None = Field(default=None, repr=False)
     api_key_env: Name | None = None
 
+    @model_validator(mode="before")
     @classmethod
     def _expand(cls, written: Any) -> Any:
+        """Turns a name alone into a mapping. Pydantic runs this before the validator of `FileMapping`."""
         entry = dict(written) if isinstance(written, dict) else {"model": written}
         entry["label"] = entry.get("label") or entry.get("model")
         if isinstance(entry.get("args"), dict):

@@ -1,13 +1,12 @@
 """Checks a study file against pydantic models, and says on which line a mistake stands."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from inquiry_eval.errors import InquiryError, excerpt
+from inquiry_eval.errors import InquiryError, excerpt, unknown
 from inquiry_eval.user_files import line_of
 
 T = TypeVar("T")
@@ -43,15 +42,9 @@ class FileMapping(BaseModel):
     gathers: ClassVar[dict[str, Sequence[str]]] = {}
     """Fields that collect other keys into a dict, each with its keys. A key under two goes to the later."""
 
-    @classmethod
-    def _expand(cls, written: Any) -> Any:
-        """Turns a short way to write the mapping into the usual one."""
-        return written
-
     @model_validator(mode="before")
     @classmethod
     def _sort_keys(cls, written: Any) -> dict[str, Any]:
-        written = cls._expand(written)
         if not isinstance(written, dict):
             raise ValueError(f"This must be written as `key: value` lines, not {excerpt(repr(written))}.")
         own = [field.alias or name for name, field in cls.model_fields.items() if name not in cls.gathers]
@@ -59,7 +52,7 @@ class FileMapping(BaseModel):
         fields: dict[str, Any] = {name: {} for name in cls.gathers}
         for key, value in written.items():
             if key not in own and key not in homes:
-                raise _unknown_key(key, [*own, *homes])
+                raise Mistake(unknown("key", excerpt(str(key)), [*own, *homes]), key)
             if value is None:
                 continue
             if key in own:
@@ -67,14 +60,6 @@ class FileMapping(BaseModel):
             else:
                 fields[homes[key]][key] = value
         return fields
-
-
-def _unknown_key(key: str, known: list[str]) -> Mistake:
-    """Suggests the nearest key. It lists none, since there are too many."""
-    name = excerpt(str(key))
-    near = difflib.get_close_matches(name.casefold(), known, n=1)
-    suggestion = f" Did you mean {near[0]!r}?" if near else ""
-    return Mistake(f"Unknown key {name!r}.{suggestion} docs/studies.md lists the keys.", key)
 
 
 @dataclass(frozen=True)
