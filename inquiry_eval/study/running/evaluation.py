@@ -8,8 +8,10 @@ import logging
 import os
 import re
 import statistics
+import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
@@ -40,20 +42,10 @@ _EVAL_OPTIONS: dict[str, Any] = {
 }
 
 
-class _Warnings(logging.Handler):
-    """Collects the first warning of each kind."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: dict[object, str] = {}
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.messages.setdefault(record.msg, record.getMessage())
-
-
 def run_cell(cell: Cell) -> CellOutcome:
     """Runs what the cell has left, going by its folder. It is safe to call again after any failure."""
-    logger, warnings = logging.getLogger("inquiry_eval"), _Warnings()
+    logger, warnings = logging.getLogger("inquiry_eval"), BufferingHandler(sys.maxsize)
+    warnings.setLevel(logging.WARNING)
     logger.addHandler(warnings)
     try:
         with cell_lock(cell.folder):
@@ -65,7 +57,8 @@ def run_cell(cell: Cell) -> CellOutcome:
         return CellOutcome(cell.key, error=_readable(cause))
     finally:
         logger.removeHandler(warnings)
-    return replace(outcome, warnings=tuple(warnings.messages.values()))
+    first_of_each_kind = {record.msg: record.getMessage() for record in reversed(warnings.buffer)}
+    return replace(outcome, warnings=tuple(first_of_each_kind.values()))
 
 
 def _attempt_until_done(cell: Cell) -> CellOutcome:
