@@ -23,8 +23,6 @@ def test_a_plan_shows_cells_bounds_cost_and_power_and_touches_nothing(bench, ser
     for case in range(3):
         usages = [one.usage["learner"][case] for one in estimates(bench)[:2]]
         assert f" ${sum(2 * u.input_tokens + 10 * u.output_tokens for u in usages) / 1e6:,.2f}" in output
-    whole_budget = sum(one.cost("learner")[1] for one in estimates(bench)[:2])
-    assert f"whole budget used, it is ${whole_budget:,.2f}." in output
     assert f"on 174 equations: {100 * smallest_difference(174):.1f} points" in output
     assert (server.requests, bench.log_dir.exists()) == ([], False)
 

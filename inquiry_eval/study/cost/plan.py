@@ -70,16 +70,9 @@ def _totals(estimates: Sequence[CostEstimate]) -> Table:
         costs = [cost for estimate, role in own if (cost := estimate.cost(role))]
         for place, (case, usage) in enumerate(zip(("least", "whole budget", "most"), cases, strict=True)):
             total = dollars(sum(cost[place] for cost in costs)) if costs else "-"
-            tokens = map(_rounded, (usage.input_tokens, usage.output_tokens))
-            table.add_row(plain("" if place else label), case, f"{usage.calls:,.0f}", *tokens, total)
+            counts = (f"{count:,.0f}" for count in (usage.calls, usage.input_tokens, usage.output_tokens))
+            table.add_row(plain("" if place else label), case, *counts, total)
     return table
-
-
-def _rounded(number: float) -> str:
-    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if number >= size:
-            return f"{number / size:,.1f}{unit}"
-    return f"{number:.0f}"
 
 
 def _assumptions(cells: Sequence[Cell], reply_tokens: int) -> Iterable[str]:
@@ -102,12 +95,8 @@ def _spending_notes(estimates: Sequence[CostEstimate]) -> Iterable[str]:
     yield f"Yet to spend: {dollars(low)} to {dollars(high)}."
     if measured := sum(bool(one.measured and one.episodes) for one in estimates):
         yield f"For {counted(measured, 'cell')}, that goes by what the model's finished episodes cost."
-    elif high:
-        costs = [cost for one in estimates for role in one.usage if (cost := one.cost(role))]
-        whole_budget = sum(middle for _, middle, _ in costs)
-        yield f"Those are the extremes. With the whole budget used, it is {dollars(whole_budget)}."
-        if any(one.episodes and one.cell.variant.has_steady_cost for one in estimates):
-            yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
+    elif high and any(one.episodes and one.cell.variant.has_steady_cost for one in estimates):
+        yield "To narrow that, run the study with --limit 5 and plan again. Those episodes are kept."
     cell = estimates[0].cell
     if cell.max_cost is not None:
         spent = Spending(cell.log_dir).read()
