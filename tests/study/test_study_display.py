@@ -2,33 +2,33 @@ import io
 
 from rich.console import Console
 
-from inquiry_eval.study.running.display import Bars
+from inquiry_eval.study.running.display import Bar
 from inquiry_eval.study.spec.cells import cells_of
 from inquiry_eval.study.spec.study_file import read_study
 from inquiry_eval.study.store.attempts import Attempt, Finished, tally
 from inquiry_eval.study.store.ledger import clear_progress, write_progress
 
 
-def test_a_terminal_has_a_bar_for_the_study_and_one_for_each_running_cell(bench, study):
-    study(models=[{"model": "inquiry/ideal", "label": "[b]m"}], seed=[0, 1])
+def test_a_terminal_has_a_bar_that_counts_the_episodes_of_running_cells(bench, study):
+    study(models="inquiry/ideal", seed=[0, 1])
     cells = cells_of(read_study(bench.file), bench.log_dir)
     console = Console(file=io.StringIO(), force_terminal=True, force_interactive=True, width=160)
-    bars = Bars(console, cells, {cell.key: tally(cell, Attempt()) for cell in cells})
+    bar = Bar(console, cells, {cell.key: tally(cell, Attempt()) for cell in cells})
 
     def shown():
-        bars.tick()
+        bar.tick()
         with console.capture() as screen:
-            console.print(bars.get_renderable())
+            console.print(bar.get_renderable())
         return screen.get().splitlines()
 
     first = cells[0]
     first.folder.mkdir(parents=True)
     write_progress(first.folder, 1)
-    whole, own = shown()
-    assert "1/4" in whole and "elapsed" in whole and "1/2" in own and "[b]m ao" in own
+    (whole,) = shown()
+    assert "1/4" in whole and "elapsed" in whole
 
     clear_progress(first.folder)
-    bars.record(
+    bar.record(
         first, tally(first, Attempt(finished={(name, 1): Finished(1, {}, {}) for name in first.sample_ids}))
     )
     (whole,) = shown()

@@ -85,7 +85,7 @@ def test_an_edit_sets_its_cells_aside_and_undoing_it_brings_them_back(
     calls = len(server.requests)
     bench.write(before, name)
     output = bench.run()
-    assert "Brought back 1 cell " in output and "run again" not in output
+    assert "0 to run" in output and "run again" not in output
     assert (set(bench.logs()), len(server.requests)) == (old, calls)
     assert len(bench.logs(superseded=True)) == 1
 

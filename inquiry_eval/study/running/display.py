@@ -1,11 +1,11 @@
-"""Shows a study in the terminal: messages, tables of its cells, and progress bars."""
+"""Shows a study in the terminal: messages, tables of its cells, and a progress bar."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TextColumn
+from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -79,17 +79,14 @@ def print_cells(
         say(console, f"In every cell: {' '.join(common)}")
 
 
-class Bars(Progress):
-    """A bar for the study and one for each running cell. Without a terminal it draws nothing."""
+class Bar(Progress):
+    """The study's progress bar. Without a terminal it draws nothing."""
 
     def __init__(self, console: Console, cells: Sequence[Cell], tallies: Mapping[str, Tally]) -> None:
-        name = TextColumn("{task.description}", markup=False, table_column=Column(ratio=3, no_wrap=True))
         super().__init__(
-            name,
-            BarColumn(None, table_column=Column(ratio=2)),
-            TextColumn("{task.fields[count]}", justify="right"),
+            BarColumn(),
+            TextColumn("{task.description}"),
             console=console,
-            expand=True,
             transient=True,
             auto_refresh=False,
             speed_estimate_period=_SPEED_SECONDS,
@@ -98,10 +95,9 @@ class Bars(Progress):
         self._cells = cells
         self._finished = {key: len(tally.finished) for key, tally in tallies.items()}
         self._totals = {key: tally.total for key, tally in tallies.items()}
-        self._unfinished = [(cell, cell.folder) for cell in cells if tallies[cell.key].left]
-        self._bars: dict[str, TaskID] = {}
+        self._unfinished = {cell.key: cell.folder for cell in cells if tallies[cell.key].left}
         self._whole = self.add_task(
-            "", total=self._calls(self._totals), completed=self._calls(self._finished), count=""
+            "", total=self._calls(self._totals), completed=self._calls(self._finished)
         )
 
     @property
@@ -115,29 +111,19 @@ class Bars(Progress):
 
     def tick(self) -> None:
         """Reads each running cell's progress from its folder, and redraws."""
-        for cell, folder in self._unfinished:
-            finished = read_progress(folder)
-            if finished is not None:
-                self._show(cell, finished)
-            elif cell.key in self._bars:
-                self.remove_task(self._bars.pop(cell.key))
-        self._show_whole()
+        for key, folder in self._unfinished.items():
+            self._finished[key] = max(self._finished[key], read_progress(folder))
+        self._redraw()
 
     def record(self, cell: Cell, tally: Tally) -> None:
         """Takes the count of a cell that a worker has reported."""
         self._finished[cell.key], self._totals[cell.key] = len(tally.finished), tally.total
-        self._show_whole()
+        self._redraw()
 
-    def _show(self, cell: Cell, finished: int) -> None:
-        if cell.key not in self._bars:
-            self._bars[cell.key] = self.add_task(plain(cell.name).plain, total=cell.episodes, count="")
-        self.update(self._bars[cell.key], completed=finished, count=f"{finished:,}/{cell.episodes:,}")
-        self._finished[cell.key] = max(finished, self._finished[cell.key])
-
-    def _show_whole(self) -> None:
+    def _redraw(self) -> None:
         self.update(self._whole, total=self._calls(self._totals), completed=self._calls(self._finished))
         count = f"{sum(self._finished.values()):,}/{sum(self._totals.values()):,}"
-        self.update(self._whole, description=self.times, count=count, refresh=True)
+        self.update(self._whole, description=f"{count} episodes, {self.times}", refresh=True)
 
     def _calls(self, episodes: Mapping[str, int]) -> int:
         """Weighs episodes by their calls, since one guide takes five times as many as another."""

@@ -14,7 +14,7 @@ from inquiry_eval.sandbox.python_tool import choose_sandbox, no_sandbox
 from inquiry_eval.study.cost.budget import Spending, require_prices, rounds
 from inquiry_eval.study.cost.estimates import finished_costs
 from inquiry_eval.study.running.cluster import connect, run_on_cluster
-from inquiry_eval.study.running.display import Bars, counted, dollars, print_reruns, say
+from inquiry_eval.study.running.display import Bar, counted, dollars, print_reruns, say
 from inquiry_eval.study.running.outcome import CellOutcome, StudyOutcome
 from inquiry_eval.study.running.pool import Batch, run_batch
 from inquiry_eval.study.spec.cells import SUPERSEDED, Cell, cells_of
@@ -47,10 +47,10 @@ def run_study(
             _require_sandbox(outcome.unfinished(cells))
         elif outcome.unfinished(cells) and not client.nthreads():
             say(console, "The cluster has no workers yet. Waiting for one.")
-        bars = Bars(console, cells, {cell.key: outcome.tally(cell) for cell in cells})
+        bar = Bar(console, cells, {cell.key: outcome.tally(cell) for cell in cells})
         try:
-            with bars:
-                _run_rounds(outcome, bars, client, workers)
+            with bar:
+                _run_rounds(outcome, bar, client, workers)
         except KeyboardInterrupt:
             outcome.was_interrupted = True
             outcome.attempts |= {cell.key: best_attempt(cell) for cell in outcome.unfinished(cells)}
@@ -69,11 +69,8 @@ def _take_stock(cells: list[Cell], console: Console) -> StudyOutcome:
     """Puts the log folder in order, and reads how far each cell has come."""
     log_dir = cells[0].log_dir
     print_reruns(console, cells)
-    set_aside, restored = arrange_folders(cells, log_dir)
-    if set_aside:
+    if set_aside := arrange_folders(cells, log_dir):
         say(console, f"Moved {counted(set_aside, 'outdated cell')} to {log_dir / SUPERSEDED}.")
-    if restored:
-        say(console, f"Brought back {counted(restored, 'cell')} from {log_dir / SUPERSEDED}.")
     outcome = StudyOutcome(cells, {cell.key: best_attempt(cell) for cell in cells})
     # Episodes that ran before the study had prices count too.
     spending = Spending(log_dir)
@@ -85,7 +82,7 @@ def _take_stock(cells: list[Cell], console: Console) -> StudyOutcome:
     return outcome
 
 
-def _run_rounds(outcome: StudyOutcome, bars: Bars, client: Any, workers: int) -> None:
+def _run_rounds(outcome: StudyOutcome, bar: Bar, client: Any, workers: int) -> None:
     whole = {cell.key: cell for cell in outcome.cells}
     unfinished = {cell.key for cell in outcome.unfinished(outcome.cells)}
     given_up: set[str] = set()
@@ -93,30 +90,30 @@ def _run_rounds(outcome: StudyOutcome, bars: Bars, client: Any, workers: int) ->
     def report(result: CellOutcome) -> None:
         cell = whole[result.key]
         outcome.record(cell, result)
-        bars.record(cell, outcome.tally(cell))
+        bar.record(cell, outcome.tally(cell))
         if result.unusable_model:
             given_up.add(cell.key)
         if result.error:
-            say(bars.console, f"Failed: {cell.name}", "red")
-        elif outcome.tally(cell).is_complete and not bars.console.is_terminal:
+            say(bar.console, f"Failed: {cell.name}", "red")
+        elif outcome.tally(cell).is_complete and not bar.console.is_terminal:
             unfinished.discard(cell.key)
             share = f"{len(whole) - len(unfinished):,}/{len(whole):,} cells"
-            say(bars.console, f"Finished: {cell.name} ({share}, {bars.times})")
+            say(bar.console, f"Finished: {cell.name} ({share}, {bar.times})")
 
     for cells in rounds(outcome.cells, outcome.attempts):
         cells = [cell for cell in outcome.unfinished(cells) if cell.key not in given_up]
         if any(cell.limit != whole[cell.key].limit for cell in cells):
             spent = dollars(Spending(cells[0].log_dir).total())
             reach = max(len(cell.sample_ids) for cell in cells)
-            say(bars.console, f"{spent} spent. Taking the cells to equation {reach:,}.")
+            say(bar.console, f"{spent} spent. Taking the cells to equation {reach:,}.")
         batches = _batches(cells, outcome.attempts)
         if client:
-            run_on_cluster(client, batches, workers, report, bars.tick)
+            run_on_cluster(client, batches, workers, report, bar.tick)
             continue
         for batch in batches:
             if batch.starts_server:
-                say(bars.console, f"Starting vLLM for {batch.cells[0].model.name}.")
-            run_batch(batch, workers, report, bars.tick)
+                say(bar.console, f"Starting vLLM for {batch.cells[0].model.name}.")
+            run_batch(batch, workers, report, bar.tick)
 
 
 def _batches(cells: Sequence[Cell], attempts: Mapping[str, Attempt]) -> list[Batch]:

@@ -82,24 +82,22 @@ def reasons_to_rerun(cells: Sequence[Cell], log_dir: Path) -> dict[str, str]:
     }
 
 
-def arrange_folders(cells: Sequence[Cell], log_dir: Path) -> tuple[int, int]:
-    """Gives each cell its folder. Returns how many logs were set aside, and how many brought back."""
+def arrange_folders(cells: Sequence[Cell], log_dir: Path) -> int:
+    """Gives each cell its folder, which may be brought back. Returns how many logs were set aside."""
     outdated = {folder for folder, _, _ in _outdated(cells, log_dir)}
     set_aside = sum(map(_has_log, outdated))
     for folder in outdated:
         _move(folder, _free_name(log_dir / SUPERSEDED / folder.relative_to(log_dir)))
 
-    found, restored = folders_by_key(log_dir), 0
+    found = folders_by_key(log_dir)
     for cell in cells:
         folder = found.get(cell.key, cell.folder)
         if folder != cell.folder and not _has_log(cell.folder):
             _move(folder, cell.folder)
-            if folder.is_relative_to(log_dir / SUPERSEDED) and _has_log(cell.folder):
-                restored += 1
         cell.folder.mkdir(parents=True, exist_ok=True)
         write_atomically(cell.folder / _CARD, _card_of(cell).model_dump_json(indent=2) + "\n")
         clear_progress(cell.folder)
-    return set_aside, restored
+    return set_aside
 
 
 def holds_other_cells(cells: Sequence[Cell], log_dir: Path) -> bool:
@@ -113,10 +111,10 @@ def write_progress(folder: Path, finished: int) -> None:
     write_atomically(folder / _PROGRESS, str(finished))
 
 
-def read_progress(folder: Path) -> int | None:
+def read_progress(folder: Path) -> int:
     with suppress(OSError, ValueError):
         return int((folder / _PROGRESS).read_text())
-    return None
+    return 0
 
 
 def clear_progress(folder: Path) -> None:
