@@ -61,7 +61,7 @@ def cohort_proportion(shares: ArrayLike, clusters: ArrayLike, people: Spread | N
     """As `proportion`, at the effective sample size that the equations and any people leave together."""
     if people is None:
         return proportion(shares, clusters)
-    share, spread = float(np.mean(shares)), _total(shares, clusters, [people])
+    share, spread = float(np.asarray(shares).mean()), _total(shares, clusters, [people])
     if spread is None:
         return Interval(share, 0.0, 1.0)
     # If all episodes or none were solved, nothing shows how alike they are, so the fewer of the two counts.
@@ -75,7 +75,7 @@ def cohort_difference(
     """The mean of paired changes with its interval, and its two-sided p-value, by Welch's t-test."""
     # A model has few attempts at an equation, so it gets the imagined gain and loss of `difference`.
     imagined = [Spread(2 / (np.size(changes) + 2) ** 2, inf)] if len(people) == 1 else []
-    change, spread = float(np.mean(changes)), _total(changes, clusters, [*people, *imagined])
+    change, spread = float(np.asarray(changes).mean()), _total(changes, clusters, [*people, *imagined])
     if spread is None:
         return Interval(change, -1.0, 1.0), 1.0
     p_value = 2 * float(stdtr(spread.freedom, -abs(change) / sqrt(spread.variance)))
