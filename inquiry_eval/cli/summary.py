@@ -11,18 +11,28 @@ from inquiry_eval.errors import InquiryError
 @click.command("summary")
 @click.argument("log", default="logs", envvar="INSPECT_LOG_DIR")
 def command(log: str) -> None:
-    """Print the few figures that matter from LOG, or from the newest log in that folder."""
+    """Print the few figures that matter from LOG, or from the newest log in that folder.
+
+    If the newest is of a person at inquiry serve, the figures are those of the whole cohort.
+    """
     from inspect_ai.log import list_eval_logs, read_eval_log
 
     from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, is_profile, one_log
 
+    newest_first = []
     if not log.endswith(LOG_SUFFIXES):
         newest_first = list_eval_logs(log)
         if not newest_first:
             raise InquiryError(f"{log} holds no logs.")
         log = newest_first[0].name
     header = read_eval_log(one_log(log, or_profile=True), header_only=True)
-    click.echo("\n".join(_profile_lines(log) if is_profile(header) else _lines(log)))
+    others = (
+        read_eval_log(one, header_only=True)
+        for one in newest_first[1:]
+        if header.eval.model.startswith("human/")
+    )
+    cohort = [log, *(one.location for one in others if one.eval.run_id == header.eval.run_id)]
+    click.echo("\n".join(_profile_lines(log) if is_profile(header) else _lines(cohort)))
 
 
 def _profile_lines(log: str) -> Iterator[str]:
@@ -42,7 +52,7 @@ def _profile_lines(log: str) -> Iterator[str]:
     yield from (f"Note: {note}" for note in profile.notes)
 
 
-def _lines(log: str) -> Iterator[str]:
+def _lines(logs: list[str]) -> Iterator[str]:
     from inspect_ai.log import headline_metric
 
     from inquiry_eval.analysis.diagnosis import OUTCOMES
@@ -51,7 +61,7 @@ def _lines(log: str) -> Iterator[str]:
     from inquiry_eval.report.stats.comparison import one_condition
     from inquiry_eval.report.text import horizon_in_words, one_line
 
-    run, notes = one_condition(log)
+    run, notes = one_condition(logs)
     header = run.logs[0].header
     spec, headline = header.eval, headline_metric(header)
     yield one_line(f"{spec.task}, {spec.model}: {len(run.scored)} of {len(run.episodes)} episodes scored")

@@ -18,6 +18,7 @@ from inspect_ai.log import (
     EvalLog,
     EvalSample,
     EvalSpec,
+    EvalStats,
     read_eval_log,
     write_eval_log,
 )
@@ -89,7 +90,7 @@ class Logbook:
         spec = EvalSpec(
             created=seat.opened,
             eval_id=name,
-            run_id=name,
+            run_id=f"{seat.fingerprint}-{seat.model.replace('/', '-')}",  # one for a whole cohort
             task_id=name,
             task=f"inquiry_eval/inquiry_{player.lab.name}",
             task_registry_name="inquiry_eval/inquiry",
@@ -100,6 +101,7 @@ class Logbook:
                 name=task.dataset.name, samples=len(seat.problems), sample_ids=[*seat.problems]
             ),
             model=seat.model,
+            tags=[seat.pseudonym] if seat.pseudonym else None,
             config=EvalConfig(epochs=1),
             packages={"inspect_ai": version("inspect_ai")},
             metadata={**(task.metadata or {}), _PROGRESS: list(progress)},
@@ -108,7 +110,12 @@ class Logbook:
         )
         played = zip(player.problems, player.chats, strict=False)
         samples = [_sample(player, problem, chat, bool(progress.calls)) for problem, chat in played]
-        return EvalLog(status="success", eval=spec, samples=samples)
+        return EvalLog(
+            status="success",
+            eval=spec,
+            stats=EvalStats(started_at=seat.opened, completed_at=seat.opened),
+            samples=samples,
+        )
 
 
 def _sample(player: Player, problem: Problem, chat: Conversation, is_final: bool) -> EvalSample:

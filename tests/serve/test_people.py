@@ -48,6 +48,7 @@ def test_a_cohort_is_one_row_of_ordinary_logs(tmp_path):
     (cohort,) = read_results(tmp_path).conditions
     assert (cohort.name.model, cohort.identity.guide) == ("human/class", "il")
     assert (cohort.counts["scored"], cohort.counts["unfinished"], cohort.counts["errored"]) == (3, 3, 0)
+    assert "3 of 6 episodes scored" in CliRunner().invoke(main, ["summary", str(tmp_path)]).output
     grades = {
         (one.metadata["player"], one.metadata["position"]): one.scores and one.scores["exact_match"].value
         for one in samples_in(tmp_path)
