@@ -123,6 +123,10 @@ class World(ABC):
         """What an answer found of the laws and boundaries, if the world has any. None finds nothing."""
         return Pieces([], [], [], [], [])
 
+    def picture(self, answer: str | None, observed: Sequence[Point]) -> str | None:
+        """SVG of the truth beside an answer and its experiments, where a picture says more than formulas."""
+        return None
+
     @property
     def named(self) -> Choices:
         """The inputs that take names and not numbers, with those names."""

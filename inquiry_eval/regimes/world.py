@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
+from inquiry_eval.equations.answers.reading import readable
 from inquiry_eval.equations.equation import Equation
 from inquiry_eval.equations.numeric.evaluation import Point
 from inquiry_eval.equations.syntax.numbers import rounded
@@ -17,6 +18,7 @@ from inquiry_eval.regimes.candidates import RegimeCandidates, point_at, spot_of
 from inquiry_eval.regimes.drawing import Drawn
 from inquiry_eval.regimes.grading import Map, same_on_the_grid
 from inquiry_eval.regimes.laws import LAWS, STRUCTURES
+from inquiry_eval.regimes.picture import picture_of
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,10 @@ class Regimes(Equation):
             else:
                 pieces.boundaries_pinned.append(boundary.text)
         return pieces
+
+    def picture(self, answer: str | None, observed: Sequence[Point]) -> str:
+        maps = Map.of(self.expression), Map.of(readable(answer or "", self.inputs, self.output))
+        return picture_of(*maps, list(map(spot_of, self.opening)), list(map(spot_of, observed)))
 
     def _opened(self) -> RegimeCandidates:
         return RegimeCandidates.opened((point, rounded(self.value_at(point))) for point in self.opening)

@@ -30,8 +30,9 @@ TOPICS = {
     "partial_credit": Topic(
         "Partial credit",
         "Prediction is the share of 100 fixed points at which the answer is within 1% of the truth. Terms "
-        "found is the share of the truth's terms that the answer has.",
-        ("prediction", "terms_found"),
+        "found is the share of the truth's terms that the answer has, and so for the laws and boundaries of "
+        "regimes. Of the boundaries that it missed, those guessed are the share that the data had left open.",
+        ("prediction", "terms_found", "laws_found", "boundaries_found", "boundaries_guessed"),
     ),
     "step_counts": Topic(
         "Step counts",
