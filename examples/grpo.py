@@ -19,7 +19,7 @@ REPLIES, REPLY_TOKENS = 2, 20  # few, so that a CPU can do it
 # So small a model rarely writes a valid step by itself, and a group with no reward teaches nothing.
 FIRST_WORDS = "Action: set(A="
 
-env = Env("ao", reward="information", variables=3, split="train", budget=1)
+env = Env("ao", reward="information", equations="regimes", levels=1, split="train", budget=1)
 
 
 def play(seed: int, trainer: Any) -> dict[str, Any]:

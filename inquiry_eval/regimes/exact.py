@@ -1,9 +1,7 @@
 """An expression's values over a whole box of the grid at once, as exact fractions."""
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from functools import reduce
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +23,8 @@ from inquiry_eval.equations.syntax.tree import (
     is_cases,
     variables,
 )
-from inquiry_eval.regimes.boxes import INPUTS, Box
+from inquiry_eval.regimes.boxes import INPUTS, Box, Spot
+from inquiry_eval.regimes.candidates import point_at
 
 Wholes = NDArray[Any]  # 64-bit where that is safe, and else Python's own
 Mask = NDArray[np.bool_]
@@ -33,7 +32,7 @@ Mask = NDArray[np.bool_]
 _SAFE_BITS = 61  # the sum of two such numbers still fits in 64 bits
 _MOST_BITS = 200_000_000  # in one array
 _NEARLY = 1e-9
-_MOST_TIES_SETTLED = 30
+_SPOT_CHECKS = 12
 
 
 class Inexact(Exception):
@@ -51,6 +50,7 @@ class Block:
     """The points of a box. An array has a dimension for each input, of length 1 if that plays no part."""
 
     def __init__(self, box: Box) -> None:
+        self._lows = [low for low, _ in box]
         lines = np.ix_(*(np.arange(low, high + 1) for low, high in box))
         self._inputs: Mapping[str, Wholes] = dict(zip(INPUTS, lines, strict=True))
 
@@ -70,6 +70,12 @@ class Block:
                 return
         yield from [(None, where)] if otherwise is None else self.parts(otherwise, where)
 
+    def some_spots(self, where: Mask) -> list[Spot]:
+        """A few of the points in `where`, evenly spread."""
+        places = np.flatnonzero(where)
+        chosen = np.unravel_index(places[:: 1 + len(places) // _SPOT_CHECKS], where.shape)
+        return list(map(tuple, (np.transpose(chosen) + self._lows).tolist()))
+
     def signs(self, left: Expression, right: Expression) -> tuple[Wholes, Mask]:
         """Numbers with the sign of `left - right`, and where both are defined."""
         try:
@@ -81,7 +87,7 @@ class Block:
 
     @np.errstate(all="ignore")
     def _signs_by_floats(self, left: Expression, right: Expression) -> tuple[Wholes, Mask]:
-        """Floating point settles the clear points, and ball arithmetic an even spread of the others."""
+        """Floating point settles the clear points. The others count as equal, but for a few exact checks."""
         gap = difference(left, right)
         inputs = {name: self._inputs[name] for name in variables(gap)} or {"": _whole(0)}
         first, second = (
@@ -89,11 +95,9 @@ class Block:
         )
         is_clear = abs(first - second) > _NEARLY * (1 + abs(first) + abs(second))
         signs, defined = np.where(is_clear, np.sign(first - second), 0), np.isfinite(first - second)
-        unclear = np.flatnonzero(~is_clear)
-        spread = dict(zip(inputs, np.broadcast_arrays(*inputs.values()), strict=True))
-        for place in islice(unclear, 0, None, 1 + len(unclear) // _MOST_TIES_SETTLED):
-            value = evaluate(gap, {name: Fraction(int(at.flat[place])) for name, at in spread.items()})
-            defined.flat[place], signs.flat[place] = value is not None, np.sign(value or 0)
+        for spot in self.some_spots(~is_clear):
+            value, place = evaluate(gap, point_at(spot)), tuple(np.subtract(spot, self._lows))
+            defined[place], signs[place] = value is not None, np.sign(value or 0)
         return signs, defined
 
     def _truth(self, condition: Expression) -> tuple[Mask, Mask]:

@@ -1,5 +1,6 @@
 """Compares an answer with the truth at every point of the grid, and part by part."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,10 @@ from numpy.typing import NDArray
 
 from inquiry_eval.equations.numeric.evaluation import evaluate
 from inquiry_eval.equations.numeric.floats import values_at
+from inquiry_eval.equations.syntax.functions import difference
 from inquiry_eval.equations.syntax.tree import Expression
 from inquiry_eval.regimes.boundaries import Boundary, boxes_of
-from inquiry_eval.regimes.boxes import GRID, INPUTS, Box, halves
+from inquiry_eval.regimes.boxes import GRID, INPUTS, Box, Spot, halves
 from inquiry_eval.regimes.candidates import point_at
 from inquiry_eval.regimes.exact import EVERYWHERE, Block
 from inquiry_eval.regimes.laws import LAWS, values_of
@@ -20,21 +22,25 @@ _PROBES = np.array([[37, 89, 13, 61], [71, 7, 53, 97], [19, 43, 83, 29]])  # the
 
 def same_on_the_grid(answer: Expression, truth: Expression) -> bool:
     """Whether the answer has the true value at every point."""
-    for box, (claim, law) in boxes_of(answer, truth):
-        if claim == law:
-            continue
-        # One point refutes most wrong answers, and spares the work on any that are costly.
-        corner = point_at(tuple(high for _, high in box))
-        if evaluate(claim, corner) != evaluate(law, corner):
-            return False
-        block = Block(box)
-        for formula, where in block.parts(claim, EVERYWHERE):
-            if formula is None:
-                return False
+    return not any(
+        evaluate(difference(claim, law), point_at(spot)) != 0
+        for box, (claim, law) in boxes_of(answer, truth)
+        if claim != law
+        for spot in _suspects(box, claim, law)
+    )
+
+
+def _suspects(box: Box, claim: Expression, law: Expression) -> Iterator[Spot]:
+    """Yields points of the box at which the two may differ, among them one that does if any does."""
+    # One point refutes most wrong answers, and spares the work on any that are costly.
+    yield tuple(high for _, high in box)
+    block = Block(box)
+    for formula, where in block.parts(claim, EVERYWHERE):
+        if formula is not None:
             signs, defined = block.signs(formula, law)
-            if (where & ~(defined & (signs == 0))).any():
-                return False
-    return True
+            where = where & ~(defined & (signs == 0))
+        # Whole numbers make the first of these a proof. Floating point may be mistaken.
+        yield from block.some_spots(where)
 
 
 class Map(NamedTuple):

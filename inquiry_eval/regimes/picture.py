@@ -14,7 +14,8 @@ from inquiry_eval.regimes.laws import LAWS
 
 # Paul Tol's light colours and then his pale ones. Lines part the regimes too, so colour is only for the key.
 _COLOURS = (
-    "77AADD EEDD88 44BB99 FFAABB 99DDFF BBCC33 EE8866 AAAA00 BBCCEE CCDDAA FFCCCC EEEEBB CCEEFF".split()
+    *("#77AADD", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#BBCC33", "#EE8866", "#AAAA00"),
+    *("#BBCCEE", "#CCDDAA", "#FFCCCC", "#EEEEBB", "#CCEEFF"),
 )
 _OTHER, _WRONG = "#CCCCCC", "#B2182B"
 _WIDTH, _PANEL, _TOP, _LEFTS, _LINE, _KEY_COLUMNS = 340, 146, 20, (26, 188), 15, 3
@@ -31,7 +32,7 @@ def picture_of(truth: Map, answer: Map, opening: Sequence[Spot], experiments: Se
     across, up = (axis for axis in AXES if axis != fixed)
     true_slice, answer_slice = (one.places.take(at, fixed) for one in (truth, answer))
     shown = [law for law in np.union1d(true_slice, answer_slice).tolist() if 0 <= law < len(LAWS)]
-    colours = {law: f"#{colour}" for law, colour in zip(shown, cycle(_COLOURS))} | {UNDEFINED: "white"}
+    colours = dict(zip(shown, cycle(_COLOURS))) | {UNDEFINED: "white"}
 
     marks = ""
     for spot in (*opening, *experiments):

@@ -73,10 +73,19 @@ def hints_given(name="novice", **arguments):
     return [(at, step) for at, step in enumerate(chat.episode.record.steps) if isinstance(step, Hint)]
 
 
-@pytest.mark.parametrize("arguments", [{"variables": 5}, {"equations": "ladder", "levels": 4}], ids=str)
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"variables": 5},
+        {"equations": "ladder", "levels": 4},
+        {"equations": "regimes", "levels": 2, "name": "passive"},
+    ],
+    ids=str,
+)
 def test_the_placebo_has_the_timing_and_length_of_real_help(arguments):
     placebo = hints_given(kind="placebo", when="always", **arguments)
     real = [hints_given(kind=kind, when="always", **arguments) for kind in HELP]
+    assert placebo
     for (at, hint), *others in zip(placebo, *real, strict=True):
         assert {at} == {place for place, _ in others}
         assert len(hint.text) == pytest.approx(sum(len(one.text) for _, one in others) / len(HELP), abs=15)

@@ -14,6 +14,7 @@ CELLS_FOR_EACH_MODEL = PAPERS | {
     "quick": 4,
     "horizon": 3,
     "profile": 1,
+    "regimes": 3,
     "python": 6,
     "small-model": 3,
     "guidance": 22,

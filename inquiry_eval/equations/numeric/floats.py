@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from inquiry_eval.equations.equivalence.points import Choices, Ranges
 from inquiry_eval.equations.numeric.balls import COMPARE
 from inquiry_eval.equations.numeric.evaluation import evaluate
+from inquiry_eval.equations.syntax.functions import INVERSES, RECIPROCALS
 from inquiry_eval.equations.syntax.tree import (
     Call,
     Expression,
@@ -28,16 +29,11 @@ Points = Mapping[str, Floats]
 
 POINTS = 100
 _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
-    "sqrt": np.sqrt,
-    "exp": np.exp,
-    "log": np.log,
-    "abs": np.abs,
-    "sin": np.sin,
-    "cos": np.cos,
-    "tan": np.tan,
-    "tanh": np.tanh,
+    **{name: getattr(np, name) for name in ("sqrt", "cbrt", "exp", "log", "abs")},
+    **{name: getattr(np, name) for name in RECIPROCALS.values()},
+    **{INVERSES[name]: getattr(np, "arc" + name) for name in RECIPROCALS.values()},
 }
-_LOGIC = COMPARE | {"and": np.minimum, "or": np.maximum, "not": np.equal}
+_OF_SEVERAL = COMPARE | {"and": np.minimum, "or": np.maximum, "min": np.minimum, "max": np.maximum}
 
 
 def fixed_points(inputs: Sequence[str], ranges: Ranges, choices: Choices, count: int = POINTS) -> Points:
@@ -88,6 +84,10 @@ def _values(expression: Expression, points: Points, zeros: Floats) -> Floats:
             return _values(base, points, zeros) ** _values(exponent, points, zeros)
         case Call(_, ()):
             return zeros + as_float(evaluate(expression, {}))
+        case Call("not", (condition,)):
+            return zeros + (_values(condition, points, zeros) == 0)
+        case Call(function, (argument,)) if function in RECIPROCALS:
+            return 1 / _values(Call(RECIPROCALS[function], (argument,)), points, zeros)
         case Call(function, (argument,)) if function in _FUNCTIONS:
             return _FUNCTIONS[function](_values(argument, points, zeros))
         case Call() if is_cases(expression):
@@ -97,17 +97,9 @@ def _values(expression: Expression, points: Points, zeros: Floats) -> Floats:
                 total = np.where(_values(condition, points, zeros), _values(chosen, points, zeros), total)
             return total
         case Call(function, arguments):
-            columns = [_values(argument, points, zeros) + zeros for argument in arguments]
-            if function in _LOGIC:
-                return zeros + (columns[0] == 0 if function == "not" else reduce(_LOGIC[function], columns))
-            rows = zip(*(column.flat for column in columns), strict=True)
-            return np.reshape([_called(function, row) for row in rows], zeros.shape)
-
-
-def _called(function: str, arguments: Sequence[float]) -> float:
-    if not np.isfinite(arguments).all():
-        return np.nan
-    return as_float(evaluate(Call(function, tuple(Number(Fraction(one)) for one in arguments)), {}))
+            columns = [_values(argument, points, zeros) for argument in arguments]
+            total = zeros + reduce(_OF_SEVERAL[function], columns)
+            return total
 
 
 def as_float(value: Fraction | None) -> float:

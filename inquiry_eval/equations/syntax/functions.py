@@ -6,8 +6,8 @@ from fractions import Fraction
 from inquiry_eval.equations.syntax.tree import Call, Expression, Number, Power, add, cases, multiply
 from inquiry_eval.errors import Unreadable
 
-_RECIPROCALS = {"csc": "sin", "sec": "cos", "cot": "tan", "csch": "sinh", "sech": "cosh", "coth": "tanh"}
-INVERSES = {name: "a" + name for pair in _RECIPROCALS.items() for name in pair}
+RECIPROCALS = {"csc": "sin", "sec": "cos", "cot": "tan", "csch": "sinh", "sech": "cosh", "coth": "tanh"}
+INVERSES = {name: "a" + name for pair in RECIPROCALS.items() for name in pair}
 # The least and the greatest argument of each function that is not real everywhere.
 DOMAINS: dict[str, tuple[int, int | None]] = {
     "sqrt": (0, None),
@@ -72,8 +72,8 @@ def _of_reciprocal(function: str) -> Callable[[Expression], Expression]:
 # The functions of mathematics. They are read even with no space or bracket, as in `2sinx`.
 _MATHEMATICAL: dict[str, Callable[..., Expression]] = {
     **{name: _of_one(name) for name in ("sqrt", "cbrt", "exp", "abs", *INVERSES)},
-    **{INVERSES[name]: _of_one(INVERSES[name]) for name in _RECIPROCALS.values()},
-    **{INVERSES[name]: _of_reciprocal(INVERSES[other]) for name, other in _RECIPROCALS.items()},
+    **{INVERSES[name]: _of_one(INVERSES[name]) for name in RECIPROCALS.values()},
+    **{INVERSES[name]: _of_reciprocal(INVERSES[other]) for name, other in RECIPROCALS.items()},
     "max": lambda x, y, *others: call("max", x, y, *others),
     "min": lambda x, y, *others: call("min", x, y, *others),
     "pow": power,
