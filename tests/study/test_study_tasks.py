@@ -21,10 +21,16 @@ CELLS_FOR_EACH_MODEL = PAPERS | {
 }
 
 
-@pytest.mark.parametrize("file", sorted(TASKS.glob("*.yaml")), ids=lambda file: file.stem)
+FILES = [  # planning a profile draws its 400 items
+    pytest.param(file, id=file.stem, marks=[pytest.mark.slow] if file.stem == "profile" else [])
+    for file in sorted(TASKS.glob("*.yaml"))
+]
+
+
+@pytest.mark.parametrize("file", FILES)
 def test_the_file_can_be_planned_and_its_guided_runs_have_the_fair_control_first(bench, file):
     bench.file = file
-    assert f": {CELLS_FOR_EACH_MODEL[file.stem]} cells, " in bench.plan("--model", "inquiry/ideal")
+    assert f": {CELLS_FOR_EACH_MODEL[file.stem]} cell" in bench.plan("--model", "inquiry/ideal")
     for grid in read_study(file).grids:
         guides = [guide.value for guide in grid.guides]
         assert guides[0] == FAIR_CONTROL or not any(guide.startswith("gil") for guide in guides)
