@@ -37,6 +37,11 @@ TARGETS: dict[str, dict[str, tuple[float, float]]] = {
         for name in ("ladder", "ladder_functions")
         for figure, most in {"draw_s": 10, "slowest_ms": 100}.items()
     },
+    "regimes": {
+        **{f"ideal_{level}": (0.95, 1) for level in (1, 2, 4, 8, 16, 32)},
+        **{f"passive_{level}": (0, 0.05) for level in (4, 8, 16, 32)},
+        **{f"{kind}_slowest_ms": (0, 100) for kind in ("plain", "off_by_one", "disguised", "irrational")},
+    },
     "report_size": {"ratio": (0, 1.5), "peak_megabytes": (0, 2000)},
 }
 

@@ -1,6 +1,7 @@
 """An expression's values over a whole box of the grid at once, as exact fractions."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -29,10 +30,11 @@ from inquiry_eval.regimes.candidates import point_at
 Wholes = NDArray[Any]  # 64-bit where that is safe, and else Python's own
 Mask = NDArray[np.bool_]
 
+_ZERO = Number(Fraction(0))
 _SAFE_BITS = 61  # the sum of two such numbers still fits in 64 bits
 _MOST_BITS = 200_000_000  # in one array
 _NEARLY = 1e-9
-_SPOT_CHECKS = 12
+_SPOT_CHECKS = 6
 
 
 class Inexact(Exception):
@@ -124,9 +126,13 @@ class Block:
             case Variable(name):
                 return Ratio(self._inputs[name], _ONE)
             case Number(value):
-                return Ratio(_whole(value.numerator), _whole(value.denominator))
+                return Ratio(
+                    _whole(value.numerator), _ONE if value.denominator == 1 else _whole(value.denominator)
+                )
             case Sum(terms):
-                return reduce(_plus, (_signed(sign, self._ratio(term)) for sign, term in terms))
+                # A sum of cases leaves many zeros in a box.
+                kept = [(sign, term) for sign, term in terms if term != _ZERO] or terms[:1]
+                return reduce(_plus, (_signed(sign, self._ratio(term)) for sign, term in kept))
             case Product(factors):
                 return reduce(_product, (_raised(self._ratio(factor), power) for power, factor in factors))
             case Power(base, _) if power := whole_exponent(expression):
@@ -153,12 +159,17 @@ EVERYWHERE: Mask = _ONE == 1
 
 
 def _times(first: Wholes, second: Wholes) -> Wholes:
-    bits = sum(max(int(one.max()), -int(one.min())).bit_length() for one in (first, second))
+    bits = _bits(first) + _bits(second)
     if bits > _SAFE_BITS:
         if bits * np.broadcast(first, second).size > _MOST_BITS:
             raise Inexact
         first = first.astype(object)
     return first if second is _ONE else second if first is _ONE else first * second
+
+
+def _bits(numbers: Wholes) -> int:
+    largest = numbers.item() if numbers.size == 1 else max(numbers.max(), -numbers.min())
+    return int(largest).bit_length()
 
 
 def _signed(sign: int, value: Ratio) -> Ratio:

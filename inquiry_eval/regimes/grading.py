@@ -24,7 +24,9 @@ def same_on_the_grid(answer: Expression, truth: Expression) -> bool:
     """Whether the answer has the true value at every point."""
     return not any(
         evaluate(difference(claim, law), point_at(spot)) != 0
-        for box, (claim, law) in boxes_of(answer, truth)
+        for box, (law, claim) in boxes_of(
+            truth, answer
+        )  # in this order a right answer takes the fewest boxes
         if claim != law
         for spot in _suspects(box, claim, law)
     )

@@ -34,6 +34,7 @@ _MORE_CASES = re.compile(r"[<>≤≥]|==|\b(?:else|otherwise)\b(?! (?:it is )?un
 # Two stars are emphasis, and no power, if they lack a base or an exponent.
 _BOLD = re.compile(r"(?<![\w)\]}])(?<![\w)\]}] )\*\*|\*\*(?=[ \t]*(?:[:;,\n]|$|(?:if|when|for|otherwise)\b))")
 _MOST_SIDES = 4
+_MOST_CONDITIONS_IN_A_REMARK = 6
 _MOST_FORMULAS_TRIED = 6
 
 
@@ -67,6 +68,10 @@ def _read(text: str, names: Names, output: str) -> Expression:
     # A line break in a token's place keeps the text on its two sides from being read as a product.
     text = normalise(_FENCE.sub("```", without_special_tokens(text, "\n")))
     text = unwrap(_BOLD_OUTPUT.sub(r"\1", text))
+    # Many conditions are seldom a remark on one formula, and to try each as the start of one takes long.
+    if len(_MEANS_CASES.findall(text)) > _MOST_CONDITIONS_IN_A_REMARK:
+        with suppress(Unreadable):
+            return _read_list(unwrap(without_lead_in(text, names)), names, output)
     try:
         return _read_one_formula(unwrap(without_lead_in(with_condition_last(text), names)), names, output)
     except Unreadable as as_one:
