@@ -71,6 +71,7 @@ def horizon_coverage(design, people_sd: float, runs: int) -> float:
 
 def measure(runs: int = 500) -> dict[str, float]:
     cells = pd.DataFrame([rates(*cell, runs) for cell in product(DESIGNS, POPULATIONS)])
-    figures = {f"{end}_{name}": cells[name].agg(end) for name in cells for end in ("min", "mean", "max")}
+    worst = {name: "min" if "coverage" in name else "max" for name in cells}
+    figures = {f"{end}_{name}": cells[name].agg(end) for name in cells for end in (worst[name], "mean")}
     horizons = [horizon_coverage(*cell, runs) for cell in product(DESIGNS, (1.0, 2.0))]
     return figures | {"min_horizon_coverage": min(horizons)}

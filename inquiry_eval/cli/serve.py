@@ -1,5 +1,6 @@
 """`inquiry serve`."""
 
+import gc
 import socket
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,7 @@ def command(
             click.echo(f"Ctrl-C stops. For the results, run: inquiry report {log_dir}")
             # An access log would hold the players' addresses.
             config = uvicorn.Config(app, access_log=False, log_level="warning", timeout_graceful_shutdown=5)
+            gc.freeze()  # a collection of all that was imported would hold every player up for 100 ms
             uvicorn.Server(config).run([bound])
     except Timeout:
         raise InquiryError(f"Another server is using {log_dir}. Give another --log-dir.") from None

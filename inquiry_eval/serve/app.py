@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from inquiry_eval.serve.room import Room
 
 logger = logging.getLogger(__name__)
 
-HAS_MCP = find_spec("mcp") is not None
+HAS_MCP = any(one.version.startswith("2.") for one in distributions(name="mcp"))
 NO_MCP = "Agents need the extra `mcp`: pip install 'inquiry-eval[mcp]'"
 
 _HEADERS = {

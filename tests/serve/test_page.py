@@ -157,6 +157,23 @@ def test_a_named_input_and_an_answer_of_several_lines(browser, tmp_path):
     assert read_results(tmp_path).conditions[0].accuracy.value == 1
 
 
+def test_a_world_of_regimes(browser, tmp_path):
+    room = room_in(tmp_path, "il", equations="regimes", levels=3, count=1)
+    with running(room) as url, page_at(browser, url, 1100) as page:
+        expect(page.get_by_label("Choose a pseudonym")).to_be_focused()
+        enter(page, "ada")
+        expect(page.locator("tbody tr")).to_have_count(4)  # one free observation from each regime
+        expect(page.locator("#request")).to_contain_text("Observations left: 22.")
+        enter(page, "50", "7", "100")
+        expect(page.locator("#request")).to_contain_text("Observations left: 21.")
+        page.get_by_label("Your formula").fill(room.lab.problems[0].equation.text)
+        expect(page.locator("#reading")).to_contain_text("otherwise")
+        shot(page, "regimes")
+        page.get_by_role("button", name="Give final answer").click()
+        expect(page.locator("#tally")).to_contain_text("You found 1 of 1")
+    assert read_results(tmp_path).conditions[0].accuracy.value == 1
+
+
 @contextmanager
 def command(folder):
     arguments = ["serve", "il", "-Tvariables=3", "--episodes=2", "--port=0", f"--log-dir={folder}"]

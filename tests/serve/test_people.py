@@ -211,6 +211,13 @@ def test_other_sites_are_refused(tmp_path, path):
         assert client.get(path, headers=headers).status_code == 403
 
 
+def test_people_play_without_the_mcp_extra(tmp_path, monkeypatch):
+    monkeypatch.setattr("inquiry_eval.serve.app.HAS_MCP", False)
+    with client_for(room_in(tmp_path)) as client:
+        assert "inquiry-eval[mcp]" in client.post("/mcp").text and Person(client).state["tools"]
+        assert "default-src 'self'" in client.get("/").headers["Content-Security-Policy"]
+
+
 def test_which_hosts_are_admitted():
     local, shared = Door(), Door("0.0.0.0", "sesame1", ["Lab.test"])
     hosts = ["localhost:1", "[::1]:1", "192.0.2.7:1", "lab.test", "localhost.other.test", "[", ""]
