@@ -1,6 +1,5 @@
 """The Python tool in an eval: chooses the sandbox, checks it, and runs code in it."""
 
-import shutil
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -125,11 +124,9 @@ async def _reads_this_package(environment: SandboxEnvironment) -> bool:
 
 @cache
 def _docker_works() -> bool:
-    if shutil.which("docker") is None:
-        return False
     try:
         for question in (["compose", "version"], ["info"]):
             subprocess.run(["docker", *question], capture_output=True, check=True, timeout=30)
-    except subprocess.SubprocessError:
+    except (OSError, subprocess.SubprocessError):
         return False
     return True
