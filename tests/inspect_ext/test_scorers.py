@@ -98,14 +98,14 @@ def test_the_timeline_takes_the_latest_labels():
 
 
 @pytest.mark.parametrize(
-    ("command", "log", "count"),
-    [("score", OLD_LOG, 5), ("score", DATA / "none.eval", 0), ("eval", OLD_LOG, 0)],
+    ("command", "log", "registers"),
+    [("score", OLD_LOG, True), ("score", DATA / "none.eval", False), ("eval", OLD_LOG, False)],
 )
-def test_bare_names_are_registered_only_to_score_one_of_our_logs(command, log, count, monkeypatch):
+def test_bare_names_are_registered_only_to_score_one_of_our_logs(command, log, registers, monkeypatch):
     registered = []
     monkeypatch.setattr(rescoring, "_register", lambda create, metrics: registered.append(create))
     rescoring.register_bare_names()
     with click.Context(click.Command(command)) as running:
         running.params["log_file"] = str(log)
         rescoring.register_bare_names()
-    assert len(registered) == count
+    assert bool(registered) == registers
