@@ -70,7 +70,7 @@ def bwrap_command(
     return [*line, "--chdir", cwd, "--", *command]
 
 
-def run_here(code: str, data: Mapping[str, list[float]]) -> str:
+def run_here(code: str, data: Mapping[str, list[float | str]]) -> str:
     """Runs the learner's code outside an eval, and returns the text for the learner.
 
     Args:

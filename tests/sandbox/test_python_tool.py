@@ -133,7 +133,7 @@ def test_code_and_files_under_bubblewrap(tmp_path):
     async def work():
         await sandbox().write_file("in/a.txt", "é")
         printed = await sandbox().exec(["python3", "-c", "print(open('a.txt').read())"], cwd="in")
-        total = await run_python("print(data['A'].sum())", {"A": [1, 2]})
+        total = await run_python("print(data['A'].sum())", {"A": [1.0, 2.0]})
         return [printed.stdout, await sandbox().read_file("in/a.txt"), total]
 
     assert in_a_sample(tmp_path, work, "bubblewrap") == ["é\n", "é", "3.0"]
