@@ -1,3 +1,4 @@
+SHELL := bash
 PYTHON ?= python3
 MODEL ?= inquiry/ideal
 TASK ?= gil
@@ -9,15 +10,18 @@ QUICK_TESTS := $(addprefix tests/,analysis chat datasets environment equations e
 
 # vLLM itself is needed only if Inspect is to start the server, which then listens on loopback alone.
 STARTS_VLLM := $(if $(VLLM_BASE_URL)$(findstring base-url,$(ARGS)),,$(filter vllm/%,$(MODEL)))
-# Inspect's display ends in every metric of the log. A reference learner is quick, and runs without it.
-DISPLAY_FLAG := $(if $(filter inquiry/%,$(MODEL)),--display none)
+# Inspect's display ends in a table of every metric. For a reference learner, only its progress is shown.
+DISPLAY_FLAG := $(if $(filter inquiry/%,$(MODEL)),--display plain)
+PROGRESS_ONLY := $(if $(DISPLAY_FLAG),| awk '/^total time/ {done = 1} !done && NF {print; fflush()}')
 LOGS := $(or $(patsubst --log-dir=%,%,$(filter --log-dir=%,$(subst --log-dir ,--log-dir=,$(ARGS)))),$(INSPECT_LOG_DIR),logs)
 
 run: .venv/installed $(if $(STARTS_VLLM),.venv/installed-vllm) $(if $(filter hf/%,$(MODEL)),.venv/installed-hf)
-	$(if $(DISPLAY_FLAG),@echo "Playing $(TASK) with $(MODEL). This takes about a minute.")
-	PATH="$(CURDIR)/$(BIN):$$PATH" inspect eval inquiry_eval/$(TASK) --model $(MODEL) $(if $(STARTS_VLLM),-M host=127.0.0.1) $(DISPLAY_FLAG) $(ARGS)
+	@set -o pipefail; PATH="$(CURDIR)/$(BIN):$$PATH" inspect eval inquiry_eval/$(TASK) --model $(MODEL) $(if $(STARTS_VLLM),-M host=127.0.0.1) $(DISPLAY_FLAG) $(ARGS) $(PROGRESS_ONLY)
 	@$(BIN)/inquiry summary $(LOGS)
-	@echo "To open the log, run: $(BIN)/inspect view --log-dir $(LOGS)"
+	@echo
+	@echo "Read the episodes:  $(BIN)/inspect view --log-dir $(LOGS)"
+	@echo "Make a report:      $(BIN)/inquiry report $(LOGS) --out report"
+	@echo "Run your own model: make run TASK=$(TASK) MODEL=openai/gpt-4o"
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto -m 'not slow and not real_model' $(ARGS)
@@ -43,6 +47,7 @@ benchmark: .venv/installed-benchmark
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
+	@echo "Installing into .venv. The first time, this takes a few minutes."
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
