@@ -3,9 +3,10 @@
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import entry_points, version
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import pluggy
@@ -13,6 +14,7 @@ import pluggy
 from inquiry_eval.datasets.files.rows import equation_from
 from inquiry_eval.datasets.files.sources import load_equations, names_a_source
 from inquiry_eval.datasets.sets import EquationSet, ListedSet
+from inquiry_eval.equations.simulator import Simulator
 from inquiry_eval.equations.world import World
 from inquiry_eval.errors import InquiryError, unknown
 from inquiry_eval.guides.moves import Move
@@ -59,7 +61,7 @@ class Catalogue:
                 offers = _offers(module)
             except Exception as error:
                 raise InquiryError(f"The plugin {file} is broken. {type(error).__name__}: {error}") from error
-            self._add(offers, owner)
+            self._add(offers, owner, [str(Path(file).expanduser().resolve())])
 
     def guide(self, name: str) -> Entry[Callable[..., Iterator[Move]]]:
         return self._find("guide", name, self.guides)
@@ -79,14 +81,14 @@ class Catalogue:
             raise InquiryError(f"{unknown(what, name, entries)}{advice}")
         return entries[name]
 
-    def _add(self, offers: Sequence[Mapping[str, Any]], owner: Owner) -> None:
+    def _add(self, offers: Sequence[Mapping[str, Any]], owner: Owner, files: Sequence[str] = ()) -> None:
         guides, sets = offers
         for name, guide in guides.items():
             _claim("guide", self.guides, name, Entry(guide, owner, _first_line(guide)))
         for name, source in sets.items():
             if not isinstance(source, EquationSet):
                 about = _first_line(source) if callable(source) else "A list of equations."
-                source = ListedSet(about, partial(_equations, source, f"The set {name!r} of {owner}"))
+                source = ListedSet(about, partial(_equations, source, name, owner, files))
             _claim("equation set", self.sets, name, Entry(source, owner, source.description))
 
 
@@ -129,11 +131,37 @@ def _first_line(value: object) -> str:
     return (inspect.getdoc(described) or "").partition("\n")[0]
 
 
-def _equations(source: Iterable[object] | Callable[[], Iterable[object]], whose: str) -> Iterator[World]:
-    position = 1
+def _equations(
+    source: Iterable[object] | Callable[[], Iterable[object]], name: str, owner: Owner, files: Sequence[str]
+) -> Iterator[World]:
+    place = 0
     try:
         for item in source() if callable(source) else source:
+            if isinstance(item, Simulator) and item.function:
+                item = replace(item, function=_RegisteredFunction(item.function, (files, name, place)))
             yield equation_from(item)
-            position += 1
+            place += 1
     except Exception as error:
-        raise InquiryError(f"{whose}, equation {position}: {error}") from error
+        raise InquiryError(f"The set {name!r} of {owner}, equation {place + 1}: {error}") from error
+
+
+@dataclass(frozen=True)
+class _RegisteredFunction:
+    """A simulator's function. It is pickled by its place in a set, which another process can load."""
+
+    function: Callable[..., float | None]
+    place: tuple[Sequence[str], str, int]
+
+    def __call__(self, /, **inputs: object) -> float | None:
+        return self.function(**inputs)
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[Any, ...]]:
+        return _found_again, self.place
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_RegisteredFunction":
+        return self
+
+
+def _found_again(files: Sequence[str], name: str, place: int) -> object:
+    listed: Any = Catalogue(files).equation_set(name).value
+    return listed.equations[place].function

@@ -133,6 +133,10 @@ def test_a_guided_request_takes_the_first_step_of_its_kind():
         ("D = A - C", "D = A - C"),
         ("**Hypothesis: D = A**2 - C**", "D = A**2 - C"),
         ("Based on the rows, my guess follows.\n\n$$D = A - C$$\n\nCheck: D = 4 - 2 = 2", "$$D = A - C$$"),
+        (
+            "Hypothesis: D = A if C > 1\nD = B otherwise\nI will test C next.",
+            "D = A if C > 1\nD = B otherwise",
+        ),
         ("Hypothesis: D = A - C\nThis gives 4 - 2 = 2, as seen.", "D = A - C"),
         ("Hypothesis: D = A - C\nor maybe\nA + C", "D = A - C\nor maybe\nA + C"),
         ("D = A - C\nD = A + C", "D = A - C\nD = A + C"),

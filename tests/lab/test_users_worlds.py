@@ -2,6 +2,7 @@
 
 import copy
 import json
+import pickle
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -77,6 +78,12 @@ def test_an_episode_by_name(lab):
     assert [str(seen.values["kind"]) for seen in record.observations] == ["wet sand", "oak"]
     assert (record.outcome, diagnose(record).values["prediction"]) == ("correct", 1)
     assert behaviour_of(record).values["strategic"] == 1
+
+
+def test_an_episode_with_a_plugins_simulator_can_be_pickled(lab):
+    chat = chat_of(lab(equations="named"))
+    chat.reply("Action: set(kind=ice)")
+    assert pickle.loads(pickle.dumps(chat.episode)).notebook.observations[0].result == 3
 
 
 def test_tools_offer_the_choices(lab):

@@ -48,7 +48,7 @@ def set_from_call(arguments: Iterable[tuple[str, object]]) -> Set | Malformed:
 def _as_text(value: object) -> str:
     if isinstance(value, int) and abs(value) > 10**limits.INPUT_DIGITS:
         raise Unreadable(f"a value has more than {limits.INPUT_DIGITS} digits")
-    return str(value) if isinstance(value, str | int | float) else type(value).__name__
+    return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else "?"
 
 
 def _set_from(pairs: Iterable[tuple[str, str]]) -> Set:

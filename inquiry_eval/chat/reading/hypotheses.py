@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from inquiry_eval.chat.reading.actions import RIVAL
 from inquiry_eval.chat.reading.labels import is_blank_form
 from inquiry_eval.equations.answers.reading import readable
-from inquiry_eval.equations.syntax.tree import variables
+from inquiry_eval.equations.syntax.tree import is_cases, variables
 from inquiry_eval.steps import Hypothesis
 
 _RETRACTION = re.compile(r"\b(?:wait|actually|wrong|mistake|should be|instead|rather|correction)\b", re.I)
@@ -17,6 +17,9 @@ _MORE_FORMULA = re.compile(r"\n[ \t]*([-+*/](?!.*\w \w)[\w +*/^().-]+)$", re.MUL
 _ANOTHER_CASE = re.compile(
     r"^[\W_]{0,9}(?:otherwise|else|(?:if|when|for|unless) \w+ ?[<>≤≥])|\botherwise\W{0,9}$",
     re.I | re.MULTILINE,
+)
+_PROSE = re.compile(
+    r"\n(?!(?:If|When|For|Otherwise|Else|Except|Unless|But)\b)(?=[A-Z][a-z']*(?: [a-z]{2,}){2})"
 )
 _MOST_LINES = 40
 
@@ -36,12 +39,24 @@ def read_hypothesis(body: str, inputs: Sequence[str], output: str, unfinished: b
     body = body.strip()
     if not body or is_blank_form(body):
         return None
-    if readable(body, inputs, output) is not None or RIVAL.search(body) or _ANOTHER_CASE.search(body):
+    if readable(body, inputs, output) is not None or RIVAL.search(body):
         return Hypothesis(body)
-    line = _only_equation(body, inputs, output)
+    line = _cases_before_prose(body, inputs, output)
+    if line is None and not _ANOTHER_CASE.search(body):
+        line = _only_equation(body, inputs, output)
     if line is None or _is_taken_back(line, body):
         return Hypothesis(body)
     return Hypothesis(line)
+
+
+def _cases_before_prose(body: str, inputs: Sequence[str], output: str) -> str | None:
+    """The lines before the first sentence, if they are a list of cases and no more cases follow."""
+    prose = _PROSE.search(body)
+    if not prose or _ANOTHER_CASE.search(body, prose.end()) or _ANOTHER_FORMULA.search(body, prose.end()):
+        return None
+    lines = body[: prose.start()].strip()
+    formula = readable(lines, inputs, output)
+    return lines if formula and is_cases(formula) else None
 
 
 def _only_equation(body: str, inputs: Sequence[str], output: str) -> str | None:

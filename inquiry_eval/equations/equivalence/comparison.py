@@ -61,11 +61,10 @@ def compare_as_shown(
         return exactly
     try:
         with precision(PRECISIONS[0]):
-            return Agreement.AGREE if agree_as_shown(answer, truth, point, digits) else exactly
+            agree = agree_as_shown(answer, truth, point, digits)
     except Undefined:
         return exactly
-    except Unsettled:
-        return Agreement.UNDECIDED
+    return Agreement.UNDECIDED if agree is None else Agreement.AGREE if agree else exactly
 
 
 def _compare(answer: Expression, truth: Expression, point: Point, constant_bits: int) -> Agreement:

@@ -80,7 +80,8 @@ class Box:
 
     def _value(self, name: str, share: Fraction, number: int) -> Fraction:
         if name in self.listed:
-            value = (values := self.values(name))[int(share * len(values))]
+            values = self.values(name)
+            value: Fraction | int = values[int(share * len(values))]
             return value if isinstance(value, Fraction) else Fraction(value)
         (low, _), (high, _) = self.ends[name]
         reach = 2 * 10 ** (number % 3)

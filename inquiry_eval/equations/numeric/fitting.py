@@ -79,12 +79,12 @@ def _fits_as_copied(expression: Expression, point: Point, shown: Fraction | None
         return False
 
 
-def agree_as_shown(answer: Expression, truth: Expression, point: Point, digits: int | None) -> bool:
+def agree_as_shown(answer: Expression, truth: Expression, point: Point, digits: int | None) -> bool | None:
     """Whether they would be equal at the point, had the answer's constants not been rounded for display.
 
     Each of those may be off by one in the last place shown. An answer could blow that doubt up by adding and
     subtracting huge terms, so it must also stay as near as the truth's own constants would allow.
-    Use it inside one `precision`. Raises `Undefined` or `Unsettled`.
+    It is None if the doubt reaches an edge of a domain. Use it inside one `precision`. Raises `Undefined`.
     """
     share = 2 * Fraction(10) ** (1 - (digits or 6))
 
@@ -99,10 +99,17 @@ def agree_as_shown(answer: Expression, truth: Expression, point: Point, digits: 
         is_constant = is_decimal or (isinstance(node, Call) and not variables(node))
         return share * abs(measure(node, {}) or Fraction(0)) if is_constant else Fraction(0)
 
-    about_answer = arb(_Blurring(point, last_place).value(answer))
-    about_truth = _Blurring(point, relative).value(truth) * _ball(Fraction(1), share)
-    of_answer, of_truth = (arb(Evaluator(point).value(one)) for one in (answer, truth))
-    return bool(about_answer.overlaps(of_truth) and about_truth.overlaps(of_answer))
+    def reaches(
+        one: Expression, doubt: Callable[[Expression], Fraction], slack: Fraction, other: Expression
+    ) -> bool | None:
+        try:
+            about = _Blurring(point, doubt).value(one) * _ball(Fraction(1), slack)
+            return bool(about.overlaps(arb(Evaluator(point).value(other))))
+        except Unsettled:
+            return None
+
+    found = reaches(answer, last_place, Fraction(0), truth), reaches(truth, relative, share, answer)
+    return False if False in found else None if None in found else True
 
 
 class _Blurring(Evaluator):

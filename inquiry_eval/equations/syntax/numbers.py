@@ -22,7 +22,8 @@ class Choice(Fraction):
 
     __slots__ = ("name",)
     name: str
-    from_float = Fraction.from_float  # a comparison with a float calls this, and must get a plain number
+    # A comparison with a float calls this, and must get a plain number.
+    from_float = Fraction.from_float  # type: ignore[assignment]
 
     def __new__(cls, name: str) -> "Choice":
         choice = super().__new__(cls, 2**48 + seeded_below(2**48, "choice", name.casefold()))
