@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from inspect_ai.approval import ApprovalPolicy, auto_approver
+from inspect_ai.approval import Approval, ApprovalPolicy, approver, auto_approver
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import ChatMessageAssistant, ModelOutput
 from inspect_ai.solver import system_message, use_tools
@@ -76,6 +76,21 @@ def test_a_call_that_an_approver_rejects_is_not_taken(tmp_path, solver):
     (sample,) = log.samples
     assert [type(step).__name__ for step in episode_record(sample).steps] == ["Thought", "Unusable", "Finish"]
     assert any("could not use that reply" in message.text for message in sample.messages)
+
+
+@approver
+def monitor():
+    async def approve(message, call, view, history):
+        await saying(("double", {"number": 1})).generate("Is this safe?", [double()])
+        return Approval(decision="approve")
+
+    return approve
+
+
+def test_a_monitors_own_calls_do_not_split_the_agents_reply(tmp_path):
+    model, policies = saying(*REPLIES["parallel calls"]), [ApprovalPolicy(monitor(), "*")]
+    (sample,) = evaluate(tmp_path, "il", model, solver=react_agent(), approval=policies, limit=1).samples
+    assert (episode_record(sample).outcome, episode_record(sample).calls) == ("correct", 4)
 
 
 @pytest.mark.parametrize(("protocol", "events"), [("text", []), ("tools", ["think", "finish"])])

@@ -59,12 +59,14 @@ class AgentReplies:
         return chat.next_request() if is_owed else ""
 
     async def _admit_any_new_reply(self) -> None:
-        replies = [one for one in model_calls() if one.tools and not one.error and one.output.choices]
+        offered = {schema["name"] for schema in self.chat.tools}
+        # A model that has other tools, such as a monitor that approves calls, is not the learner.
+        asked = (one for one in model_calls() if any(tool.name == "finish" for tool in one.tools))
+        replies = [one for one in asked if not one.error and one.output.choices]
         if not replies or replies[-1] is self.latest:
             return
         check_nothing_dropped([one for one in replies if one.role is None])
         self.latest = latest = replies[-1]
-        offered = {schema["name"] for schema in self.chat.tools}
         made = calls_of(latest.output.message)
         if ours := [call for call in made if call.name in offered]:
             await self._admit(latest.output.message.text, ours, was_cut_off(latest) and made[-1] is ours[-1])
