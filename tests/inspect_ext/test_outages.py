@@ -290,6 +290,13 @@ def test_the_other_episodes_are_scored_and_a_retry_plays_only_the_failed_one(tmp
     assert len(server.requests) == calls
 
 
+def test_under_react_a_passing_failure_inside_a_200_is_asked_again(tmp_path):
+    faults = {2: inside_a_200(503), 4: nothing_read, 5: Says("I will", finish_reason="abort")}
+    log, requests = run(tmp_path, at_calls(faults), solver=REACT)
+    assert record_in(log).steps == clean()[0] and len(requests) == clean()[1] + len(faults)
+    assert "I will" not in str(requests[-1])
+
+
 @early_and_late
 @pytest.mark.parametrize(
     ("fault", "cause"),

@@ -9,6 +9,7 @@ from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolSource
 from inquiry_eval.chat.messages import ToolCall
 from inquiry_eval.inspect_ext.playing.agent_replies import OVER
 from inquiry_eval.inspect_ext.playing.live import WHOLE_OUTPUT, LiveEpisode
+from inquiry_eval.inspect_ext.servers.caller import wait_to_ask_again
 
 
 def episode_tools() -> ToolSource:
@@ -20,17 +21,21 @@ def episode_tools() -> ToolSource:
     return _EpisodeTools()
 
 
-async def while_playing(state: AgentState) -> bool | str:
+async def while_playing(state: AgentState) -> bool | str | AgentState:
     """For `react(on_continue=...)`: goes on until the episode is over, or the agent stops calling tools.
 
     Args:
         state: The agent's state after a turn.
 
     Returns:
-        Whether to go on, or the guide's next request if no tool's result has carried it.
+        Whether to go on, or the guide's next request if no tool's result has carried it. After a reply
+        that was the server's failure, it is the state without that reply, so that the agent asks again.
     """
     if state.messages[-1].role != "tool":
-        return False
+        if not await wait_to_ask_again():
+            return False
+        state.messages = state.messages[:-1]
+        return state
     live, request = LiveEpisode.current(), ""
     with live.playing():
         request = await live.replies.close()

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 import anyio
 from inspect_ai.event import ModelEvent
-from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput, ModelRefusalError
+from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelAPI, ModelOutput, ModelRefusalError
 from inspect_ai.tool import ToolInfo
 from inspect_ai.util import LimitExceededError
 
@@ -20,7 +21,9 @@ from inquiry_eval.inspect_ext.servers.outages import (
     Outage,
     Refused,
     RequestFailed,
+    faults_in,
     latest_call,
+    model_calls,
     refusal_in,
 )
 from inquiry_eval.inspect_ext.servers.quirks import means
@@ -30,7 +33,12 @@ from inquiry_eval.inspect_ext.servers.replies import (
     holds_reasoning,
     read_unusual_responses,
 )
-from inquiry_eval.inspect_ext.servers.request_settings import DRAW_KEY, Draw, RequestSettings
+from inquiry_eval.inspect_ext.servers.request_settings import (
+    DRAW_KEY,
+    Draw,
+    RequestSettings,
+    is_an_agents_call,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +78,7 @@ class Caller:
 
     def __init__(self, model: Model) -> None:
         read_unusual_responses(model.api)
+        _retry_errors_in_body(model.api)
         self._settings = RequestSettings(model)
         self._faults = Faults()
         self._lasting_refusals: set[str] = set()
@@ -121,7 +130,7 @@ class Caller:
     async def _outlasting_faults(self, prompt: _Prompt, stops: bool) -> ModelEvent:
         """Retries the failures that come with HTTP 200. Inspect itself retries a request that fails."""
         event, fault = await self._generate(prompt, stops)
-        most_retries = _RETRIES if event.config.max_retries is None else event.config.max_retries
+        most_retries = _most_retries(event)
         outages: list[str] = []
         repeats = 0
         while fault or self._has_only_ever_reasoned(event):
@@ -131,7 +140,7 @@ class Caller:
                 if len(outages) > most_retries:
                     causes = "; ".join(dict.fromkeys(outages))
                     raise Outage(f"{event.model} gave no usable reply in {len(outages)} tries: {causes}.")
-                await anyio.sleep(min(_FIRST_WAIT_SECONDS * 2 ** (len(outages) - 1), _LONGEST_WAIT_SECONDS))
+                await _wait_after(len(outages))
             elif repeats < min(most_retries, _STEADY_RETRIES) and refusal not in self._lasting_refusals:
                 repeats += 1
             elif refusal:
@@ -217,6 +226,31 @@ class Caller:
             self._calls,
             f"it is {most:,}, from your flags or from the provider's default" if most else "it is not set",
         )
+
+
+async def wait_to_ask_again() -> bool:
+    """Whether an agent's latest reply was a failure of the server, with retries left. If so, it waits."""
+    calls = model_calls()
+    failures = len(list(takewhile(bool, reversed(faults_in(calls)))))
+    if not failures or refusal_in(calls[-1]) or failures > _most_retries(calls[-1]):
+        return False
+    await _wait_after(failures)
+    return True
+
+
+def _most_retries(call: ModelEvent) -> int:
+    return _RETRIES if call.config.max_retries is None else call.config.max_retries
+
+
+async def _wait_after(failures: int) -> None:
+    await anyio.sleep(min(_FIRST_WAIT_SECONDS * 2 ** (failures - 1), _LONGEST_WAIT_SECONDS))
+
+
+def _retry_errors_in_body(api: ModelAPI) -> None:
+    """Has Inspect retry an error inside an HTTP 200 for an agent, whose calls do not pass through us."""
+    if "should_retry" not in vars(api):
+        usual = api.should_retry
+        vars(api)["should_retry"] = lambda ex: usual(ex) or (is_an_agents_call() and bool(_fault_in_body(ex)))
 
 
 def was_cut_off(call: ModelEvent) -> bool:

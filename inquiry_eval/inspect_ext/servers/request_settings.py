@@ -155,6 +155,12 @@ def _register_hook() -> None:
     hooks(name="request_settings", description="Fills in inquiry-eval's default settings.")(_FillIn)
 
 
+def is_an_agents_call() -> bool:
+    """Whether the call in progress is in one of our samples, and is made by other code than ours."""
+    request = _REQUEST.get()
+    return request is not None and not request.is_ours
+
+
 def learner_has_answered() -> bool:
     """Whether this sample's learner has given more than reasoning, in any episode of the run."""
     request = _REQUEST.get()
