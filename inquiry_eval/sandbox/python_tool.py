@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+import anyio
 from inspect_ai.util import SandboxEnvironment, SandboxEnvironmentSpec, SandboxUnavailableError, sandbox
 
 from inquiry_eval.errors import InquiryError
@@ -13,6 +14,7 @@ from inquiry_eval.sandbox.bubblewrap import HOW_TO_INSTALL, why_unusable
 from inquiry_eval.sandbox.provider import Bubblewrap
 
 COMPOSE_FILE = Path(__file__).with_name("docker") / "compose.yaml"
+_SECONDS_TO_ANSWER = 20.0
 _NOT_ISOLATED = (
     "Inspect's `local` sandbox is refused, as is any other that can read this machine's files: "
     f"a tool could read the hidden equation and your keys. {HOW_TO_INSTALL}"
@@ -103,7 +105,19 @@ async def run_python(code: str, data: Mapping[str, list[float | str]]) -> str:
         # That includes a timeout, since the runner stops the code long before ours. Inspect would hand these
         # errors to an agent as the tool's result.
         raise job.no_answer(error) from error
+    except anyio.get_cancelled_exc_class():
+        await _check_it_answers()
+        raise
     return job.text_for_learner(result.returncode, result.stdout, result.stderr)
+
+
+async def _check_it_answers() -> None:
+    """After a time limit cut a call short, tells slow code, which is the learner's, from a silent sandbox."""
+    try:
+        with anyio.fail_after(_SECONDS_TO_ANSWER, shield=True):
+            await sandbox().exec(["python3", "-c", ""], concurrency=False)
+    except (OSError, SandboxUnavailableError) as error:
+        raise job.no_answer(error) from error
 
 
 def _is_bubblewrap(environment: SandboxEnvironment) -> bool:

@@ -2,6 +2,7 @@
 
 import shutil
 
+import anyio
 import inspect_ai
 import pytest
 from inspect_ai import Task
@@ -120,6 +121,26 @@ def test_a_sandbox_that_stops_answering_is_never_a_wrong_answer(tmp_path, monkey
     model = saying(("python", {"code": "1"}), ("finish", {"equation": "D = A"}))
     arguments = {"python": True, "protocol": "tools"}
     assert_not_scored(evaluate(tmp_path, "il", model, arguments, limit=1, solver=solver), "The sandbox")
+
+
+@pytest.mark.slow
+@ours_and_react
+@pytest.mark.parametrize("is_silent", [True, False], ids=["silent", "slow code"])
+def test_a_time_limit_is_the_learners_only_if_the_sandbox_answers(tmp_path, monkeypatch, solver, is_silent):
+    async def hangs(self, cmd, input=None, *arguments, **options):
+        if is_silent or input:
+            await anyio.sleep_forever()
+        return ExecResult(True, 0, "", "")
+
+    monkeypatch.setattr(python_tool, "why_unusable", lambda: "")
+    monkeypatch.setattr(python_tool, "_SECONDS_TO_ANSWER", 0.1)
+    monkeypatch.setattr(Bubblewrap, "exec", hangs)
+    model, arguments = saying(("python", {"code": "1"})), {"python": True, "protocol": "tools"}
+    log = evaluate(tmp_path, "il", model, arguments, limit=1, solver=solver, time_limit=3)
+    if is_silent:
+        assert_not_scored(log, "stopped answering")
+    else:
+        assert log.samples[0].scores["exact_match"].metadata["limit"] == "time"
 
 
 def test_inspect_reads_the_compose_file_and_it_has_no_network():
