@@ -202,7 +202,7 @@ class Conversation:
     def _kept(self, text: str, news: Sequence[Step]) -> str:
         """What stands in the conversation for a reply. It never holds an invented Observation."""
         if self.keeps_replies:
-            kept = up_to_first_action(text)
+            kept = up_to_first_action(text, self._turn.observed)
             return kept if kept.strip() or self.protocol != "tools" else _SILENCE
         if isinstance(news[0], Unusable):
             return (

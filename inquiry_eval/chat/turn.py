@@ -9,6 +9,7 @@ from inquiry_eval.chat.reading.reasoning import without_reasoning
 from inquiry_eval.chat.reading.replies import read_reply
 from inquiry_eval.environment.engine import Episode, Errand
 from inquiry_eval.environment.selection import kind_of
+from inquiry_eval.equations.syntax.numbers import show_observed
 from inquiry_eval.guides.moves import Ask
 from inquiry_eval.steps import Hypothesis, Offer, Step, Thought
 
@@ -22,13 +23,18 @@ class Turn:
     calls: Sequence[ToolCall] = ()
     starts: dict[int, int] = field(default_factory=dict)
     """For the place of each call that was carried out, the index of its step in the episode."""
+    observed: Sequence[str] = ()
+    """The observations that the learner had been shown, if the reply may quote any."""
     _kinds: Sequence[type] = ()
 
     def offers(self, episode: Episode, ask: Ask, cut_off: bool) -> list[Offer]:
         """Reads the reply as steps. If it was cut off, its last call may be incomplete, and is dropped."""
         inputs, output = episode.notebook.inputs, episode.notebook.output
         if not self.calls:
-            return read_reply(self.text, ask, inputs, output, cut_off)
+            if "{" in self.text:
+                seen = episode.notebook.observations
+                self.observed = [show_observed(one.values, output, one.result) for one in seen]
+            return read_reply(self.text, ask, inputs, output, cut_off, self.observed)
         called = [read_call(call, episode.tool_caps) for call in (self.calls[:-1] if cut_off else self.calls)]
         self._kinds = [kind_of(offer) for offer in called]
         # Beside a real call, the text is the reasoning behind it, whatever actions it speaks of.

@@ -168,3 +168,21 @@ def test_a_bad_prompt_file_names_its_cause(tmp_path, text, message):
     (tmp_path / "bad.yaml").write_text(text)
     with pytest.raises(InquiryError, match=message):
         chat_for(prompts=str(tmp_path / "bad.yaml"), shots=1)
+
+
+@pytest.mark.parametrize(
+    ("first", "result", "run"),
+    [
+        ("Initial Action: set(A=2, B=3, C=7)", -13, 5),
+        ("Action: set(A=2)", -13, 5),
+        ("Action: set(A=2)", 99, 2),
+        ("Action: set(A=4)", -13, 4),
+    ],
+    ids=["a recap", "a recap with a plain label", "an invented result", "a copied result"],
+)
+def test_an_action_quoted_with_its_real_observation_is_not_run_again(first, result, run):
+    chat = chat_for("il", history="verbatim")
+    chat.reply("Action: set(A=2, B=3, C=7)")
+    chat.reply(f"{first}\nObservation: {{A: 2, B: 3, C: 7, D: {result}}}\nThought: So.\nAction: set(A=5)")
+    assert chat.episode.notebook.observations[-1].values["A"] == run
+    assert chat.messages[-2].content.endswith(f"set(A={run})")

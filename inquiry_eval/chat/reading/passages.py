@@ -1,7 +1,7 @@
 """Cuts a reply into passages, one for each label or unlabelled action."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from inquiry_eval.chat.reading.labels import (
     TEX_OPENING,
 )
 from inquiry_eval.chat.reading.plain_text import PlainText
-from inquiry_eval.chat.reading.recaps import find_recaps
+from inquiry_eval.chat.reading.recaps import find_quotations, find_recaps
 from inquiry_eval.steps import Offer
 
 _ENDS_LINE = re.compile(
@@ -58,18 +58,22 @@ class Passage(NamedTuple):
     """The steps of an embedded passage."""
 
 
-def passages_of(plain: PlainText, cut_off: bool, with_final_answer: bool = False) -> list[Passage]:
+def passages_of(
+    plain: PlainText, cut_off: bool, with_final_answer: bool = False, observed: Collection[str] = ()
+) -> list[Passage]:
     """The lead, which may be empty, and then each passage in order.
 
     Args:
         plain: The reply.
         cut_off: Whether the reply ran into the token limit.
         with_final_answer: Whether the first `Final Answer:` is a label, and not just words.
+        observed: The observations so far, as they were shown.
     """
     text = plain.text
     embedded = list(find_embedded(plain, cut_off))
     recaps = list(islice(find_recaps(text), _MOST_PASSAGES))
     prose = _hidden(_hidden(text, [(one.start, one.end) for one in embedded]), recaps)
+    prose = _hidden(prose, list(find_quotations(prose, observed)))
     embedded = [one for one in embedded if not any(start <= one.start < end for start, end in recaps)]
     marks = _labels(prose)
     if with_final_answer and (answer := FINAL_ANSWER.search(prose)):

@@ -1,7 +1,7 @@
 """Finds where a reply repeats its earlier steps, as in `Previous Action: set(A=1)`. Those are never run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from inquiry_eval.chat.reading.actions import closing_of_call
 from inquiry_eval.chat.reading.labels import CALL, LINE_START, TEX_OPENING
@@ -34,6 +34,26 @@ _LISTED_STEPS = re.compile(
     rf"|(?:{_NEW_LINE}thought\b[^\n]*)?{_NEW_LINE}{_ACTION}[^\n]*{_RESULT})+",
     re.IGNORECASE | re.MULTILINE,
 )
+_SET_AND_RESULT = re.compile(
+    rf"(?:\b{_ACTION}|{LINE_START})`?set\(([^\n()]*)\)[^\n]{{0,9}}\n?"
+    rf"{_NEW_LINE}observation[^\n{{]{{0,12}}(\{{[^\n{{}}]*\}})",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def find_quotations(text: str, observed: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Where the reply gives an experiment with the Observation that it really got, and goes on to act."""
+    quotations = list(_SET_AND_RESULT.finditer(text)) if observed else []
+    real = set(map(_pairs, observed)) if quotations else set()
+    for one in quotations:
+        result = _pairs(one[2])
+        if result in real and _pairs(one[1]) <= result and CALL.search(text, one.end()):
+            yield one.span()
+
+
+def _pairs(text: str) -> frozenset[str]:
+    """The names with their values, in `A=1, B=2` or `{A: 1, B: 2}`."""
+    return frozenset(re.sub(r"[\s{}]", "", text).replace(":", "=").split(","))
 
 
 def find_recaps(text: str) -> Iterator[tuple[int, int]]:

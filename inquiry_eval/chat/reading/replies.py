@@ -1,7 +1,7 @@
 """Reads the steps in a text reply, as models write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from inquiry_eval.chat.reading.actions import read_actions
 from inquiry_eval.chat.reading.hypotheses import read_hypothesis
@@ -20,7 +20,14 @@ _CLOSING_MARKS = re.compile(
 _CLOSING_FENCE = re.compile(r"\s{0,9}```")
 
 
-def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off: bool = False) -> list[Offer]:
+def read_reply(
+    text: str,
+    ask: Ask,
+    inputs: Sequence[str],
+    output: str,
+    cut_off: bool = False,
+    observed: Collection[str] = (),
+) -> list[Offer]:
     """Every step in the reply, in order. The engine decides which to take.
 
     Args:
@@ -29,12 +36,13 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
         inputs: The names of the inputs.
         output: The name of the output.
         cut_off: Whether the reply ran into the token limit.
+        observed: The observations so far, as they were shown. An action quoted with one is not run again.
     """
     plain = PlainText(text)
     cut_off = cut_off or plain.too_long
 
     def read(with_final_answer: bool) -> list[Offer]:
-        lead, *passages = passages_of(plain, cut_off, with_final_answer)
+        lead, *passages = passages_of(plain, cut_off, with_final_answer, observed)
         offers: list[Offer] = []
         for passage in passages:
             offers += _steps_in(passage, inputs, output, unfinished=cut_off and passage is passages[-1])
@@ -51,10 +59,10 @@ def read_reply(text: str, ask: Ask, inputs: Sequence[str], output: str, cut_off:
     return offers
 
 
-def up_to_first_action(text: str) -> str:
+def up_to_first_action(text: str, observed: Collection[str] = ()) -> str:
     """The reply as written, to the end of its first action or to an invented Observation or Verdict."""
     plain = PlainText(text)
-    for passage in passages_of(plain, cut_off=False):
+    for passage in passages_of(plain, cut_off=False, observed=observed):
         if passage.label in ("observation", "verdict"):
             return text[: plain.end_in_reply(passage.start)].rstrip()
         end = _end_of_action(passage)
