@@ -138,13 +138,17 @@ def test_a_guided_request_takes_the_first_step_of_its_kind():
             "D = A if C > 1\nD = B otherwise",
         ),
         ("Hypothesis: D = A - C\nThis gives 4 - 2 = 2, as seen.", "D = A - C"),
-        ("Hypothesis: D = A - C\nor maybe\nA + C", "D = A - C\nor maybe\nA + C"),
-        ("D = A - C\nD = A + C", "D = A - C\nD = A + C"),
-        ("I cannot tell.", "I cannot tell."),
     ],
 )
 def test_the_hypothesis_in_a_reply(reply, expected):
     assert taken(reply, "gil", ["set(A=1)", "It is 0."]) == [Hypothesis(expected)]
+
+
+@pytest.mark.parametrize(
+    "reply", ["Hypothesis: D = A - C\nor maybe\nA + C", "D = A - C\nD = A + C", "I cannot tell."]
+)
+def test_a_reply_with_no_one_hypothesis_is_corrected(reply):
+    assert taken(reply, "gil", ["set(A=1)", "It is 0."]) == []
 
 
 def test_a_copy_of_our_placeholder_is_no_thought():

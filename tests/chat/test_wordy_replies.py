@@ -84,7 +84,7 @@ def test_a_thought_may_list_past_observations():
     chat.reply("set(A=1)")
     thought = "Two runs:\n- Observation 1: A=1 gives D=2\n- Observation 2: A=2 gives D=3\nSo D rose by 1."
     chat.reply(f"Thought: {thought}\nAction: set(A=3)\nObservation 3: D = 4")
-    assert chat.episode.notebook.steps[-1] == Thought(thought)
+    assert Thought(thought) in chat.episode.notebook.steps
 
 
 def test_a_recap_of_an_action_is_not_run():

@@ -127,9 +127,12 @@ def test_a_sandbox_that_stops_answering_is_never_a_wrong_answer(tmp_path, monkey
 @ours_and_react
 @pytest.mark.parametrize("is_silent", [True, False], ids=["silent", "slow code"])
 def test_a_time_limit_is_the_learners_only_if_the_sandbox_answers(tmp_path, monkeypatch, solver, is_silent):
+    jobs = []
+
     async def hangs(self, cmd, input=None, *arguments, **options):
-        if is_silent or input:
-            await anyio.sleep_forever()
+        jobs.extend(filter(None, [input]))
+        if input or (jobs and is_silent):
+            await anyio.sleep(60)
         return ExecResult(True, 0, "", "")
 
     monkeypatch.setattr(python_tool, "why_unusable", lambda: "")
