@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -93,6 +93,11 @@ class Lab:
             self._memory.check_unseen(problem.equation)
             self._examples_for(problem.equation)
             self._prepared(problem, None)
+        if self._memory.lessons and not self._uses_its_memory():
+            logger.warning(
+                "memory changes nothing in a rehearsal of the guide %s. Does it read notebook.memory?",
+                self.name,
+            )
         self.roles = self._roles_consulted()
         """The model roles that the guide consults."""
 
@@ -324,6 +329,10 @@ class Lab:
             return rehearse(episode, stand_in.text if is_right else None)
         except GuideError as error:
             raise GuideError(f"Guide {self.name!r} from {self._guide_owner}: {error}") from error
+
+    def _uses_its_memory(self) -> bool:
+        episode = self._episode(stand_in_for(self.problems[0].equation), self._guide, "", None)
+        return rehearse(replace(episode, memory=())) != rehearse(episode)
 
     def _roles_consulted(self) -> set[str]:
         """Finds the roles. A guide may consult only after a right hypothesis, so that is rehearsed too."""

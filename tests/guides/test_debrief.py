@@ -13,6 +13,7 @@ from inquiry_eval import (
     Hint,
     Hypothesis,
     InquiryError,
+    Lab,
     Observation,
     Run,
     Set,
@@ -149,3 +150,15 @@ def test_a_worked_step_is_shown_as_the_guides():
     episode = Episode(member(TRUTH), lambda notebook: iter([Submit(Thought("A rose."))]))
     assert episode.notebook.steps == (Thought("A rose.", "worked", "guide"),)
     assert episode.notebook.text() == "Worked for you: A rose."
+
+
+def recalling(notebook):
+    yield from map(Tell, notebook.memory)
+
+
+@pytest.mark.parametrize(("guide", "warns"), [(il, True), (recalling, False)])
+def test_a_memory_that_the_guide_never_reads_is_not_silent(guide, warns, monkeypatch):
+    warnings = []
+    monkeypatch.setattr("inquiry_eval.lab.lab.logger.warning", lambda *parts: warnings.append(parts))
+    Lab(guide, variables=4, count=1, remembered=[played(reflecting)])
+    assert bool(warnings) == warns
