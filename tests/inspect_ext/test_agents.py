@@ -153,3 +153,10 @@ def test_a_rejected_reply_is_shown_as_written_beside_the_reason(tmp_path):
     (shown,) = (event.data for event in sample.events if event.event == "info")
     assert list(shown.items()) == [("rejected because", rejected.problem), ("reply", "Action: set(Q=1)")]
     assert sample.messages[1].text == "Action: set(Q=1)" and rejected.problem in sample.messages[2].text
+
+
+def test_a_limit_in_the_debrief_keeps_the_score_and_is_recorded(tmp_path):
+    arguments = {"guide": "reflect", "plugin": str(ROOT / "plugins/inquiry-reflect/inquiry_reflect.py")}
+    log = evaluate(tmp_path, "inquiry", saying(f"Action: finish({TRUTH})"), arguments, limit=1, token_limit=3)
+    record = episode_record(log.samples[0])
+    assert (record.outcome, record.limit) == ("correct", None) and "limit" in record.debrief_problem

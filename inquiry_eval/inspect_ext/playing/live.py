@@ -69,7 +69,12 @@ class LiveEpisode(Outside):
         """
         try:
             yield
-        except (LimitExceededError, ToolError):
+        except LimitExceededError as limit:
+            episode = self.chat.episode
+            if episode.notebook.finished and (episode.errand or episode.ask()):
+                episode.stop("finished", str(limit))
+            raise
+        except ToolError:
             raise
         except Exception as error:
             episode = self.chat.episode
