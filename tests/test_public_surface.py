@@ -56,7 +56,7 @@ PARAMETERS = {
     "episode_record": "source",
     "Lab": "guide records roles remembered arguments",
     "Episode": """equation guide schedule budget verifier calculator noise seed prompts operators replay
-    verdicts tools memory context""",
+    verdicts tools memory""",
     "Ask": "kinds prompt tag hint may_wait",
     "Run": "values",
     "Set": "values chosen_by",

@@ -70,7 +70,6 @@ class Episode:
         verdicts: The most verdicts. The default is the number of observations allowed.
         tools: The other tools that the learner may use, each with its cap on calls.
         memory: What the learner said in the debriefs of an earlier run.
-        context: Whether the learner is told what the variables mean, so that the notebook may know it too.
     """
 
     equation: World
@@ -88,7 +87,6 @@ class Episode:
     verdicts: int | None = None
     tools: Mapping[str, int] | None = None
     memory: Sequence[str] = ()
-    context: bool = False
 
     def __post_init__(self) -> None:
         if self.verifier not in VERIFIERS:
@@ -114,7 +112,6 @@ class Episode:
             budget=allowed.budget,
             max_observations=allowed.most,
             memory=tuple(self.memory),
-            _descriptions=dict(world.descriptions) if self.context else {},
             _operators=self.operators,
             _prompts=DEFAULTS | dict(self.prompts or {}),
             _steps=self._steps,

@@ -47,7 +47,6 @@ class Notebook:
     """The engine allows no more than this."""
     memory: tuple[str, ...]
     """The Thoughts in the debriefs of an earlier run, under `memory=LOG`."""
-    _descriptions: Mapping[str, str]
     _operators: str
     _prompts: Mapping[str, str]
     _steps: Sequence[Step]
@@ -164,14 +163,7 @@ class Notebook:
 
     @cached_property
     def _labeller(self) -> Labeller:
-        return Labeller(
-            self.inputs,
-            self.output,
-            self.noise,
-            self.digits,
-            ranges=self.ranges,
-            descriptions=self._descriptions,
-        )
+        return Labeller(self.inputs, self.output, self.noise, self.digits, ranges=self.ranges)
 
     def _all(self, kind: type[T]) -> tuple[T, ...]:
         return tuple([step for step in self._steps if isinstance(step, kind)])

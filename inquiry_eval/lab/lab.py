@@ -295,7 +295,6 @@ class Lab:
             operators=self._operators,
             replay=replay,
             memory=self._memory.lessons,
-            context=settings.context,
         )
 
     def _prepared(self, problem: Problem, wrap: Wrapper | None) -> tuple[Guide, Rehearsal]:

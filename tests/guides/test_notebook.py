@@ -118,13 +118,3 @@ def test_a_step_that_no_rehearsal_met_is_offered_and_explained_when_it_is_asked_
     chat.reply("set(A=1)")
     assert chat.messages[-1].content.count(rule) == 1
     assert ("hypothesis" in [tool["name"] for tool in chat.tools]) == (protocol == "tools")
-
-
-@pytest.mark.parametrize("context", [True, False])
-def test_a_claim_in_the_words_of_the_context_is_read_only_where_those_were_told(context):
-    lab = Lab("il", equations="science", context=context)
-    chat = lab.conversation(next(one for one in lab.problems if one.key == "F = m*a"))
-    for reply in ("set(m=1, a=3)", "set(m=2)", "Thought: Increasing the mass decreased the force."):
-        chat.reply(reply)
-    notebook = chat.episode.notebook
-    assert ("qualitative" in notebook.labels(notebook.steps[-1])) == context
