@@ -29,6 +29,7 @@ RUNNABLE = [
     "guides",
     "profile",
     "python",
+    "regimes",
     "training",
     "tutors",
     "worlds",

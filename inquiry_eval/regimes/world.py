@@ -78,13 +78,13 @@ class Regimes(Equation):
         found, left, pieces = Map.of(answer), self._opened(), Pieces([], [], [], [], [])
         for point in observed:
             left = left.after(point, rounded(self.value_at(point)))
-        stated = found.in_use()
+        left, stated = left.at_hand, found.in_use()
         for law in self.laws:
             (pieces.laws_found if law in stated else pieces.laws_missed).append(plain(LAWS[law]))
         for boundary in boundaries_of(self.layout):
             if found.has(boundary):
                 pieces.boundaries_found.append(boundary.text)
-            elif left.at_hand.layouts(1, is_banned=boundary.is_made_by):
+            elif left.layouts(1, is_banned=boundary.is_made_by):
                 pieces.boundaries_open.append(boundary.text)
             else:
                 pieces.boundaries_pinned.append(boundary.text)

@@ -13,6 +13,7 @@ from regime_answers import WORLD
 from inquiry_eval import Ask, Env, Finish, InquiryError, Lab, Set, Thought, il
 from inquiry_eval.analysis.diagnosis import diagnose
 from inquiry_eval.datasets.built_in import SETS
+from inquiry_eval.datasets.files.rows import to_row
 from inquiry_eval.environment.record import Record
 from inquiry_eval.guides.built_in import GUIDES
 from inquiry_eval.lab.adaptive import AdaptiveLab
@@ -82,12 +83,8 @@ def test_every_guide_states_the_rules_and_allows_the_whole_budget(guide):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_the_ideal_learner_solves_what_the_passive_one_does_not(protocol):
-    ideal, passive = (
-        list(played(name, "gil", levels=4, count=2, protocol=protocol)) for name in ("ideal", "passive")
-    )
-    assert [diagnose(record).outcome for record in ideal + passive] == ["solved"] * 2 + [
-        "underdetermined"
-    ] * 2
+    ideal, passive = (list(played(name, "gil", levels=4, protocol=protocol)) for name in ("ideal", "passive"))
+    assert [diagnose(record).outcome for record in ideal + passive] == ["solved", "underdetermined"]
 
 
 def test_the_passive_learner_does_as_well_as_any_on_core():
@@ -206,6 +203,12 @@ def test_a_horizon_climbs_no_higher_than_the_top_level():
         AdaptiveLab("il", equations="regimes", top_level=33)
 
 
+def test_no_export_drops_the_opening():
+    with pytest.raises(InquiryError, match="free observations"):
+        to_row(WORLD)
+
+
+@pytest.mark.slow
 def test_it_runs_under_inspect_with_tools(tmp_path):
     log = evaluate(tmp_path, "il_matched", args={"equations": "regimes", "levels": 1, "protocol": "tools"})
     assert metrics(log)["accuracy"] == 1

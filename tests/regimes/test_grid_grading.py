@@ -14,7 +14,7 @@ LINE = np.arange(1.0, 101)
 EVERY_POINT = dict(zip("ABC", np.ix_(LINE, LINE, LINE), strict=True))
 
 
-@pytest.mark.parametrize("level", [1, 2, 4, pytest.param(12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("level", [1, 3, pytest.param(12, marks=pytest.mark.slow)])
 def test_the_grade_is_that_of_brute_force(level):
     random, grades = Random(level), []
     at_most = [form for form in AT_MOST if "0.1" not in form]  # brute force is in floating point

@@ -84,6 +84,8 @@ def to_row(equation: World) -> dict[str, Any]:
         raise InquiryError(
             f"{equation.name} is a simulator, or has an input in steps, so no file can hold it."
         )
+    if equation.opening:
+        raise InquiryError(f"{equation.name} opens with free observations, which no file can hold.")
     ranges: dict[str, object] = {
         name: [int(end) if end.denominator == 1 else show_exactly(end) for end in ends]
         for name, ends in equation.ranges.items()
