@@ -7,7 +7,8 @@ from math import isnan, log2
 from xml.etree import ElementTree
 
 import pytest
-from playing import PROTOCOLS, evaluate, metrics, play_out, policy_of, record_of
+from inspect_ai.solver import SolverSpec
+from playing import PROTOCOLS, ROOT, evaluate, metrics, play_out, policy_of, record_of
 from regime_answers import WORLD
 
 from inquiry_eval import Ask, Env, Finish, InquiryError, Lab, Set, Thought, il
@@ -209,7 +210,11 @@ def test_no_export_drops_the_opening():
 
 
 @pytest.mark.slow
-def test_it_runs_under_inspect_with_tools(tmp_path):
-    log = evaluate(tmp_path, "il_matched", args={"equations": "regimes", "levels": 1, "protocol": "tools"})
+@pytest.mark.parametrize(
+    "solver", [None, SolverSpec(str(ROOT / "solvers" / "react.py"))], ids=["ours", "react"]
+)
+def test_it_runs_under_inspect_with_tools(tmp_path, solver):
+    arguments = {"equations": "regimes", "levels": 1, "protocol": "tools"}
+    log = evaluate(tmp_path, "il_matched", args=arguments, solver=solver)
     assert metrics(log)["accuracy"] == 1
     assert {sample.scores["diagnosis"].value["bits_ratio"] for sample in log.samples} == {1}
