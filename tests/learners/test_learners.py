@@ -36,7 +36,7 @@ def test_the_guesser_solves_one_equation_for_each_guess_that_it_is_allowed(guide
 @pytest.mark.parametrize("arguments", [{"variables": 3}, {"equations": "ladder", "levels": 1}], ids=str)
 def test_the_guesser_says_the_same_whatever_it_observes(arguments):
     played = records("guesser", "gil", limit=10, **arguments)
-    said = {tuple(step for step in one.steps if is_learners(step)) for one in played if not solved([one])}
+    said = {repr(list(filter(is_learners, one.steps))) for one in played if not solved([one])}
     assert len(said) == 1
 
 
