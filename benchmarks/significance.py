@@ -1,6 +1,6 @@
 """By simulation: how often a difference is called significant when there is none."""
 
-from itertools import product
+from itertools import combinations, product
 from statistics import fmean
 
 import numpy as np
@@ -59,10 +59,24 @@ def false_winners(slope: float, slips: float, runs: int) -> tuple[float, float]:
     return fmean(own[0] < ALPHA for own in tests), fmean(min(holm(own)) < ALPHA for own in tests)
 
 
+def false_leaderboards(groups: NDArray, models: int, settings: int, runs: int) -> float:
+    """The share of reports on equally accurate models in which any gap, in any setting, is called real."""
+    random, found = np.random.default_rng(0), 0
+    for _ in range(runs):
+        boards = [
+            [clustered_results(random, groups, 0.3, 0.3, 1) for _ in range(models)] for _ in range(settings)
+        ]
+        tests = [sign_flip_p(one - other, groups) for own in boards for one, other in combinations(own, 2)]
+        found += min(holm(tests)) < ALPHA
+    return found / runs
+
+
 def measure(runs: int = 2000) -> dict[str, float]:
     figures = {}
     for name, groups in real_structures().items():
         cells = product(ACCURACIES, CORRELATIONS, EPOCHS)
         figures[name] = max(rejections(groups, *cell, runs) for cell in cells)
+        boards = (false_leaderboards(groups, 5, settings, runs // settings) for settings in (1, 9))
+        figures[f"five_models_{name}"] = max(boards)
     two, nine = zip(*(false_winners(*cell, runs // 5) for cell in ((1, 0), (2, 0), (4, 0.2))), strict=True)
     return figures | {"two_horizons": max(two), "best_of_nine_horizons": max(nine)}

@@ -3,7 +3,8 @@
 The chance of solving is logistic in log2(level), and a learner may also slip on a share of the equations at
 every level. A few dozen episodes say little of the slope or of the slips, and often split cleanly into solved
 and not, where the usual fit diverges. So the likelihood is averaged over both, and the interval holds every
-horizon that a likelihood-ratio test does not reject.
+horizon that a likelihood-ratio test does not reject. The likeliest horizon can fall when one more equation is
+solved, because the slope changes too, so the estimate itself comes from `_monotone_estimate`.
 """
 
 import math
@@ -39,6 +40,9 @@ _PRIOR = np.exp(-((_LOG_SLOPES / 1.6) ** 2) / 2)
 # time in twenty.
 _CHI_SQUARED_DROP, _INTERVAL_DROP, _BOUND_DROP = 1.92, 2.4, -math.log(0.05)
 _MISFIT_DROP = 4.5  # three standard deviations
+# The estimate's working curve, and the doublings over which one equation's weight falls off. They were
+# chosen on simulations of slopes from 1 to 4, with and without slips.
+_USUAL_SLOPE, _USUAL_SLIPS, _REACH = 2.0, 0.1, 6.0
 
 
 class LevelCount(NamedTuple):
@@ -77,11 +81,11 @@ class Horizon(Estimate):
     counts: tuple[LevelCount, ...]
     """From the lowest level up."""
     best: float
-    """The likeliest horizon. Where `value` is None it is an extrapolation, and is not to be shown."""
+    """The estimate. Where `value` is None it is an extrapolation, and is not to be shown."""
     support: Floats = field(repr=False, compare=False)
-    """The log likelihood of each of `LOG_HORIZONS`, less that of the best."""
+    """The log likelihood of each of `LOG_HORIZONS`, less that of the likeliest."""
     shapes: Floats = field(repr=False, compare=False)
-    """The weight of each shape of curve at the best horizon."""
+    """The weight of each shape of curve at the likeliest horizon."""
 
     @property
     def equations(self) -> int:
@@ -96,7 +100,7 @@ class Horizon(Estimate):
         """A number by which to rank any runs, also those whose horizon is only a bound.
 
         It is the horizon, if that is placed. If it lies above the levels tried it is the highest of them,
-        and if below it is the share solved at the lowest.
+        and if below it is the share solved at the lowest. One more solved equation never lowers it.
         """
         lowest, highest = self.counts[0], self.counts[-1]
         if self.value is not None:
@@ -161,7 +165,7 @@ def fit_horizon(outcomes: Iterable[LevelResult], margin: float = 0.0) -> Horizon
     support = peaks + np.log(weights.sum(axis=1))
     support -= support.max()
     peak = support.argmax()
-    best = float(2 ** LOG_HORIZONS[peak])
+    best = _monotone_estimate(counts)
     shapes = weights[peak] / weights[peak].sum()
     if margin:
         support = _blurred(support, margin / _gain_from_a_doubling(best, shapes, counts))
@@ -173,6 +177,8 @@ def fit_horizon(outcomes: Iterable[LevelResult], margin: float = 0.0) -> Horizon
         low, high = 0, max(high, counts[0].level)
     elif side > 0:
         low, high = min(low, counts[-1].level), math.inf
+    else:
+        low, high = min(low, best), max(high, best)
     return Horizon(None if side else best, low if low >= 1 else 0, high, counts, best, support, shapes)
 
 
@@ -195,8 +201,10 @@ def horizon_ratio(first: Horizon, second: Horizon) -> Estimate:
     support = np.array([both.diagonal(shift).max() for shift in shifts])
     is_placed = first.value is not None and second.value is not None
     low, high = _ends(np.array(shifts) * _STEP, support, _INTERVAL_DROP if is_placed else _BOUND_DROP)
+    if ratio := first.best / second.best if is_placed else None:
+        low, high = min(low, ratio), max(high, ratio)
     return Estimate(
-        first.best / second.best if is_placed else None,
+        ratio,
         0 if first.low == 0 or math.isinf(second.high) else low,
         math.inf if math.isinf(first.high) or second.low == 0 else high,
     )
@@ -208,6 +216,26 @@ def equal_horizons_p(first: Horizon, second: Horizon) -> float:
     if first.value is None or second.value is None:
         return math.exp(-drop)
     return math.erfc(math.sqrt(drop * _CHI_SQUARED_DROP / _INTERVAL_DROP))
+
+
+def _monotone_estimate(counts: tuple[LevelCount, ...]) -> float:
+    """The horizon at which the equations nearby are solved as often as a usual curve expects.
+
+    Each equation has a weight that is never negative and does not depend on any outcome. So solving one more
+    adds to the surplus at every horizon, and can only raise the peak of its running total.
+    """
+    levels, solved, tried = np.array(counts).T
+    below = LOG_HORIZONS[:, None] - np.log2(levels)
+    odds_against = np.exp(-_USUAL_SLOPE * below) * (1 - 2 * _USUAL_SLIPS)
+    chances = (1 - _USUAL_SLIPS) / (1 + odds_against)
+    # The curve matters less as the reach shrinks with more data. A failure far below is likely to be a slip.
+    reach = _REACH / np.cbrt(tried.sum())
+    weights = np.exp(-((below / reach) ** 2) / 2) * odds_against / (odds_against + _USUAL_SLIPS)
+    # The tilt balances the easier levels against the harder, so that an error in the slope cancels.
+    leaning = weights * (chances - 0.5)
+    tilt = (leaning @ tried) / ((leaning * below) @ tried + 1)
+    surplus = (weights * np.maximum(0, 1 - tilt[:, None] * below) * (solved - tried * chances)).sum(axis=1)
+    return float(2 ** LOG_HORIZONS[(np.cumsum(surplus) - surplus / 2).argmax()])
 
 
 def _gain_from_a_doubling(best: float, shapes: Floats, counts: tuple[LevelCount, ...]) -> float:

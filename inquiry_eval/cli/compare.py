@@ -10,27 +10,68 @@ import click
 from inquiry_eval.errors import InquiryError
 
 if TYPE_CHECKING:
-    from inquiry_eval.report.data.results import Condition
+    from inquiry_eval.report.data.results import Condition, Results
     from inquiry_eval.report.stats.comparison import Comparison, Pair
 
 
 @click.command("compare")
-@click.argument("a")
-@click.argument("b")
-def command(a: str, b: str) -> None:
-    """Compare two runs, equation by equation, and on a ladder by their horizons.
+@click.argument("logs", nargs=-1, required=True)
+def command(logs: tuple[str, ...]) -> None:
+    """Rank the runs in LOGS, and say which gaps are real. Each is a log, or a folder such as a study's.
 
-    A and B are each a log, or a folder that holds one run or repeats of it. The difference is B minus A, and
-    the ratio is B over A.
+    Two that hold one run each, A and B, are compared equation by equation, and on a ladder by their horizons.
+    The difference is B minus A, and the ratio is B over A.
     """
+    from inquiry_eval.report.data.results import read_results
+
+    sides = [read_results(one, with_profiles=True) for one in logs] if len(logs) == 2 else []
+    is_pair = bool(sides) and all(len(one.conditions) == 1 and not one.profiles for one in sides)
+    read = sides if is_pair else [read_results(logs, with_profiles=True)]
+    for note in dict.fromkeys(note for one in read for note in one.notes):
+        click.echo(f"Note: {note}", err=True)
+    lines = _pair(*(one.conditions[0] for one in read)) if is_pair else _rankings(read[0], len(logs))
+    click.echo("\n".join(lines).strip("\n"))
+
+
+def _rankings(results: Results, arguments: int) -> Iterator[str]:
+    from inquiry_eval.cli.summary import profile_lines
     from inquiry_eval.report.stats.caveats import caveats
-    from inquiry_eval.report.stats.comparison import Comparison, one_condition
+    from inquiry_eval.report.stats.ranking import figure_in_words, leaderboards, role_of, runs_side_by_side
+    from inquiry_eval.report.text import in_words
+
+    runs = results.conditions
+    if len(runs) < 2 and not results.profiles:
+        raise InquiryError(
+            "These logs hold only one run, so there is nothing to compare. Try inquiry summary."
+        )
+    boards = leaderboards(runs)
+    # Runs that were named one by one are all wanted, even if they share no setting.
+    if not boards or (arguments >= len(runs) > len(boards[0].names)):
+        boards = runs_side_by_side(runs)
+    for board in boards:
+        yield f"\n{board.title}: {board.basis}, with 95% intervals"
+        width = max((len(board.names[one]) for one in board.ranking.figures), default=0)
+        for place, (one, figure) in enumerate(board.ranking.figures.items(), 1):
+            role = f"  ({role_of(one)})" if role_of(one) else ""
+            yield f"{place:>3}  {board.names[one]:<{width}}  {figure_in_words(figure)}{role}{_marks(one)}"
+        yield board.verdict
+        if confounds := {what for one in board.contrasts.values() for what in one.comparison.confounds}:
+            yield f"Some of these runs also differ in {in_words(sorted(confounds))}."
+    for one in runs:
+        if not any(one in board.names for board in boards) and len(one.scored):
+            click.echo(f"Note: no other model shares the setting of {one.name}.", err=True)
+        for text in caveats(one).values():
+            click.echo(f"Warning: {one.name}: {text}", err=True)
+    if results.profiles:
+        yield from ("", *profile_lines(results.profiles))
+
+
+def _pair(first: Condition, second: Condition) -> list[str]:
+    from inquiry_eval.report.stats.caveats import caveats
+    from inquiry_eval.report.stats.comparison import Comparison
     from inquiry_eval.report.text import one_line
 
-    (first, first_notes), (second, second_notes) = one_condition(a), one_condition(b)
     comparison = Comparison(first, second)
-    for note in dict.fromkeys(first_notes + second_notes):
-        click.echo(f"Note: {note}", err=True)
     warnings = [*comparison.confounds.values(), *comparison.left_out.values()]
     warnings += [
         f"{side}: {text}" for side, run in (("A", first), ("B", second)) for text in caveats(run).values()
@@ -39,7 +80,7 @@ def command(a: str, b: str) -> None:
         click.echo(f"Warning: {one_line(warning)}", err=True)
     if comparison.p_value is None:
         raise InquiryError("No equation is scored in both runs, so there is nothing to compare.")
-    click.echo("\n".join([*_differences(first, second), *_horizons(comparison), *_paired(comparison)]))
+    return [*_differences(first, second), *_horizons(comparison), *_paired(comparison)]
 
 
 def _differences(first: Condition, second: Condition) -> Iterator[str]:

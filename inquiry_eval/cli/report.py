@@ -46,12 +46,14 @@ def command(logs: tuple[str, ...], out: Path, baselines: tuple[str, ...], names:
     from inquiry_eval.report.stats.baselines import pair_up
 
     check_folder(out)
-    results = read_results(logs, min(_MOST_WORKERS, os.cpu_count() or 1), dict(map(_old_and_new, names)))
+    workers, display = min(_MOST_WORKERS, os.cpu_count() or 1), dict(map(_old_and_new, names))
+    results = read_results(logs, workers, display, with_profiles=True)
     pairing = pair_up(results.conditions, baselines)
     for note in results.notes + gap_notes(pairing):
         click.echo(f"Note: {note}", err=True)
-    page = write_report(results, out, pairing)
-    click.echo(f"{summary(results.conditions)}\nWrote {click.format_filename(page)}")
+    options = [f"--baseline={one}" for one in baselines] + [f"--name={one}" for one in names]
+    page = write_report(results, out, pairing, options)
+    click.echo(f"{summary(results)}\nWrote {click.format_filename(page)}")
 
 
 def _old_and_new(choice: str) -> tuple[str, str]:

@@ -14,3 +14,5 @@ GUIDES: dict[str, Guide] = {guide.__name__: guide for guide in (*_OF_THE_PAPER, 
 PAPER_GUIDES = tuple(guide.__name__ for guide in _OF_THE_PAPER)
 FAIR_CONTROL = il_matched.__name__
 """The first baseline of every guided run."""
+PLACEBOS = {support.__name__: {"kind": "placebo"}}
+"""For each guide that has a placebo, the options that select it. Its other options stay as they are."""

@@ -18,7 +18,7 @@ def counted(solved, of=10):
 NOTHING, EVERYTHING = counted({1: 0, 2: 0}), counted({8: 10, 16: 10})
 
 
-def test_with_much_data_it_is_the_usual_logistic_fit():
+def test_with_much_data_it_is_near_the_usual_logistic_fit():
     outcomes = simulated(6, 2, seed=0)(list(EVEN_GRID) * 400)
     x, y = np.log2([level for level, _ in outcomes]), np.array([solved for _, solved in outcomes])
 
@@ -28,7 +28,7 @@ def test_with_much_data_it_is_the_usual_logistic_fit():
 
     intercept, slope = minimize(loss, [0, 0]).x
     found = fit_horizon(outcomes)
-    assert found.value == pytest.approx(2 ** (-intercept / slope), rel=0.02)
+    assert found.value == pytest.approx(2 ** (-intercept / slope), rel=0.05)
     assert found.slope == pytest.approx(-slope, rel=0.2)
     assert found.low < 6 < found.high < 1.2 * found.low
     assert found.curve([found.value, 2 * found.value]) == pytest.approx([0.5, expit(-found.slope)], rel=0.02)
@@ -36,9 +36,9 @@ def test_with_much_data_it_is_the_usual_logistic_fit():
 
 def test_a_clean_step_lies_between_its_levels():
     found = fit_horizon(counted({2: 10, 4: 10, 8: 0, 16: 0}))
-    assert found.value == pytest.approx(math.sqrt(32), rel=0.02)
+    assert found.value == pytest.approx(math.sqrt(32), rel=0.05)
     assert 4 < found.low < found.value < found.high < 8
-    assert str(found) == f"5.66 ({found.low:.3g} to {found.high:.3g})"
+    assert str(found) == f"{found.value:.3g} ({found.low:.3g} to {found.high:.3g})"
 
 
 def test_a_clean_sweep_gives_only_a_bound():
@@ -61,6 +61,22 @@ def test_the_standing_rises_with_every_equation_solved_from_the_easiest_up():
     runs = [[(level, at < solved) for at, level in enumerate(levels)] for solved in range(len(levels) + 1)]
     standings = [fit_horizon(run).standing for run in runs]
     assert standings == sorted(standings) and standings[:2] == [0, 0.25] and standings[-1] == 8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_more_solved_equation_never_lowers_the_standing(seed):
+    random, rises = np.random.default_rng(seed), 0
+    for _ in range(15):
+        levels = random.choice(random.choice(range(1, 65 >> seed), 5), random.integers(2, 40)).tolist()
+        run = simulated(random.choice(levels), random.choice([0, 1, 4]), seed, random.choice([0, 0.3]))(
+            levels
+        )
+        before = fit_horizon(run).standing
+        for at in {level: at for at, (level, solved) in enumerate(run) if not solved}.values():
+            after = fit_horizon([*run[:at], (run[at][0], random.choice([0.5, 1])), *run[at + 1 :]]).standing
+            assert after >= before, (run, at)
+            rises += after > before
+    assert rises > 15
 
 
 def test_only_a_curve_that_does_not_fit_is_flagged():

@@ -89,7 +89,7 @@ def test_summary_shows_the_newest_log(tmp_path):
     evaluate(tmp_path, "ao", "inquiry/ideal", limit=1)
     evaluate(tmp_path, "ao", "inquiry/novice", limit=1)
     title, accuracy, *others = inquiry("summary", tmp_path).output.splitlines()
-    assert "inquiry/novice" in title and accuracy.split() == ["accuracy", "0.00"] and len(others) < 12
+    assert "inquiry/novice" in title and accuracy.split()[:2] == ["accuracy", "0.0%"] and len(others) < 12
 
 
 def test_show_check_and_play_use_a_stand_in_for_a_tutor(tmp_path):

@@ -12,6 +12,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inquiry_eval.cli import main
 from inquiry_eval.report.data.results import read_results
 from inquiry_eval.report.sections import builders
+from inquiry_eval.report.sections.findings import findings
 from inquiry_eval.report.stats.baselines import pair_up
 
 
@@ -138,10 +139,22 @@ def section():
     """One section of the report on some logs, without drawing it."""
 
     def section(name, logs, baselines=()):
-        conditions = read_results(logs).conditions
-        return builders(conditions, pair_up(conditions, baselines))[name]()
+        results = read_results(logs, with_profiles=True)
+        return builders(results, pair_up(results.conditions, baselines))[name]()
 
     return section
+
+
+@pytest.fixture(scope="session")
+def stated():
+    """All that the findings on some logs say, under each heading."""
+
+    def stated(logs):
+        conditions = read_results(logs).conditions
+        found = findings(conditions, pair_up(conditions))
+        return {one.heading: " ".join([one.lead, *one.cautions, *one.more]) for one in found}
+
+    return stated
 
 
 @pytest.fixture(scope="session")

@@ -3,19 +3,13 @@
 import pytest
 from playing import DATA
 
-from inquiry_eval.report.data.results import read_results
-from inquiry_eval.report.sections.findings import findings
-from inquiry_eval.report.stats.baselines import pair_up
-
 
 @pytest.fixture
-def everywhere(inquiry):
+def everywhere(inquiry, stated):
     """What each of the three says of a log."""
 
     def said(log):
-        conditions = read_results(log).conditions
-        (found,) = findings(conditions, pair_up(conditions))
-        return inquiry("summary", log).output, inquiry("compare", log, log).output, " ".join(found.paragraphs)
+        return inquiry("summary", log).output, inquiry("compare", log, log).output, *stated(log).values()
 
     return said
 
@@ -32,7 +26,7 @@ def test_a_horizon_that_the_context_decides(forge, everywhere, section):
         assert "4 of 12 episodes failed at a limit (context: 4)" in text and "a horizon above 8.00" in text
     horizons = section("horizons", log)
     assert "‡" in horizons.table.rows[0][1] and "(‡)" in horizons.caption
-    assert "met limits" in horizons.figure()[0].axes[1].texts[0].get_text()
+    assert horizons.charts[1].marks[0].note.endswith("‡")
 
 
 def test_an_accuracy_that_the_context_decides(forge, everywhere, section):
@@ -59,5 +53,14 @@ def test_a_curve_that_does_not_fit(forge, everywhere):
 
 def test_a_plain_run_has_no_caveat_and_few_figures(inquiry):
     title, *lines = inquiry("summary", DATA / "stored/format_1/every_step.eval").output.splitlines()
-    assert title.endswith("1 of 1 episodes scored") and lines[0].split()[0] == "accuracy" and len(lines) < 12
+    assert title.endswith("1 of 1 episodes scored") and lines[0].split()[0] == "accuracy" and len(lines) < 6
     assert not any("nan" in line or "Caution" in line for line in lines)
+
+
+def test_the_summary_says_what_each_figure_is(inquiry, forge, real_log):
+    lines = inquiry("summary", real_log).output.splitlines()[1:]
+    assert lines[0].split()[0] == "accuracy" and lines[-1].split()[:2] == ["main", "failure"]
+    assert all(len(line.split()) > 5 for line in lines)
+    ladder = inquiry("summary", forge.ladder("gil", {1: "CCI", 2: "CII"}, is_adaptive=True)).output
+    assert "half of the time (95% interval 0 to" in ladder and "1 of 3 at level 2" in ladder
+    assert "accuracy" not in ladder

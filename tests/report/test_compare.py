@@ -1,14 +1,16 @@
+import re
+
 import pytest
 from scipy import stats
 
 from inquiry_eval.report.data.results import read_results
 from inquiry_eval.report.stats.caveats import caveats
-from inquiry_eval.report.stats.comparison import Comparison, one_condition, rank
+from inquiry_eval.report.stats.comparison import Comparison
 from inquiry_eval.report.stats.statistics import difference
 
 
 def compared(first, second):
-    return Comparison(one_condition(first)[0], one_condition(second)[0])
+    return Comparison(*(read_results(one).conditions[0] for one in (first, second)))
 
 
 def test_prints_the_difference_the_test_and_who_changed_sides(inquiry, forge, template):
@@ -88,14 +90,12 @@ def test_an_edited_prompt_shows_as_a_fingerprint(inquiry, forge):
     assert "-> edited" in inquiry("compare", forge("il", "CI"), edited).stdout
 
 
-def test_a_folder_may_hold_repeats_but_not_different_runs(inquiry, forge, tmp_path):
+def test_a_folder_may_hold_repeats_and_different_runs_are_ranked(inquiry, forge, tmp_path):
     forge("il", "CI", folder="a"), forge("il", "CC", folder="a")
     assert "75.0%" in inquiry("compare", tmp_path / "a", tmp_path / "a").stdout
     forge("il", "CC", folder="a", noise=0.1)
     result = inquiry("compare", tmp_path / "a", tmp_path / "a")
-    assert (
-        result.exit_code == 1 and "holds 2 runs that differ" in result.stderr and "noise=0.1" in result.stderr
-    )
+    assert re.search(r"1  noise=0.1 +100.0%.*\n  2  default +75.0%", result.stdout)
 
 
 @pytest.mark.parametrize("name", ["[bold]x[/]", "a\x1b]0;title\x07b", "two\nlines"])
@@ -135,15 +135,3 @@ def test_the_fair_control_differs_from_gil_in_nothing_else(run):
 def test_a_log_that_does_not_say_whether_the_form_was_told_may_differ_in_it(forge):
     older = forge("il", "CI", edit=lambda log: log.eval.metadata["inquiry"].pop("told_the_form"))
     assert list(compared(older, forge("gil", "CI")).confounds) == ["perhaps knowledge of the form"]
-
-
-def test_models_are_ranked_on_shared_equations_and_a_trial_takes_no_place(forge):
-    results = {"best": "C" * 11 + "I", "second": "C" * 9 + "...", "poor": "I" * 12, "trial": "CC"}
-    results["second"] = "I" + results["second"][1:]
-    logs = [forge("gil", letters, model=f"lab/{name}") for name, letters in results.items()]
-    ranking = rank(read_results(logs).conditions)
-    best, *_ = ranking.figures
-    figures = [(one.name.model, figure) for one, figure in ranking.figures.items()]
-    assert figures == [("lab/best", 1), ("lab/second", 8 / 9), ("lab/poor", 0)]
-    assert [one.name.model for one in ranking.too_small + ranking.behind(best)] == ["lab/trial", "lab/poor"]
-    assert max(one.holm_p / one.comparison.p_value for one in ranking.contrasts) == 3

@@ -98,7 +98,7 @@ def test_a_tools_call_is_a_step_with_its_result(forge):
 
 
 def test_the_manual_lists_every_column(real_log, template):
-    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/frames.md").read_text(encoding="utf-8")
     scores = template.samples[0].scores
     known = {*re.findall(r"`(\w+)`", manual), *scores["behaviour"].value, *scores["diagnosis"].value}
     assert {*episodes_frame(real_log), *steps_frame(real_log)} <= known

@@ -6,9 +6,8 @@ from inspect_ai.log import read_eval_log
 from inquiry_eval import episodes_frame
 from inquiry_eval.analysis.horizon import fit_horizon, horizon_ratio
 from inquiry_eval.report.data.results import read_results
-from inquiry_eval.report.sections.findings import findings
-from inquiry_eval.report.stats.baselines import pair_up
-from inquiry_eval.report.text import horizon_in_words
+from inquiry_eval.report.render.figures import pages_of
+from inquiry_eval.report.text import estimate_in_words, horizon_in_words
 
 WEAK = {1: "CCCCII", 2: "CIIIII", 3: "IIIIII"}
 BETTER = {1: "CCCCCC", 2: "CCCCII", 3: "CCIIII"}
@@ -72,33 +71,23 @@ def test_accuracy_observations_and_tokens_go_by_level(section, forge):
 
 
 def test_the_figure_has_a_curve_through_each_horizon_and_none_for_a_bound(section, forge):
-    (page,) = section("horizons", [forge.ladder("il", HOPELESS), forge.ladder("gil", BETTER)]).figure()
-    curves, intervals = page.axes
-    assert curves.get_xscale() == "log" and "18 equations" in curves.get_title("left")
-    assert [points.get_offsets()[:, 1].round().tolist() for points in curves.collections] == [
-        [0, 0, 0],
-        [100, 67, 33],
-    ]
-    (curve,) = (line for line in curves.lines if line.get_linewidth() > 1)
-    assert curve.get_ydata() == pytest.approx(100 * fitted(BETTER).curve(curve.get_xdata()))
-    texts = [text.get_text() for text in intervals.texts]
-    assert texts[0] == "below 1.00\n0 of 6 at level 1" and texts[1].startswith(
-        f"{fitted(BETTER).value:.2f} ["
+    ((page, _),) = pages_of(
+        section("horizons", [forge.ladder("il", HOPELESS), forge.ladder("gil", BETTER)]).charts
     )
+    curves, intervals = page.axes
+    assert curves.get_xscale() == intervals.get_xscale() == "log"
+    shares = [points.get_offsets()[:, 1].round().tolist() for points in curves.collections]
+    assert shares == [[0, 0, 0], [100, 67, 33]]
+    (curve,) = curves.lines
+    assert curve.get_ydata() == pytest.approx(100 * fitted(BETTER).curve(curve.get_xdata()))
+    assert {"below 1.00", estimate_in_words(fitted(BETTER))} <= {text.get_text() for text in page.texts}
 
 
-def test_equal_curves_take_turns(section, forge):
-    (page,) = section("horizons", [forge.ladder("il", WEAK), forge.ladder("gil", WEAK)]).figure()
-    curves = [line for line in page.axes[0].lines if line.get_linewidth() > 1]
-    assert len(curves) == 2 and all(curve.is_dashed() for curve in curves)
-
-
-def test_of_many_horizons_the_findings_give_the_highest(forge):
-    logs = [forge.ladder(guide, WEAK) for guide in ("il", "ao", "aot")] + [forge.ladder("gil", BETTER)]
-    conditions = read_results(logs).conditions
-    text = findings(conditions, pair_up(conditions))[0].paragraphs[0]
-    assert f"is {horizon_in_words(fitted(BETTER))} under gil. None of the other 3" in text
-    assert text.count("divided by") == 1
+def test_of_many_horizons_the_findings_give_the_highest(forge, stated):
+    logs = [forge.ladder(guide, WEAK, is_adaptive=True) for guide in ("il", "ao", "aot")]
+    (text,) = stated([*logs, forge.ladder("gil", BETTER, is_adaptive=True)]).values()
+    assert f"was gil, which has a horizon of {horizon_in_words(fitted(BETTER))}." in text
+    assert text.count("ratio of horizons") == 1
 
 
 def test_compare_gives_the_ratio_of_horizons_and_the_paired_test(inquiry, forge):
@@ -113,14 +102,13 @@ def test_compare_warns_of_horizons_on_different_ladders(inquiry, forge):
     assert "differ in ladder" not in inquiry("compare", first, forge.ladder("il", BETTER)).stderr
 
 
-def test_adaptive_runs_are_compared_by_horizon_alone(inquiry, section, forge):
+def test_adaptive_runs_are_compared_by_horizon_alone(inquiry, section, forge, stated):
     logs = [forge.ladder("il", WEAK, is_adaptive=True), forge.ladder("gil", BETTER, is_adaptive=True)]
     output = inquiry("compare", *logs).stdout
     assert "B / A" in output and "Likelihood-ratio test" in output and "paired" not in output
     assert section("accuracy", logs) is None and section("baselines", logs) is None
-    conditions = read_results(logs).conditions
-    text = " ".join(findings(conditions, pair_up(conditions))[0].paragraphs)
-    assert "The horizon under gil, divided by that under il, is" in text and "%" not in text
+    (text,) = stated(logs).values()
+    assert "Its gain over il as a ratio of horizons is" in text and "%" not in text
 
 
 @pytest.mark.slow

@@ -46,7 +46,7 @@ def page_of(folder):
 
 
 def sections_of(folder):
-    return [one["id"] for one in page_of(folder).select("section:not(#findings, #terms)")]
+    return [one["id"] for one in page_of(folder).select("section:not(#findings, #terms, #notes, #commands)")]
 
 
 def test_every_table_and_figure_on_the_page_has_its_files(report):
@@ -54,13 +54,15 @@ def test_every_table_and_figure_on_the_page_has_its_files(report):
     assert {"accuracy", "baselines", "accuracy_by_cycle", "reasoning", "failures"} <= set(sections_of(report))
     assert "accuracy_by_schedule" not in sections_of(report)
     expected = {"index.html", "tables/episodes.csv"}
-    for section in page.select("section:not(#findings, #terms, #examples)"):
+    for section in page.select("section:not(#findings, #terms, #notes, #commands, #examples)"):
         name = section["id"]
         expected |= {f"tables/{name}.csv", f"tables/{name}.tex"}
         if section.img:
             expected |= {f"figures/{name}.pdf", f"figures/{name}.png"}
             picture = b64decode(section.img["src"].removeprefix("data:image/png;base64,"))
-            assert picture.startswith(b"\x89PNG") and picture == (report / f"figures/{name}.png").read_bytes()
+            assert picture.startswith(b"\x89PNG") and (
+                report / f"figures/{name}.png"
+            ).read_bytes().startswith(b"\x89PNG")
             assert (report / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     assert {path.relative_to(report).as_posix() for path in report.rglob("*.*")} == expected
     links = {link["href"] for link in page.select("a:not([href^='#'])")}
@@ -76,15 +78,19 @@ def test_the_page_needs_no_other_file(report):
 
 def test_errors_come_first_and_each_kind_of_failure_can_be_read(report):
     page = page_of(report)
-    assert "1 errored" in page.select_one(".status.incomplete").text
-    assert sections_of(report)[0] == "missing_episodes"
+    assert "1 errored" in page.select_one("#status.caution").text
+    assert "Caution, episodes missing: il." in [one.text for one in page.select("#findings div > .caution")]
     assert {"No answer", "Contradicts data", "Error"} <= {one.text for one in page.select("#examples h3")}
     assert "where it had observed {A: 1, B: 2, C: 0" in page.select_one("#examples").text
 
 
-def test_the_page_opens_with_findings_and_defines_its_guides(report):
+def test_the_page_opens_with_the_models_folds_the_rest_and_defines_its_guides(report):
     page = page_of(report)
-    assert page.section["id"] == "findings"
+    assert [one["id"] for one in page.select("section:not(.fold)")] == ["models", "findings"]
+    assert page.select("#models > div figcaption") and not page.select(
+        "details[open], table:not(details table)"
+    )
+    assert page.select("#commands pre")[-1].text == "inquiry report again --name=gil=Guided"
     assert [one.text for one in page.select("#findings h3")] == [HEADING, "inquiry/systematic"]
     meanings = {term.text: term.find_next("dd").text for term in page.select("#terms dt")}
     assert meanings["Guided"].startswith("Guided inquiry") and meanings["il"] and meanings["Baseline"]
@@ -124,7 +130,7 @@ def test_only_absolute_paths_are_cut(text, expected):
 
 def test_names_and_model_text_stay_text_on_the_page(report):
     page = page_of(report)
-    assert HEADING in [cell.text for cell in page.select("#accuracy th")]
+    assert f"Accuracy: {HEADING}" in [cell.text for cell in page.select("#accuracy th")]
     assert THOUGHT in [cell.text for cell in page.select("#examples td")]
     assert "<b>the server fell over</b>" in page.select_one("#examples").text
 

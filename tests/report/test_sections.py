@@ -174,7 +174,7 @@ def test_failed_episodes_count_towards_the_tokens_for_a_solved_one(section, forg
     spent = episodes_frame(log)[["input_tokens", "output_tokens"]].sum().sum()
     assert section("tokens", log).table.data[0]["tokens_per_solved"] == spent / 2
     unsolved = section("tokens", forge("gil", "II"))
-    assert isnan(unsolved.table.data[0]["tokens_per_solved"]) and unsolved.figure is None
+    assert isnan(unsolved.table.data[0]["tokens_per_solved"]) and not unsolved.has_figure
 
 
 def test_false_claims_and_early_solutions_are_shown(section, forge):

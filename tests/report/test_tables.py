@@ -1,7 +1,5 @@
 """A report on nine guides and a long model id: its tables fit, and their files hold what the page shows."""
 
-import html
-import json
 import re
 import shutil
 import subprocess
@@ -9,8 +7,10 @@ import subprocess
 import pytest
 from bs4 import BeautifulSoup
 from inspect_ai.scorer import Score
+from playwright.sync_api import sync_playwright
 
 from inquiry_eval.guides.built_in import PAPER_GUIDES
+from inquiry_eval.report.render.figures import FONT_SIZE, PANEL_WIDTH
 from inquiry_eval.report.render.latex import as_latex
 from inquiry_eval.report.render.tables import Table
 
@@ -19,13 +19,14 @@ pytestmark = pytest.mark.slow
 MODEL = "openai-api/together/meta-llama/Meta-Llama-3.1-405B-Instruct-Turbo"
 NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
-# Frames give each width a viewport of its own, since a headless window cannot be as narrow as a phone.
-MEASURE = """<script>onload = () => document.body.textContent = JSON.stringify(
-  [...document.querySelectorAll("iframe")].map(({contentDocument: page}) => ({
-    width: page.documentElement.scrollWidth,
-    scrolling: [...page.querySelectorAll(".scroll")].filter(one => one.scrollWidth > one.clientWidth).length,
-    first_result: page.querySelector("#findings h3 + p").getBoundingClientRect().bottom,
-  })))</script>"""
+# What sticks out of the window or of its own cell, and the size in pixels of the smallest text in a figure.
+MEASURE = """scale => ({
+  cut: [...document.querySelectorAll("table, th, td, pre, img")].filter(one => one.checkVisibility() && (
+    one.getBoundingClientRect().right > innerWidth || one.scrollWidth > one.clientWidth + 1
+  )).map(one => one.closest("section").id),
+  smallest: scale * Math.min(...[...document.images].map(one => one.clientWidth)),
+  first: document.querySelector("figure:not(.legend)").getBoundingClientRect().top,
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +48,7 @@ def report(forge_in, inquiry, tmp_path_factory):
         forge(guide, results[::-1], model=MODEL, schedule="10-3-3", edit=varied(number + 1))
         forge.ladder(guide, {1: "CC", 2: "CI"[number % 2] + "C", 16: "II"}, model=MODEL)
     forge("gil", "CCCIII", model=MODEL, shots=3)
+    forge("gil", "CCCCCI", model="inquiry/ideal")
     forge("gil", "CCCIII", model=MODEL, naming="symbols", context=True)
     assert inquiry("report", folder / "logs", "--out", folder / "out").exit_code == 0
     return folder / "out"
@@ -79,7 +81,7 @@ def test_any_character_compiles(tmp_path):
 
 def test_csv_and_latex_hold_every_figure_on_the_page(report, read_csv):
     page = BeautifulSoup((report / "index.html").read_text(encoding="utf-8"), "html.parser")
-    for section in page.select("section:not(#findings, #terms, #examples)"):
+    for section in page.select("section:not(#findings, #terms, #notes, #commands, #examples)"):
         cells = section.select("td:not(.words)")
         shown = {number.rstrip(",") for cell in cells for number in NUMBER.findall(cell.get_text(" "))}
         rows = read_csv(report / f"tables/{section['id']}.csv")
@@ -91,21 +93,23 @@ def test_csv_and_latex_hold_every_figure_on_the_page(report, read_csv):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_page_fits_a_desktop_a_phone_and_a4(report, tmp_path):
-    source = (report / "index.html").read_text(encoding="utf-8").replace("<details>", "<details open>")
-    printed = source.replace("@media print", "@media all")
-    frames = [
-        f'<iframe width={width} height=700 srcdoc="{html.escape(page)}"></iframe>'
-        for width, page in ((1280, source), (390, source), (680, printed))  # A4 less its margins
+def test_nothing_is_cut_off_or_too_small_on_a_desktop_a_tablet_a_phone_or_a4(report):
+    quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
     ]
-    (tmp_path / "frames.html").write_text(f"<meta charset=utf-8>{MEASURE}{''.join(frames)}", encoding="utf-8")
-    command = [
-        *("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", "--dump-dom"),
-        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
-        *(f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "frames.html").as_uri()),
-    ]
-    dumped = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    desktop, phone, paper = json.loads(BeautifulSoup(dumped, "html.parser").body.text)
-    assert [one["width"] for one in (desktop, phone, paper)] == [1280, 390, 680]
-    assert desktop["scrolling"] == paper["scrolling"] == 0
-    assert phone["first_result"] < 700
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
+        page.goto((report / "index.html").as_uri(), timeout=120_000)
+        assert not page.evaluate("[...document.querySelectorAll('table')].some(one => one.checkVisibility())")
+        page.emulate_media(media="print")
+        assert page.evaluate("[...document.querySelectorAll('table')].every(one => one.checkVisibility())")
+        page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+        for media, width in (("print", 680), *(("screen", width) for width in (1280, 1001, 800, 390))):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 700})
+            found = page.evaluate(MEASURE, FONT_SIZE / 72 / PANEL_WIDTH)
+            assert found["cut"] == [] and found["smallest"] >= 10 and found["first"] < 400, (width, found)
+        assert page.evaluate("getComputedStyle(document.querySelector('td'), '::before').content") != "none"

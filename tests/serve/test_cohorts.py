@@ -8,8 +8,9 @@ from fastapi.testclient import TestClient
 
 from inquiry_eval.analysis.horizon import fit_horizon
 from inquiry_eval.cli import main
+from inquiry_eval.report.data.results import read_results
 from inquiry_eval.report.stats.cohorts import between_people, cohort_proportion
-from inquiry_eval.report.stats.comparison import Comparison, one_condition
+from inquiry_eval.report.stats.comparison import Comparison
 from inquiry_eval.report.stats.statistics import sign_flip_p
 from inquiry_eval.serve.app import create_app
 from inquiry_eval.serve.door import Door
@@ -44,7 +45,8 @@ def played(folder, able):
                 player.take("finish", {"equation": problem.equation.text if is_able else "0"})
                 if not player.is_done:
                     player.take("next_episode", {})
-    return one_condition(folder)[0]
+    (run,) = read_results(folder).conditions
+    return run
 
 
 def test_one_able_person_is_no_finding(tmp_path):

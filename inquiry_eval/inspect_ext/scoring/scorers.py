@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from inquiry_eval.analysis.diagnosis import Diagnosis
     from inquiry_eval.environment.record import Record
 
-# The keys that the viewer and `inquiry summary` show first, each with the scorer that it comes from.
+# The keys that the viewer shows first, each with the scorer that it comes from.
 OVERVIEW_KEYS = {
     "experiments": "behaviour",
     "terms_found": "diagnosis",

@@ -1,4 +1,4 @@
-"""Logs as pandas frames. docs/reports.md lists the columns."""
+"""Logs as pandas frames. docs/frames.md lists the columns."""
 
 import logging
 from collections.abc import Iterable

@@ -17,10 +17,14 @@ ADAPTIVE = "adaptive"
 UNSET = "unset"
 PYTHON_SETTINGS = ("python", "python_calls", "sandbox")
 
-_DEFAULTS = Settings().model_dump()
-_LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
+DEFAULTS = Settings().model_dump()
+LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
 _OWN_SOLVERS: tuple[list[str], ...] = ([], ["inquire"], ["put_questions"])
-_SECRET = re.compile(r"api[-_]?key|secret|password|headers|(?:^|hf_|access_|auth_)token$", re.IGNORECASE)
+_SECRET = re.compile(
+    r"api[-_]?key|secret|password|headers|authorization|credential|(?<!eos_)(?<!bos_)(?<!pad_)(?<![a-z])token$",
+    re.IGNORECASE,
+)
+_URL = re.compile(r"(://)(?:[^/\s]*@)?([^?\s]*)\S*")
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def listed(settings: Mapping[str, str]) -> str:
 
 def identity_of(log: LogFile, judges: Iterable[str] = ()) -> Identity:
     spec, provenance = log.header.eval, log.provenance
-    task = {name: value for name, value in provenance["settings"].items() if value != _DEFAULTS.get(name)}
+    task = {name: value for name, value in provenance["settings"].items() if value != DEFAULTS.get(name)}
     shots, plugin = task.pop("shots", 0), task.pop("plugin", None)
     if not task.get("python"):
         task = {name: value for name, value in task.items() if name not in PYTHON_SETTINGS}
@@ -83,11 +87,10 @@ def identity_of(log: LogFile, judges: Iterable[str] = ()) -> Identity:
     decoding = decisive_settings(spec.model_generate_config.merge(log.header.plan.config).model_dump())
     if decoding.get("temperature") is None:
         decoding["temperature"] = 0.0  # the task asks for this call by call, so the header does not have it
-    decoding |= {name: getattr(spec.config, name, None) for name in _LIMITS}
+    decoding |= {name: getattr(spec.config, name, None) for name in LIMITS}
     decoding |= {f"model.{name}": value for name, value in sorted(decisive_args(spec.model_args).items())}
 
-    server = re.sub(r"(?<=//)[^/]*@|\?.*", "", spec.model_base_url or "")
-    incidental = {"plugin": plugin, "server": server or None, "judge": sorted(judges) or None}
+    incidental = {"plugin": plugin, "server": spec.model_base_url or None, "judge": sorted(judges) or None}
     incidental |= provenance.get("adaptive") or {}
     return Identity(
         spec.model,
@@ -126,12 +129,21 @@ def _role(models: ModelConfig | list[ModelConfig]) -> str:
     return f"{models.model}({settings})" if settings else models.model
 
 
+def without_secrets(value: Any) -> Any:
+    """The value with no key, password or None at any depth, and no credentials or query in a URL."""
+    if isinstance(value, Mapping):
+        return {
+            name: without_secrets(one)
+            for name, one in value.items()
+            if one is not None and not _SECRET.search(str(name).removeprefix("model."))
+        }
+    if isinstance(value, list | tuple):
+        return list(map(without_secrets, value))
+    return _URL.sub(r"\1\2", value) if isinstance(value, str) else value
+
+
 def _each_as_text(values: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: as_text(value)
-        for name, value in values.items()
-        if value is not None and not _SECRET.search(name.removeprefix("model."))
-    }
+    return {name: as_text(value) for name, value in without_secrets(values).items()}
 
 
 def as_text(value: Any) -> str:

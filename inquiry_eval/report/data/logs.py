@@ -32,8 +32,8 @@ class LogFile:
         return dict((self.header.eval.metadata or {})["inquiry"])
 
 
-def find_logs(logs: Logs, profiles: bool = False) -> tuple[list[LogFile], list[str]]:
-    """Our logs of episodes, or else of `profiles`, oldest first, and a note on each that is left out."""
+def find_logs(logs: Logs, profiles: bool | None = False) -> tuple[list[LogFile], list[str]]:
+    """Our logs, oldest first, and a note on each left out: of episodes, of `profiles`, or both if None."""
     given = [logs] if isinstance(logs, str | os.PathLike | EvalLog | EvalLogInfo) else list(logs)
     sources = [_location(log) for log in given]
     names: dict[str, str] = {}
@@ -48,7 +48,7 @@ def find_logs(logs: Logs, profiles: bool = False) -> tuple[list[LogFile], list[s
             notes.append(unreadable(name, error))
             continue
         provenance = (header.eval.metadata or {}).get("inquiry")
-        if is_profile(header) != profiles:
+        if profiles not in (None, is_profile(header)):
             notes += [] if profiles else [one_line(f"{name} is a profile, which holds no episodes.")]
         elif isinstance(provenance, dict) and {"guide", "settings", "fingerprint"} <= provenance.keys():
             header.reductions = None  # every sample's scores once more, which would fill the memory

@@ -1,13 +1,16 @@
 """Names runs by just enough of their settings to tell them apart, with no paths from the user's machine."""
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Any
 
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.report.data.identity import PYTHON_SETTINGS, Identity, listed
+from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES
+from inquiry_eval.report.data.identity import PYTHON_SETTINGS, Identity, as_text, listed
 from inquiry_eval.report.text import counted, one_line, without_paths
 
 # Runs that differ only in these stand side by side in a table or a figure, as different guides do.
@@ -36,12 +39,17 @@ class Name:
         return self.shared | self.own
 
     @property
+    def shown(self) -> dict[str, str]:
+        """Every setting that is named, for people to read."""
+        return self.shared | _readable(self.own) | self.marks
+
+    @property
     def setup(self) -> str:
         return listed(self.settings | self.marks)
 
     @property
     def qualifier(self) -> str:
-        return listed(self.own | self.marks)
+        return listed(_readable(self.own) | self.marks)
 
     @property
     def variant(self) -> str:
@@ -58,7 +66,6 @@ class Name:
 
 def names_for(identities: Sequence[Identity], display: Mapping[str, str]) -> list[Name]:
     """A distinct name for each identity. `display` renames guides, and models by their id or label."""
-    _check_display(identities, display)
     short = _short_forms([value for one in identities for value in one.everything.values()])
     labels = [display.get(one.label) or display.get(one.model_id) or short[one.label] for one in identities]
     label_of = {(one.label, one.model_id): label for one, label in zip(identities, labels, strict=True)}
@@ -100,10 +107,21 @@ def names_for(identities: Sequence[Identity], display: Mapping[str, str]) -> lis
 
 
 def shortened(value: str) -> str:
+    if value.endswith(LOG_SUFFIXES):  # a log's own name is long, and is what the user would look for
+        return one_line(PureWindowsPath(value).name)
     text = one_line(without_paths(value))
     if len(text) <= _LONGEST_VALUE:
         return text
     return f"{text[: _LONGEST_VALUE // 2]}…{text[-_LONGEST_VALUE // 2 + 1 :]}"
+
+
+def _readable(settings: dict[str, str]) -> dict[str, str]:
+    """Spreads a guide's options out, so that they read `kind=prompt; when=always`."""
+    try:
+        options = {name: one_line(as_text(one)) for name, one in json.loads(settings["options"]).items()}
+    except (KeyError, ValueError):  # it has none, or they were shortened
+        return settings
+    return options | {name: value for name, value in settings.items() if name != "options"}
 
 
 def _short_forms(values: Sequence[str]) -> dict[str, str]:
@@ -122,7 +140,8 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
 
 
-def _check_display(identities: Sequence[Identity], display: Mapping[str, str]) -> None:
+def check_display(identities: Sequence[Identity], display: Mapping[str, str]) -> None:
+    """Raises if `display` renames what these runs lack, or gives two of them one name."""
     guides = {one.guide for one in identities}
     labels = {(one.label, one.model_id) for one in identities}
     known = sorted(guides.union(*labels))

@@ -13,7 +13,7 @@ from inquiry_eval.profile.figures import Figure, Scored, cautions, figures_of
 from inquiry_eval.report.data.episodes import whole_sample
 from inquiry_eval.report.data.identity import identity_of
 from inquiry_eval.report.data.logs import LogFile, Logs, find_logs, unreadable
-from inquiry_eval.report.data.names import names_for
+from inquiry_eval.report.data.names import check_display, names_for
 
 _RUN = ["model", "setup"]
 _ITEM = ["skill", "difficulty", "item"]
@@ -40,6 +40,12 @@ def read_profiles(logs: Logs, display: Mapping[str, str] | None = None) -> Profi
         display: Other names for models.
     """
     files, notes = find_logs(logs, profiles=True)
+    check_display(list(map(identity_of, files)), display or {})
+    return profiles_in(files, notes, display or {})
+
+
+def profiles_in(files: Sequence[LogFile], notes: list[str], display: Mapping[str, str]) -> Profiles:
+    """Reads logs that are profiles. It adds to `notes` for each that cannot be read."""
     pooled: dict[object, list[tuple[LogFile, list[Scored]]]] = defaultdict(list)
     for log in files:
         try:
@@ -48,7 +54,7 @@ def read_profiles(logs: Logs, display: Mapping[str, str] | None = None) -> Profi
             notes.append(unreadable(log.name, error))
             continue
         pooled[frozenset(identity_of(log).everything.items())].append((log, scored))
-    names = names_for([identity_of(group[0][0]) for group in pooled.values()], display or {})
+    names = names_for([identity_of(group[0][0]) for group in pooled.values()], display)
     figures: list[Sequence[Any]] = []
     items: list[Sequence[Any]] = []
     said = {}

@@ -12,10 +12,12 @@ import pandas as pd
 from inquiry_eval.analysis.horizon import Horizon, fit_horizon
 from inquiry_eval.errors import excerpt
 from inquiry_eval.guides.built_in import GUIDES
+from inquiry_eval.inspect_ext.logs import is_profile
 from inquiry_eval.report.data.episodes import OWN_SCORE, Row, episode_rows, read_ahead
 from inquiry_eval.report.data.identity import ADAPTIVE, UNSET, Identity, as_text, identity_of
 from inquiry_eval.report.data.logs import LogFile, Logs, find_logs, nothing_to_read, unreadable
-from inquiry_eval.report.data.names import Name, names_for
+from inquiry_eval.report.data.names import Name, check_display, names_for
+from inquiry_eval.report.data.profiles import Profiles, profiles_in
 from inquiry_eval.report.stats.cohorts import Spread, between_people, cohort_proportion
 from inquiry_eval.report.stats.statistics import Interval
 from inquiry_eval.report.text import one_line, without_paths
@@ -168,6 +170,8 @@ class Condition:
 class Results:
     conditions: list[Condition]
     notes: list[str]
+    logs: list[LogFile]
+    profiles: Profiles | None
 
 
 class _Read(NamedTuple):
@@ -176,15 +180,19 @@ class _Read(NamedTuple):
     rows: list[Row]
 
 
-def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None = None) -> Results:
+def read_results(
+    logs: Logs, workers: int = 1, display: Mapping[str, str] | None = None, with_profiles: bool = False
+) -> Results:
     """Reads logs, and pools those of one identity.
 
     Args:
         logs: A folder, a log, or a list of them.
         workers: More than one means more processes, which a script without a main guard cannot have.
         display: Other names for models and guides.
+        with_profiles: Whether to read logs of the skill profile too.
     """
-    files, notes = find_logs(logs)
+    found, notes = find_logs(logs, None if with_profiles else False)
+    files, of_skills = ([log for log in found if is_profile(log.header) == kind] for kind in (False, True))
     pooled: dict[object, list[_Read]] = defaultdict(list)
     for log, ready in zip(files, read_ahead(files, workers), strict=True):
         try:
@@ -196,11 +204,13 @@ def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None
             continue
         pooled[frozenset(identity.everything.items())].append(_Read(identity, log, rows))
         notes += _remarks(log, rows)
-    if not pooled:
+    profiles = profiles_in(of_skills, notes, display or {}) if of_skills else None
+    if not pooled and not (profiles and profiles.cautions):
         raise nothing_to_read("the logs given", notes)
 
     groups = list(pooled.values())
     identities = [group[0].identity for group in groups]
+    check_display([*identities, *map(identity_of, of_skills)], display or {})
     conditions = [
         Condition(
             name, identity, [one.log for one in group], _frame([row for one in group for row in one.rows])
@@ -209,7 +219,7 @@ def read_results(logs: Logs, workers: int = 1, display: Mapping[str, str] | None
             names_for(identities, display or {}), identities, groups, strict=True
         )
     ]
-    return Results(sorted(conditions, key=_place), notes)
+    return Results(sorted(conditions, key=_place), notes, found, profiles)
 
 
 def in_order(conditions: Iterable[Condition]) -> list[Condition]:

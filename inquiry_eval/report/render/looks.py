@@ -21,6 +21,7 @@ _GUIDES = {
     "aot_control": Look("#000000", "P"),
     "il_ver": Look("#009E73", "D"),
     "il_matched": Look("#332288", "d"),
+    "support": Look("#117733", "h"),
     "gil": Look("#D55E00", "s"),
     "gil_step": Look("#E69F00", "X"),
     "gil_strategy": Look("#CC79A7", "<"),

@@ -2,24 +2,38 @@
 
 Start at `builders` below, which lists the sections in order, and then read `section.py`. A new section is a
 function that returns a `Section`, or None where it has no data, and one line in `builders`.
-`findings.py`, `glossary.py` and `examples.py` write the parts of the page that are not tables.
+`findings.py`, `glossary.py`, `examples.py` and `commands.py` write the parts of the page that are not tables.
 Outside `report/`, only `coverage.summary` and `findings.gap_notes` are used.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from inquiry_eval.report.data.results import Condition
-from inquiry_eval.report.sections import accuracy, behaviour, costs, coverage, factors, failures, ladder
+from inquiry_eval.report.data.results import Results
+from inquiry_eval.report.sections import (
+    accuracy,
+    behaviour,
+    costs,
+    coverage,
+    factors,
+    failures,
+    guidance,
+    ladder,
+    models,
+)
 from inquiry_eval.report.sections.section import Section
 from inquiry_eval.report.stats.baselines import Pairing
 
 Builder = Callable[[], Section | None]
 
 
-def builders(conditions: Sequence[Condition], pairing: Pairing) -> dict[str, Builder]:
+def builders(results: Results, pairing: Pairing) -> dict[str, Builder]:
     """A function that builds each section, under the name that the section's files have."""
+    conditions = results.conditions
     return {
+        "models": partial(models.ranked, conditions),
+        "profile": partial(models.profile, results.profiles),
+        "guidance": partial(guidance.gains, conditions, pairing.contrasts),
         "missing_episodes": partial(coverage.missing_episodes, conditions),
         "limited_episodes": partial(coverage.limited_episodes, conditions),
         "horizons": partial(ladder.horizons, conditions),

@@ -15,11 +15,10 @@ from inquiry_eval.report.sections.section import (
     HOW_TESTED,
     Section,
     accuracy_cell,
-    accuracy_columns,
     columns_of,
     contrast_row,
+    estimate_columns,
     example_series,
-    figure_of,
     guide_cell,
     guide_rows,
     guide_series,
@@ -46,7 +45,7 @@ def overall(conditions: Sequence[Condition]) -> Section | None:
     for one in conditions:
         name, published = one.name, published_accuracy(one.identity)
         counts = {"equations": len(one.equations), "episodes": len(one.scored), "published": published}
-        data.append(columns_of(one) | accuracy_columns(one.accuracy) | counts)
+        data.append(columns_of(one) | estimate_columns("accuracy", one.accuracy) | counts)
         cell = lines(
             accuracy_cell(one, one.accuracy),
             f"n = {len(one.equations)}" if is_uneven else "",
@@ -69,7 +68,7 @@ def overall(conditions: Sequence[Condition]) -> Section | None:
         )
     series, reference = example_series(conditions), "paper (other prompts and samples)"
     chart = Chart("dots", marks, ACCURACY_AXIS, series, guide_rows(conditions), reference_label=reference)
-    return Section("Accuracy", text, table_of(data, shown, order=series), figure_of(chart))
+    return Section("Accuracy", text, table_of(data, shown, order=series), [chart])
 
 
 def against_baselines(contrasts: Sequence[Contrast]) -> Section | None:
@@ -80,7 +79,7 @@ def against_baselines(contrasts: Sequence[Contrast]) -> Section | None:
         compared = contrast.comparison
         one, change = compared.second, compared.difference
         gained, lost = len(compared.gained), len(compared.lost)
-        figures = {"difference": change.value, "low": change.low, "high": change.high}
+        figures = estimate_columns("difference", change)
         figures |= {"equations": len(compared.pairs), "gained": gained, "lost": lost}
         cells = {
             "Gain": with_interval(change, "*" if contrast.is_significant else "", sign="+"),
@@ -104,7 +103,7 @@ def against_baselines(contrasts: Sequence[Contrast]) -> Section | None:
         "lost if less often. p is from an exact test that flips whole structures, or for a cohort of people "
         f"from a t-test. {HOW_TESTED}",
         table_of(data, shown, prose=["Cautions"], optional=["Cautions"]),
-        figure_of(Chart("dots", marks, axis, example_series(measured), colours, scale="signed")),
+        [Chart("dots", marks, axis, example_series(measured), colours, scale="signed")],
     )
 
 
@@ -126,14 +125,14 @@ def by_inputs(conditions: Sequence[Condition]) -> Section | None:
                 correct[chosen], structure[chosen], one.people(one.equations.index[chosen])
             )
             counts = {"variables": size, "equations": int(chosen.sum())}
-            data.append(columns_of(one) | counts | accuracy_columns(estimate))
+            data.append(columns_of(one) | counts | estimate_columns("accuracy", estimate))
             shown.append(line(one, {series[size]: accuracy_cell(one, estimate)}))
             marks.append(percent_mark(panel(one), one.name.variant, series[size], estimate))
     return Section(
         "Accuracy by number of inputs",
         "Percent of equations solved, with a 95% interval. Distractors count as inputs.",
         table_of(data, shown, order=series.values()),
-        figure_of(Chart("dots", marks, ACCURACY_AXIS, plain_series(series.values()), guide_rows(conditions))),
+        [Chart("dots", marks, ACCURACY_AXIS, plain_series(series.values()), guide_rows(conditions))],
     )
 
 
@@ -146,12 +145,12 @@ def by_cycle(conditions: Sequence[Condition]) -> Section | None:
         episodes = one.scored.loc[one.scored["solved"].notna(), ["equation_id", "solved_cycle", "player"]]
         names, equation = np.unique(episodes["equation_id"].to_numpy(str), return_inverse=True)
         solved_at, structures = episodes["solved_cycle"].to_numpy(), one.equations["structure"][names]
-        final = {f"final_{key}": value for key, value in accuracy_columns(one.accuracy).items()}
+        final = estimate_columns("final_accuracy", one.accuracy, "final_")
         for cycle in range(1, count + 1):
             shares = np.bincount(equation, solved_at <= cycle) / np.bincount(equation)
             people = between_people(solved_at <= cycle, equation, episodes["player"])
             estimate = cohort_proportion(shares, structures, people)
-            data.append(columns_of(one) | {"cycle": cycle} | accuracy_columns(estimate) | final)
+            data.append(columns_of(one) | {"cycle": cycle} | estimate_columns("accuracy", estimate) | final)
             shown.append(line(one, {f"Cycle {cycle}": accuracy_cell(one, estimate)}))
             marks.append(percent_mark(panel(one), cycle, one.name.variant, [estimate.value]))
         shown.append(line(one, {"Final answer": accuracy_cell(one, one.accuracy)}))
@@ -162,7 +161,7 @@ def by_cycle(conditions: Sequence[Condition]) -> Section | None:
         f"final answer was true as well. At most {_MOST_CYCLES} cycles are shown, and none that no episode "
         "reached.",
         table_of(data, shown, order=[f"Cycle {cycle}" for cycle in range(1, max(cycles.values()) + 1)]),
-        figure_of(Chart("lines", marks, "Solved (%)", guide_series(cycles), place_label="Cycle")),
+        [Chart("lines", marks, "Solved (%)", guide_series(cycles), place_label="Cycle")],
     )
 
 

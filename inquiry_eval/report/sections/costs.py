@@ -11,7 +11,6 @@ from inquiry_eval.report.sections.section import (
     columns_of,
     dagger,
     example_series,
-    figure_of,
     guide_rows,
     line,
     panel,
@@ -38,9 +37,9 @@ def tokens(conditions: Sequence[Condition]) -> Section | None:
     )
     if roles:
         text += " The tokens of a model that the guide consults have columns of their own."
-    axis = "The learner's tokens for each solved equation"
+    axis = "Tokens for each solved equation"
     chart = Chart("dots", marks, axis, example_series(conditions), guide_rows(conditions), scale="count")
-    return Section("Tokens for each solved equation", text, table_of(data, shown), figure_of(chart))
+    return Section("Tokens for each solved equation", text, table_of(data, shown), [chart])
 
 
 def _figures(condition: Condition, roles: Sequence[str]) -> dict[str, float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from inquiry_eval.report.data.identity import UNSET, listed
 from inquiry_eval.report.data.names import shortened
-from inquiry_eval.report.data.results import Condition
+from inquiry_eval.report.data.results import Condition, Results
 from inquiry_eval.report.render.tables import table_of
 from inquiry_eval.report.sections.section import Section, line
 from inquiry_eval.report.stats.caveats import figure_without_limits, limits_in_words, open_range
@@ -15,12 +15,16 @@ from inquiry_eval.report.text import counted, one_line, title_of
 _MOST_CAUSES = 3
 
 
-def summary(conditions: Sequence[Condition]) -> str:
+def summary(results: Results) -> str:
+    conditions, profiles = results.conditions, results.profiles
+    of_skills = f"{counted(len(profiles.cautions), 'skill profile')}." if profiles else ""
+    if not conditions:
+        return of_skills
     counts = sum((Counter(one.counts) for one in conditions), Counter[str]())
     words = ["scored", "errored", "unfinished", *(["excluded"] if counts["excluded"] else [])]
     parts = ", ".join(f"{counts[word]:,} {word}" for word in words)
     logs = counted(sum(len(one.logs) for one in conditions), "log")
-    return f"{counted(counts.total(), 'episode')} in {logs}: {parts}."
+    return f"{counted(counts.total(), 'episode')} in {logs}: {parts}. {of_skills}".strip()
 
 
 def missing_episodes(conditions: Sequence[Condition]) -> Section | None:
@@ -62,7 +66,9 @@ def limited_episodes(conditions: Sequence[Condition]) -> Section | None:
     )
 
 
-def runs(conditions: Sequence[Condition]) -> Section:
+def runs(conditions: Sequence[Condition]) -> Section | None:
+    if not conditions:
+        return None
     data, shown = [], []
     for one in conditions:
         identity = one.identity

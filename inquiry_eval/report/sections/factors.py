@@ -14,9 +14,8 @@ from inquiry_eval.report.sections.section import (
     ACCURACY_AXIS,
     Section,
     accuracy_cell,
-    accuracy_columns,
     columns_of,
-    figure_of,
+    estimate_columns,
     percent_mark,
     with_accuracy,
 )
@@ -89,7 +88,7 @@ def _by_factor(
     data, shown, marks = [], [], []
     for title, value, one in entries:
         counts = {"level": value, "equations": len(one.equations)}
-        data.append(columns_of(one) | counts | accuracy_columns(one.accuracy))
+        data.append(columns_of(one) | counts | estimate_columns("accuracy", one.accuracy))
         cells = {one.name.guide: accuracy_cell(one, one.accuracy)}
         shown.append(Line(title.replace("\n", " · "), {factor: value}, cells))
         marks.append(percent_mark(title, value, one.name.guide, one.accuracy))
@@ -99,7 +98,7 @@ def _by_factor(
         f"Accuracy by {factor.lower()}",
         f"Percent of equations solved, with a 95% interval. {text}",
         table_of(data, shown, order=series),
-        figure_of(Chart("dots", marks, ACCURACY_AXIS, series, rows)),
+        [Chart("dots", marks, ACCURACY_AXIS, series, rows)],
     )
 
 

@@ -10,18 +10,17 @@ from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.charts import Chart, Mark
 from inquiry_eval.report.render.looks import cause_look
 from inquiry_eval.report.render.tables import table_of
-from inquiry_eval.report.sections.glossary import FAILURES, REASONS
 from inquiry_eval.report.sections.section import (
     Section,
     columns_of,
     dagger,
-    figure_of,
     guide_rows,
     guide_series,
     line,
     panel,
     percent_mark,
 )
+from inquiry_eval.report.stats.causes import FAILURES, REASONS
 from inquiry_eval.report.text import lines, percent, title_of
 
 _SHOWN_OBSERVATIONS = (0, 1, 2, 3, 5, 10, 20)
@@ -57,7 +56,7 @@ def outcomes(conditions: Sequence[Condition]) -> Section | None:
         "Why episodes failed",
         " ".join(["Percent of episodes with each outcome, every equation weighing the same.", *meanings]),
         table_of(data, shown),
-        figure_of(Chart("bars", marks, "Episodes (%)", series, guide_rows(shares))),
+        [Chart("bars", marks, "Episodes (%)", series, guide_rows(shares))],
     )
 
 
@@ -78,7 +77,7 @@ def candidates(conditions: Sequence[Condition]) -> Section | None:
         "fits every observation so far. These are geometric means. An episode that has ended keeps its last "
         "count. The model was not told the family.",
         table_of(data, shown, order=[f"After {seen}" for seen in _SHOWN_OBSERVATIONS]),
-        figure_of(Chart("lines", marks, "Candidates left", series, place_label="Observations", scale="log")),
+        [Chart("lines", marks, "Candidates left", series, place_label="Observations", scale="log")],
     )
 
 

@@ -1,4 +1,4 @@
-"""The definitions that the page gives: of causes of failure, of guides and of terms."""
+"""The definitions that the page gives: of guides and of terms."""
 
 import inspect
 from collections.abc import Sequence
@@ -7,23 +7,6 @@ from inquiry_eval.plugins.built_in import inquiry_guides
 from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.stats.statistics import ALPHA
 from inquiry_eval.report.text import one_line, without_paths
-
-FAILURES = {
-    "no_answer": "the episode ended without a readable answer",
-    "abandoned": "the learner stated the true equation, and then finished with another",
-    "guessed": "the learner gave a wrong answer without running any experiment",
-    "contradicts_data": "one of the learner's own observations refutes its answer",
-    "underdetermined": "the answer fits, but the experiments had not singled out the truth",
-    "outside_family": "the answer fits, but is not among the equations from which the truth was drawn, and "
-    "among those the experiments had singled it out",
-    "fits_data": "the answer is wrong, but no observation refutes it",
-}
-REASONS = {
-    "format": "the replies could not be read",
-    "cut_off": "the replies were cut off at the token limit",
-    "limit": "a limit on calls, tokens, time or context was reached",
-    "stopped": "the agent stopped without finishing",
-}
 
 
 def guides_in(conditions: Sequence[Condition]) -> dict[str, str]:

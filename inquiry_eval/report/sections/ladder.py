@@ -1,37 +1,42 @@
 """The ladder: horizons, their ratios, and accuracy, observations and tokens by level."""
 
-from collections.abc import Sequence
-from functools import partial
-from math import nan
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import ceil, nan
 
+import numpy as np
 import pandas as pd
 
-from inquiry_eval.analysis.horizon import Estimate
+from inquiry_eval.analysis.horizon import LevelCount
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.charts import Chart, Mark
-from inquiry_eval.report.render.horizon_figure import Climb, horizon_pages
-from inquiry_eval.report.render.looks import guide_look
 from inquiry_eval.report.render.tables import Line, table_of
 from inquiry_eval.report.sections.section import (
     HOW_TESTED,
+    LEVEL_AXIS,
     Section,
     columns_of,
     contrast_row,
     dagger,
-    figure_of,
+    estimate_columns,
+    guide_rows,
     guide_series,
     heading,
+    horizon_mark,
     line,
     panel,
+    plain_series,
+    top_level,
 )
 from inquiry_eval.report.stats.comparison import Contrast
 from inquiry_eval.report.text import estimate_lines, lines, number, percent
 
+_MOST_POINTS = 8
 _LEVEL = "An equation's level is the number of times that inputs occur in it."
 
 
 def horizons(conditions: Sequence[Condition]) -> Section | None:
-    data, shown, climbs = [], [], []
+    data, shown, panels = [], [], defaultdict(list)
     for one in conditions:
         if one.horizon is None:
             continue
@@ -42,7 +47,7 @@ def horizons(conditions: Sequence[Condition]) -> Section | None:
         remarks = lines(str(horizon.edge or ""), "" if horizon.fits else "poor fit")
         data.append(
             columns_of(one)
-            | _columns("horizon", horizon)
+            | estimate_columns("horizon", horizon)
             | counts
             | tried
             | {"remarks": remarks.replace("\n", ", ")}
@@ -55,8 +60,7 @@ def horizons(conditions: Sequence[Condition]) -> Section | None:
             "Remarks": remarks,
         }
         shown.append(line(one, cells))
-        look = guide_look(one.identity.guide)
-        climbs.append(Climb(panel(one), one.name.variant, look, horizon, is_limited=bool(one.limits)))
+        panels[panel(one)].append(one)
     if not data:
         return None
     return Section(
@@ -66,14 +70,14 @@ def horizons(conditions: Sequence[Condition]) -> Section | None:
         "count that this rests on. A poor fit means that the shares solved stray from the curve. A larger "
         "point stands for more equations.",
         table_of(data, shown, prose=["Remarks"], optional=["Levels tried", "Equations", "Episodes"]),
-        partial(horizon_pages, climbs),
+        [chart for title, runs in panels.items() for chart in _climbs(title, runs, conditions)],
     )
 
 
 def ratios(contrasts: Sequence[Contrast]) -> Section | None:
     rows = [
         contrast_row(
-            one, _columns("ratio", ratio), {"Ratio": estimate_lines(ratio, "*" * one.is_significant)}
+            one, estimate_columns("ratio", ratio), {"Ratio": estimate_lines(ratio, "*" * one.is_significant)}
         )
         for one in contrasts
         if (ratio := one.comparison.ratio)
@@ -115,6 +119,35 @@ def tokens_by_level(conditions: Sequence[Condition]) -> Section | None:
     return _effort(conditions, "tokens", ",.0f", text)
 
 
+def _climbs(title: str, runs: list[Condition], everything: Sequence[Condition]) -> tuple[Chart, Chart]:
+    """One model's shares solved with their curves, and beside them its horizons."""
+    points, curves, top = [], {}, top_level(everything)
+    for one in runs:
+        assert one.horizon
+        name, counts = one.name.variant, one.horizon.counts
+        points += [Mark(title, at, name, 100 * share, weight=count) for at, share, count in _points(counts)]
+        tried = np.geomspace(counts[0].level, counts[-1].level, 60)
+        if (curve := one.horizon.curve(tried)) is not None:
+            curves[name] = tried, 100 * curve
+    series = guide_series(one for one in everything if one.horizon)
+    ends = [horizon_mark(title, one.name.variant, "", one) for one in runs]
+    return (
+        Chart("curves", points, "Equations solved (%)", series, {}, "Level", top_level=top, curves=curves),
+        Chart("dots", ends, LEVEL_AXIS, plain_series([""]), guide_rows(runs), top_level=top),
+    )
+
+
+def _points(counts: Sequence[LevelCount]) -> Iterable[tuple[float, float, float]]:
+    """Each point's level, share solved and equations. Where levels are many, neighbours share a point."""
+    levels, solved, tried = np.array(counts).T
+    group = np.arange(len(levels))
+    if len(levels) > _MOST_POINTS:
+        before = np.cumsum(tried) - tried
+        group = np.unique(before // ceil(tried.sum() / _MOST_POINTS), return_inverse=True)[1]
+    logs, solved, tried = (np.bincount(group, one) for one in (tried * np.log2(levels), solved, tried))
+    return zip(2 ** (logs / tried), solved / tried, tried, strict=True)
+
+
 def _effort(conditions: Sequence[Condition], what: str, form: str, text: str) -> Section | None:
     found = [(one, level, own[what]) for one, level, own in _every_level(conditions) if pd.notna(own[what])]
     if not found:
@@ -123,8 +156,10 @@ def _effort(conditions: Sequence[Condition], what: str, form: str, text: str) ->
     shown = [_level_line(one, level, number(mean, form) + dagger(one)) for one, level, mean in found]
     marks = [Mark(panel(one), level, one.name.variant, mean) for one, level, mean in found]
     series, label = guide_series(one for one, _, _ in found), what.capitalize()
-    chart = Chart("lines", marks, label, series, place_label="Level", scale="count", is_by_level=True)
-    return Section(f"{label} by level", text, table_of(data, shown, order=series), figure_of(chart))
+    chart = Chart(
+        "lines", marks, label, series, place_label="Level", scale="count", top_level=top_level(conditions)
+    )
+    return Section(f"{label} by level", text, table_of(data, shown, order=series), [chart])
 
 
 def _by_level(condition: Condition) -> pd.DataFrame:
@@ -150,11 +185,3 @@ def _every_level(conditions: Sequence[Condition]) -> list[tuple[Condition, int, 
 
 def _level_line(condition: Condition, level: int, cell: str) -> Line:
     return Line(heading(condition), {"Level": str(level)}, {condition.name.variant: cell})
-
-
-def _columns(name: str, estimate: Estimate) -> dict[str, float]:
-    return {
-        name: nan if estimate.value is None else estimate.value,
-        "low": estimate.low,
-        "high": estimate.high,
-    }

@@ -1,28 +1,28 @@
 """The `Section`, and the helpers with which sections name their rows, panels and series."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import cycle
+from math import nan
 
-from matplotlib.figure import Figure
-
+from inquiry_eval.analysis.horizon import Estimate
 from inquiry_eval.report.data.identity import listed
 from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.render.charts import Chart, Mark
-from inquiry_eval.report.render.figures import pages_of
 from inquiry_eval.report.render.looks import Look, guide_look
 from inquiry_eval.report.render.tables import Line, Table
 from inquiry_eval.report.stats.baselines import is_floor
 from inquiry_eval.report.stats.caveats import caveats
 from inquiry_eval.report.stats.comparison import Contrast
 from inquiry_eval.report.stats.statistics import ALPHA, Interval
-from inquiry_eval.report.text import lines, p_value, with_interval
+from inquiry_eval.report.text import estimate_in_words, lines, p_value, with_interval
 
 HOW_TESTED = (
     "Holm p is p after a correction for all the report's comparisons with baselines, and * marks one below "
-    f"{ALPHA}. Intervals are not corrected. A caution names something else that could explain a difference."
+    f"{ALPHA} (the CSV file's significant is then 1). Intervals are not corrected. "
+    "A caution names something else that could explain a difference."
 )
+LEVEL_AXIS = "Horizon, with its 95% interval or bound"
 ACCURACY_AXIS = "Accuracy (%), with 95% interval"
 _MARKS = {
     "†": "A dagger (†) marks a figure that leaves out episodes with no score.",
@@ -37,18 +37,22 @@ class Section:
     title: str
     text: str
     table: Table
-    figure: Callable[[], list[Figure]] | None = None
-    """Makes the pages of its figure."""
+    charts: Sequence[Chart] = ()
+    """Together they make its figure."""
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """A sentence to set under a panel, by the panel's title."""
+    of_table: str = ""
+    """What only the table's reader needs to know."""
+
+    @property
+    def has_figure(self) -> bool:
+        return any(chart.marks for chart in self.charts)
 
     @property
     def caption(self) -> str:
         """The text, and the meaning of each mark in the table."""
         cells = "".join(cell for row in self.table.rows for cell in row[self.table.labels :])
         return " ".join([self.text, *(meaning for mark, meaning in _MARKS.items() if mark in cells)])
-
-
-def figure_of(chart: Chart) -> Callable[[], list[Figure]] | None:
-    return partial(pages_of, chart) if chart.marks else None
 
 
 def with_accuracy(conditions: Iterable[Condition]) -> list[Condition]:
@@ -99,7 +103,7 @@ def contrast_row(
     row = one.name.columns | {"baseline": against, "baseline_setup": baseline.name.setup, **figures}
     row |= {"p": p, "p_holm": contrast.holm_p, "significant": int(contrast.is_significant)}
     labels = {"Guide": guide_cell(one), "Baseline": lines(against, baseline.name.qualifier)}
-    tested = {"p": p_value(p), "Holm p": p_value(contrast.holm_p), "Cautions": "\n".join(cautions)}
+    tested = {"p": p_value(p), "Holm p": p_value(contrast.holm_p), "Cautions": cautions_cell(cautions)}
     return row | {"cautions": ", ".join(cautions)}, Line(heading(one), labels, {**cells, **tested})
 
 
@@ -107,12 +111,30 @@ def accuracy_cell(condition: Condition, estimate: Interval) -> str:
     return with_interval(estimate, dagger(condition))
 
 
-def accuracy_columns(estimate: Interval) -> dict[str, float]:
-    return {"accuracy": estimate.value, "low": estimate.low, "high": estimate.high}
+def cautions_cell(cautions: Iterable[str]) -> str:
+    return ";\n".join(dict.fromkeys(cautions))
 
 
-def percent_mark(panel: str, place: str | int, series: str, numbers: Iterable[float]) -> Mark:
-    return Mark(panel, place, series, *(100 * number for number in numbers))
+def estimate_columns(name: str, estimate: Interval | Estimate, prefix: str = "") -> dict[str, float]:
+    value = nan if estimate.value is None else estimate.value
+    return {name: value, f"{prefix}low": estimate.low, f"{prefix}high": estimate.high}
+
+
+def percent_mark(panel: str, place: str | int, series: str, numbers: Iterable[float], note: str = "") -> Mark:
+    value, low, high, reference, *_ = (*(100 * number for number in numbers), nan, nan, nan)
+    return Mark(panel, place, series, value, low, high, reference, note)
+
+
+def horizon_mark(panel: str, row: str, series: str, run: Condition) -> Mark:
+    assert run.horizon
+    horizon = run.horizon
+    note = estimate_in_words(horizon) + dagger(run) + ("" if horizon.fits else ", poor fit")
+    return Mark(panel, row, series, horizon.value or nan, horizon.low, horizon.high, note=note)
+
+
+def top_level(conditions: Iterable[Condition]) -> int:
+    """The highest level that any of the runs played."""
+    return max((one.horizon.counts[-1].level for one in conditions if one.horizon), default=0)
 
 
 def guide_series(conditions: Iterable[Condition]) -> dict[str, Look]:

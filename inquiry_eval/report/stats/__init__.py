@@ -1,8 +1,7 @@
 """Says how sure a figure is, and whether two runs differ.
 
-Start at `comparison.py`, which tests two runs, corrects many tests for their number, and ranks runs.
-`statistics.py` has the arithmetic, `cohorts.py` adds people to it,
-`baselines.py` chooses what to compare, and `caveats.py` says where limits
-or missing episodes decide a figure.
-Other folders may use `Comparison`, `corrected`, `rank`, `one_condition`, `pair_up` and `caveats`.
+Start at `comparison.py`, which tests two runs and corrects many tests for their number. `ranking.py` ranks
+runs, `baselines.py` chooses what to compare, and `caveats.py` says where limits or missing episodes decide a
+figure. `causes.py` counts failures. `statistics.py` has the arithmetic, and `cohorts.py` adds people to it.
+Other folders may use `Comparison`, `pair_up`, and what `ranking.py`, `caveats.py` and `causes.py` define.
 """

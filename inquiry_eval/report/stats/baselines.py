@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from inspect import signature
 
 from inquiry_eval.errors import InquiryError, unknown
-from inquiry_eval.guides.built_in import FAIR_CONTROL, PAPER_GUIDES
+from inquiry_eval.guides.built_in import FAIR_CONTROL, GUIDES, PAPER_GUIDES, PLACEBOS
 from inquiry_eval.report.data.identity import PYTHON_SETTINGS
 from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.stats.comparison import Comparison, Contrast, corrected
+from inquiry_eval.report.stats.ranking import GUESSER
 from inquiry_eval.report.text import in_words
 
-GUESSER = "inquiry/guesser"
 _PAPERS_BASELINE, _VERIFIED_BASELINE, _FULL_GUIDE = "il", "il_ver", "gil"
 _FREE_INQUIRY = (_PAPERS_BASELINE, _VERIFIED_BASELINE, FAIR_CONTROL, "ao", "aot")
 # A baseline that leaves one of these at its default is still the baseline of a guide that sets it.
@@ -43,7 +44,7 @@ def pair_up(conditions: Sequence[Condition], chosen: Sequence[str] = ()) -> Pair
         wanted = by_guide.get(guide) or by_guide.get("") or _usual(condition, peers)
         wanted = [name for name in wanted if name != guide]
         baselines = [one for name in wanted for one in _nearest(condition, name, peers)]
-        baselines += _without_python(condition, peers)
+        baselines += _placebo(condition, peers) + _without_python(condition, peers)
         if wanted and not baselines:
             gaps[condition] = _why_unpaired(condition, wanted, peers)
         comparisons += [Comparison(one, condition) for one in baselines + _floor(condition, conditions)]
@@ -63,7 +64,12 @@ def is_floor(comparison: Comparison) -> bool:
 
 def is_of_python(comparison: Comparison) -> bool:
     """Whether the baseline is the same run without the Python tool."""
-    return comparison.first.identity.guide == comparison.second.identity.guide and not is_floor(comparison)
+    return _is_within_a_guide(comparison) and not is_of_placebo(comparison)
+
+
+def is_of_placebo(comparison: Comparison) -> bool:
+    """Whether the baseline is the same run with its guide's placebo."""
+    return _is_within_a_guide(comparison) and _options(comparison.first) != _options(comparison.second)
 
 
 def baseline_name(comparison: Comparison) -> str:
@@ -72,6 +78,29 @@ def baseline_name(comparison: Comparison) -> str:
 
 def is_guided(condition: Condition) -> bool:
     return condition.identity.guide not in _FREE_INQUIRY
+
+
+def _is_within_a_guide(comparison: Comparison) -> bool:
+    return comparison.first.identity.guide == comparison.second.identity.guide and not is_floor(comparison)
+
+
+def _options(condition: Condition) -> dict[str, object]:
+    """The guide's options in force. Those of a built-in guide include its defaults."""
+    guide = GUIDES.get(condition.identity.guide)
+    defaults = {one.name: one.default for one in signature(guide).parameters.values()} if guide else {}
+    return defaults | (condition.provenance["settings"].get("options") or {})
+
+
+def _placebo(condition: Condition, peers: Sequence[Condition]) -> list[Condition]:
+    """For a run of a guide that has a placebo, the placebo's run with the same other options."""
+    guide = condition.identity.guide
+    if guide not in PLACEBOS or (wanted := _options(condition) | PLACEBOS[guide]) == _options(condition):
+        return []
+    return [
+        one
+        for one in peers
+        if (one.identity.guide, _options(one), _differences(one, condition)) == (guide, wanted, ["options"])
+    ][:1]
 
 
 def _read(chosen: Sequence[str], guides: list[str]) -> dict[str, list[str]]:
@@ -90,7 +119,7 @@ def _read(chosen: Sequence[str], guides: list[str]) -> dict[str, list[str]]:
 
 
 def _usual(condition: Condition, peers: Sequence[Condition]) -> list[str]:
-    """The guides that are a run's baselines by default. docs/reports.md gives the reasons."""
+    """The guides that are a run's baselines by default. docs/statistics.md gives the reasons."""
     guide = condition.identity.guide
     if not is_guided(condition):
         return [_PAPERS_BASELINE]

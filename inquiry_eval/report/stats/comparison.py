@@ -1,25 +1,21 @@
-"""Compares two runs, corrects many comparisons for their number, and ranks runs."""
+"""Compares two runs, and corrects many comparisons for their number."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from statistics import fmean
+from typing import NamedTuple
 
 from inquiry_eval.analysis.horizon import Estimate, equal_horizons_p, horizon_ratio
-from inquiry_eval.errors import InquiryError
-from inquiry_eval.report.data.logs import Logs
-from inquiry_eval.report.data.results import Condition, read_results
+from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.stats.cohorts import Spread, cohort_difference, cohort_proportion
 from inquiry_eval.report.stats.statistics import ALPHA, Interval, difference, holm, sign_flip_p
-from inquiry_eval.report.text import counted, one_line
+from inquiry_eval.report.text import counted
 
-_MOST_LISTED = 12
 _MOST_SIZES = 6
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """One equation, with as many attempts on either side unless a side is a cohort."""
 
     sample_id: str
@@ -156,67 +152,23 @@ class Contrast:
     def is_significant(self) -> bool:
         return self.holm_p < ALPHA
 
+    @property
+    def winner(self) -> Condition | None:
+        """The better run, if the difference is significant."""
+        compared = self.comparison
+        first, second = compared.first, compared.second
+        if not self.is_significant:
+            return None
+        if first.horizon and second.horizon and not compared.pairs:
+            return second if second.horizon.best > first.horizon.best else first
+        return second if sum(pair.change for pair in compared.pairs) > 0 else first
 
-def corrected(comparisons: Sequence[Comparison]) -> list[Contrast]:
-    """Those of the comparisons that can be tested, with Holm's correction over all of them."""
+
+def corrected(comparisons: Sequence[Comparison], among: int = 0) -> list[Contrast]:
+    """Those that can be tested, with Holm's correction over all of them, or over `among` if that is more."""
     tested = [(one, one.p_value) for one in comparisons if one.p_value is not None]
-    return list(map(Contrast, (one for one, _ in tested), holm([p for _, p in tested])))
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """Runs from best to worst, and which of the gaps between them are real."""
-
-    figures: dict[Condition, float]
-    """Best first. A figure is the accuracy on the equations that all share, or the horizon's `standing`."""
-    too_small: list[Condition]
-    """Runs with under half the equations of the largest, such as trials. They take no place."""
-
-    @cached_property
-    def contrasts(self) -> list[Contrast]:
-        """Every pair, with the higher run second. Correcting for all pairs allows for picking the best."""
-        return corrected([Comparison(lower, higher) for higher, lower in combinations(self.figures, 2)])
-
-    def behind(self, run: Condition) -> list[Condition]:
-        """The runs that are significantly worse than this one."""
-        return [
-            one.comparison.first
-            for one in self.contrasts
-            if one.comparison.second is run and one.is_significant
-        ]
-
-
-def rank(runs: Sequence[Condition]) -> Ranking:
-    """Ranks models or guides on one set. If any run is adaptive, all are ranked by horizon."""
-    runs = [one for one in runs if len(one.scored)]
-    if any(one.is_adaptive for one in runs):
-        # An adaptive run stops early when its result is plain, so a small one is no trial.
-        full, figures = runs, {one: one.horizon.standing for one in runs if one.horizon}
-    else:
-        most = max((len(one.attempts) for one in runs), default=0)
-        full = [one for one in runs if 2 * len(one.attempts) >= most]
-        shared = [
-            key for one in full[:1] for key in one.attempts if all(key in other.attempts for other in full)
-        ]
-        figures = {
-            one: fmean(fmean(one.attempts[key].results) for key in shared or one.attempts) for one in full
-        }
-    best_first = sorted(figures, key=figures.__getitem__, reverse=True)
-    return Ranking({one: figures[one] for one in best_first}, [one for one in runs if one not in full])
-
-
-def one_condition(logs: Logs) -> tuple[Condition, list[str]]:
-    """The one run that the logs hold, and the notes on them. Raises if they hold several."""
-    results = read_results(logs)
-    if len(results.conditions) > 1:
-        lines = [f"  {one.name}: {one.logs[-1].location}" for one in results.conditions[:_MOST_LISTED]]
-        if len(results.conditions) > _MOST_LISTED:
-            lines.append("  …")
-        problem = (
-            f"{logs} holds {len(results.conditions)} runs that differ. Name one log, or use inquiry report."
-        )
-        raise InquiryError("\n".join(map(one_line, [problem, *lines])))
-    return results.conditions[0], results.notes
+    untested = [1.0] * (among - len(tested))
+    return list(map(Contrast, (one for one, _ in tested), holm([p for _, p in tested] + untested)))
 
 
 def _confounds(first: Condition, second: Condition) -> dict[str, str]:

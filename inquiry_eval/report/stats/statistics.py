@@ -1,6 +1,6 @@
 """Intervals and tests. The unit is an equation, and equations of one structure form a cluster.
 
-docs/reports.md gives the method and its sources.
+docs/statistics.md gives the method and its sources.
 """
 
 from collections.abc import Sequence
