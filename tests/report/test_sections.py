@@ -156,7 +156,7 @@ def test_without_a_family_what_needs_one_is_missing(section, run, scripted, tmp_
     options = {"task_args": {"equations": str(tmp_path / "laws.txt")}}
     log = run("ao", scripted(lambda _: "Action: finish(a + b)"), **options)
     (row,) = section("failures", log).table.data
-    assert row["fits_data"] == 1 and isnan(row["underdetermined"])
+    assert row["guessed"] == 1 and isnan(row["underdetermined"])
     assert section("candidates", log) is None
 
 
