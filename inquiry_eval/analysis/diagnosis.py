@@ -116,7 +116,7 @@ def diagnose(record: Record) -> Diagnosis:
         cause = _wrong_answer(record, claims, narrowing)
         terms = compare_terms(record.equation, final.expression)
 
-    answer = final and (record.equation.formula if final.is_true else final.expression)
+    answer = (record.equation.formula if final.is_true else final.expression) if final else None
     pieces = record.equation.pieces(answer, [seen.values for seen in record.experiments])
     if final and not final.is_true:
         cause = cause._replace(account=cause.account + _in_words(pieces))

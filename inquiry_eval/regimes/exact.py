@@ -99,7 +99,7 @@ class Block:
         signs, defined = np.where(is_clear, np.sign(first - second), 0), np.isfinite(first - second)
         for spot in self.some_spots(~is_clear):
             value, place = evaluate(gap, point_at(spot)), tuple(np.subtract(spot, self._lows))
-            defined[place], signs[place] = value is not None, np.sign(value or 0)
+            defined[place], signs[place] = value is not None, (value > 0) - (value < 0) if value else 0
         return signs, defined
 
     def _truth(self, condition: Expression) -> tuple[Mask, Mask]:
@@ -144,8 +144,8 @@ class Block:
                 return _signed(sign, reduce(_larger, (_signed(sign, self._ratio(one)) for one in arguments)))
             case Call() if is_cases(expression):
                 total = Ratio(_whole(0), _whole(0))
-                for value, where in self.parts(expression, EVERYWHERE):
-                    total = total if value is None else _chosen(where, self._ratio(value), total)
+                for case, where in self.parts(expression, EVERYWHERE):
+                    total = total if case is None else _chosen(where, self._ratio(case), total)
                 return total
         raise Inexact
 

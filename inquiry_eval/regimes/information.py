@@ -72,7 +72,7 @@ class Forecast:
 
     def _entropy(self, chances: Floats, inputs: Sequence[Wholes]) -> Floats:
         """`chances` is by regime and point. Regimes whose laws agree at a point are one outcome there."""
-        possible = np.flatnonzero(chances.any(axis=1))
+        possible = np.flatnonzero(chances.any(axis=1)).tolist()
         values, chances = values_of([self._laws[regime] for regime in possible], inputs), chances[possible]
         return _bits(chances, ((values[:, None] == values) * chances).sum(axis=1))
 

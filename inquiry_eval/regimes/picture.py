@@ -30,7 +30,7 @@ def picture_of(truth: Map, answer: Map, opening: Sequence[Spot], experiments: Se
     wrong = truth.places != answer.places
     fixed, at = _best_slice(truth.places, wrong)
     across, up = (axis for axis in AXES if axis != fixed)
-    true_slice, answer_slice = (one.places.take(at, fixed) for one in (truth, answer))
+    true_slice, answer_slice = (one.places.take([at], fixed).squeeze() for one in (truth, answer))
     shown = [law for law in np.union1d(true_slice, answer_slice).tolist() if 0 <= law < len(LAWS)]
     colours = dict(zip(shown, cycle(_COLOURS))) | {UNDEFINED: "white"}
 

@@ -85,7 +85,7 @@ def _values(expression: Expression, points: Points, zeros: Floats) -> Floats:
         case Call(_, ()):
             return zeros + as_float(evaluate(expression, {}))
         case Call("not", (condition,)):
-            return zeros + (_values(condition, points, zeros) == 0)
+            return np.where(_values(condition, points, zeros) == 0, 1.0, zeros)
         case Call(function, (argument,)) if function in RECIPROCALS:
             return 1 / _values(Call(RECIPROCALS[function], (argument,)), points, zeros)
         case Call(function, (argument,)) if function in _FUNCTIONS:
