@@ -16,7 +16,11 @@ from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"
-LOGS = [*sorted(STORED.rglob("*.eval")), *sorted((ROOT / "logs").glob("smollm*.eval"))]
+LOGS = [
+    *sorted(STORED.rglob("*.eval")),
+    *sorted((ROOT / "logs").glob("smollm*.eval")),
+    *sorted((ROOT / "logs").glob("model-played-*.eval")),
+]
 every_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.name[-30:])
 
 
