@@ -57,7 +57,7 @@ def formula_of(laws: Sequence[int], layout: Layout) -> Expression:
 
 
 def boxes_of(*formulas: Expression) -> Iterator[tuple[Box, list[Expression]]]:
-    """Cuts the grid wherever a formula compares an input with a number. Yields what is left in each box."""
-    for region, left in regions(formulas, RANGES, CHOICES):
+    """Cuts the grid where the first formula compares an input with a number. Yields what is left of each."""
+    for region, left in regions(formulas, RANGES, CHOICES, by_first=len(formulas) > 1):
         values = [region.values(name) if name in region.ends else CHOICES[name] for name in INPUTS]
         yield tuple((int(own[0]), int(own[-1])) for own in values), left

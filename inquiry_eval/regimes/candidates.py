@@ -18,7 +18,7 @@ from inquiry_eval.regimes.layouts import Layouts
 
 TOP_COUNTED_LEVEL = 8  # an opening there leaves about 1e16 worlds, and counts are held in 64 bits
 _MOST_READINGS = 256
-_SAMPLE = 32
+_MOST_LISTED, _SAMPLE = 150, 32
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,13 @@ class RegimeCandidates:
         return list(islice(found, most))
 
     def good_point(self) -> Point:
-        """An experiment on which a sample of the candidates disagree much, if any two disagree at all."""
+        """An experiment on which the candidates disagree much or, if they are many, a sample of them."""
         searches = list(islice(filter(lambda one: one.find(1), map(Layouts, self._readings)), _SAMPLE))
         sample = [searches[turn % len(searches)].find(1)[0] for turn in range(_SAMPLE)]
-        # A small sample can miss the last rival.
-        return point_at(Forecast(self.laws, sample if len(set(sample)) > 1 else self.layouts(2)).good_spot())
+        # A repeat suggests that few are left. Listing them all misses no rival, and favours none.
+        if len(set(sample)) < _SAMPLE and len(listed := self.layouts(_MOST_LISTED + 1)) <= _MOST_LISTED:
+            sample = listed
+        return point_at(Forecast(self.laws, sample).good_spot())
 
     @cached_property
     def _readings(self) -> list[Layout]:

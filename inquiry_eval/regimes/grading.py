@@ -13,7 +13,7 @@ from inquiry_eval.equations.syntax.tree import Expression
 from inquiry_eval.regimes.boundaries import Boundary, boxes_of
 from inquiry_eval.regimes.boxes import GRID, INPUTS, Box, Spot, halves
 from inquiry_eval.regimes.candidates import point_at
-from inquiry_eval.regimes.exact import EVERYWHERE, Block
+from inquiry_eval.regimes.exact import EVERYWHERE, Block, Mask
 from inquiry_eval.regimes.laws import LAWS, values_of
 
 UNDEFINED = -1
@@ -24,9 +24,7 @@ def same_on_the_grid(answer: Expression, truth: Expression) -> bool:
     """Whether the answer has the true value at every point."""
     return not any(
         evaluate(difference(claim, law), point_at(spot)) != 0
-        for box, (law, claim) in boxes_of(
-            truth, answer
-        )  # in this order a right answer takes the fewest boxes
+        for box, (law, claim) in boxes_of(truth, answer)
         if claim != law
         for spot in _suspects(box, claim, law)
     )
@@ -36,8 +34,11 @@ def _suspects(box: Box, claim: Expression, law: Expression) -> Iterator[Spot]:
     """Yields points of the box at which the two may differ, among them one that does if any does."""
     # One point refutes most wrong answers, and spares the work on any that are costly.
     yield tuple(high for _, high in box)
-    block = Block(box)
+    block, applied = Block(box), dict[Expression | None, Mask]()
     for formula, where in block.parts(claim, EVERYWHERE):
+        applied[formula] = applied.get(formula, False) | where
+    applied.pop(law, None)
+    for formula, where in applied.items():
         if formula is not None:
             signs, defined = block.signs(formula, law)
             where = where & ~(defined & (signs == 0))

@@ -45,11 +45,13 @@ class Forecast:
         # Uneven shares keep the points off the planes, such as A = B, on which many laws agree.
         starts = lows + ((highs - lows + 1) * [0.43, 0.5, 0.57]).astype(int)
         spots = starts[:: 1 + len(starts) // _STARTS]
+        best = spots[self.information(spots).argmax()]
         for axis in AXES:
-            line = np.tile(spots[self.information(spots).argmax()], (GRID.side, 1))
-            line[:, axis] = np.arange(1, GRID.side + 1)
-            spots = line
-        return tuple(spots[self.information(spots).argmax()].tolist())
+            line = np.tile(best, (GRID.side, 1))
+            # Nearest first, so that it moves only for a gain.
+            line[:, axis] = 1 + np.argsort(abs(np.arange(1, GRID.side + 1) - best[axis]), kind="stable")
+            best = line[self.information(line).argmax()]
+        return tuple(best.tolist())
 
     def everywhere(self) -> Floats:
         """The information of every point, at `[A - 1, B - 1, C - 1]`. It is meant for a few regimes."""

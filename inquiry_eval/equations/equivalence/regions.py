@@ -91,9 +91,12 @@ class Box:
 
 
 def regions(
-    expressions: Sequence[Expression], ranges: Ranges, choices: Choices
+    expressions: Sequence[Expression], ranges: Ranges, choices: Choices, by_first: bool = False
 ) -> Iterator[tuple[Box, list[Expression]]]:
-    """Yields boxes that cover the domain, each with what is left of the expressions inside it."""
+    """Yields boxes that cover the domain, each with what is left of the expressions inside it.
+
+    With `by_first`, the cutting stops once the first expression has taken a case.
+    """
     names = set().union(*map(variables, expressions))
     listed: dict[str, Any] = {
         name: one if isinstance(one, range) else sorted(one) for name, one in choices.items()
@@ -107,7 +110,7 @@ def regions(
     while pending:
         box, left = pending.pop()
         left, cut = settler.settled_in(box, left)
-        if cut is None or boxes > _MOST_BOXES:
+        if cut is None or boxes > _MOST_BOXES or (by_first and not is_cases(left[0])):
             yield box, left
         else:
             parts = [(part, left) for span in cut.spans if (part := box.within(cut.name, *span))]
