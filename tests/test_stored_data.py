@@ -9,15 +9,17 @@ from click.testing import CliRunner
 from inspect_ai.log import read_eval_log
 from playing import DATA, ROOT
 
-from inquiry_eval import InquiryError, episode_record, episodes_frame, steps_frame
+from inquiry_eval import InquiryError, episode_record, episodes_frame, read_profiles, steps_frame
 from inquiry_eval.cli import main
 from inquiry_eval.environment.record import FORMAT, Record
+from inquiry_eval.inspect_ext.profile.scorer import skill
 from inquiry_eval.inspect_ext.scoring.scorers import all_scorers
 from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"
+PROFILE = STORED / "format_3" / "profile.eval"
 LOGS = [
-    *sorted(STORED.rglob("*.eval")),
+    *(path for path in sorted(STORED.rglob("*.eval")) if path != PROFILE),
     *sorted((ROOT / "logs").glob("smollm*.eval")),
     *sorted((ROOT / "logs").glob("model-played-*.eval")),
 ]
@@ -79,10 +81,21 @@ def test_it_holds_no_path_of_the_machine_that_made_it(path):
     )
 
 
+def test_a_profile_scores_again_as_it_did():
+    log = read_eval_log(PROFILE)
+    again = inspect_ai.score(log, skill(), model="inquiry/ideal", action="overwrite")
+    assert len(log.samples) == 8 and set(read_profiles(PROFILE)["skill"]) >= {"explore", "stop"}
+    assert [one.scores["skill"].value for one in again.samples] == [
+        one.scores["skill"].value for one in log.samples
+    ]
+
+
 def test_they_report_whole(tmp_path):
     samples = [sample for path in LOGS for sample in read_eval_log(path).samples]
     assert list(episodes_frame(LOGS)["status"]) == ["scored"] * len(samples)
-    assert len(steps_frame(LOGS)) == sum(len(sample.store["inquiry"]["steps"]) for sample in samples)
+    assert len(steps_frame(LOGS)) == sum(
+        len(one.steps) + len(one.debrief) for one in map(episode_record, samples)
+    )
     result = CliRunner().invoke(main, ["report", *map(str, LOGS), "--out", str(tmp_path)])
     assert result.exit_code == 0, result.output
     assert "SmolLM2-360M" in (tmp_path / "index.html").read_text(encoding="utf-8")

@@ -1,0 +1,5 @@
+models: [inquiry/systematic]
+guides: [gil]
+variables: 3
+schedule: 3-1
+limit: 2
