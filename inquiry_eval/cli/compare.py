@@ -45,8 +45,8 @@ def _rankings(results: Results, arguments: int) -> Iterator[str]:
             "These logs hold only one run, so there is nothing to compare. Try inquiry summary."
         )
     boards = leaderboards(runs)
-    # Runs that were named one by one are all wanted, even if they share no setting.
-    if not boards or (arguments >= len(runs) > len(boards[0].names)):
+    # Runs that were named one by one are all wanted, even one that shares no setting.
+    if not boards or (arguments >= len(runs) > sum(len(board.names) for board in boards)):
         boards = runs_side_by_side(runs)
     for board in boards:
         yield f"\n{board.title}: {board.basis}, with 95% intervals"

@@ -94,8 +94,8 @@ def _figures(run: Condition) -> Iterator[tuple[str, str, str]]:
     if run.horizon:
         level, _, ends = estimate_lines(run.horizon).partition("\n")
         ends = f" (95% interval {ends.strip('[]').replace(',', ' to')})" if ends else ""
-        yield "horizon", level, f"is the level that it solves half of the time{ends}"
-        yield "", "", f"solved: {', '.join(map(str, run.horizon.counts))}"
+        edge = f"; it solved {run.horizon.edge}" if run.horizon.edge else ""
+        yield "horizon", level, f"is the level that it solves half of the time{ends}{edge}"
     # An adaptive run's other figures would average over levels that it chose.
     if len(run.scored) and not run.is_adaptive:
         value, low, high = map(percent, run.accuracy)

@@ -62,5 +62,5 @@ def test_the_summary_says_what_each_figure_is(inquiry, forge, real_log):
     assert lines[0].split()[0] == "accuracy" and lines[-1].split()[:2] == ["main", "failure"]
     assert all(len(line.split()) > 5 for line in lines)
     ladder = inquiry("summary", forge.ladder("gil", {1: "CCI", 2: "CII"}, is_adaptive=True)).output
-    assert "half of the time (95% interval 0 to" in ladder and "1 of 3 at level 2" in ladder
+    assert "half of the time (95% interval 0 to" in ladder and "2 of 3 at level 1" in ladder
     assert "accuracy" not in ladder

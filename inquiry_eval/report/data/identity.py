@@ -21,7 +21,8 @@ DEFAULTS = Settings().model_dump()
 LIMITS = ("message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
 _OWN_SOLVERS: tuple[list[str], ...] = ([], ["inquire"], ["put_questions"])
 _SECRET = re.compile(
-    r"api[-_]?key|secret|password|headers|authorization|credential|(?<!eos_)(?<!bos_)(?<!pad_)(?<![a-z])token$",
+    r"api[-_]?key|secret|password|headers|authorization|credential"
+    r"|(?:^|hf|api|access|auth|bearer|session|refresh)[-_]?token$",
     re.IGNORECASE,
 )
 _URL = re.compile(r"(://)(?:[^/\s]*@)?([^?\s]*)\S*")

@@ -193,7 +193,7 @@ def _lines(axes: Axes, chart: Chart, marks: Sequence[Mark]) -> None:
         fill = {"fc": style.get("mfc", look.colour), "ec": look.colour, "lw": 0.8, "marker": look.shape}
         axes.scatter(places, values, sizes, zorder=3, clip_on=False, **fill)
         if name in chart.curves:
-            axes.plot(*chart.curves[name], **style | {"marker": "", "linewidth": 1.4})
+            axes.plot(*chart.curves[name], color=look.colour, linestyle=style["linestyle"], linewidth=1.4)
 
 
 def _by_series(chart: Chart, marks: Sequence[Mark]) -> Iterator[tuple[str, Look, list[Mark]]]:

@@ -180,8 +180,8 @@ def _draw_panel(page: Figure, panel: _Panel, tile: Tile) -> None:
     share = 1 - panel.name_height / panel.pitch if panel.rows else 1
     draw_marks(axes, chart, panel.marks, list(panel.rows), share)
 
-    def write(x: float, y: float, text: str, **how: Any) -> None:
-        page.text(x / page_width, y / page_height, text, **{"va": "center"} | how)
+    def write(x: float, y: float, text: str, va: str = "center", **how: Any) -> None:
+        page.text(x / page_width, y / page_height, text, va=va, **how)
 
     write(tile.left + 0.06, top + 0.08, panel.heading, va="bottom", size=FONT_SIZE + 1)
     write((left + right) / 2, bottom - 0.29, chart.place_label or chart.value_label, ha="center")

@@ -60,7 +60,7 @@ def failures_to_read(conditions: Sequence[Condition]) -> list[Kind]:
             if kind in found:
                 found[kind][condition] = list(rows)
     # A finding names each model's commonest failure, so that always has an episode of the model.
-    named = defaultdict(list)
+    named: dict[str, list[Condition]] = defaultdict(list)
     for group in by_model(conditions).values():
         for cause in commonest_causes(group)[0]:
             named[cause] += [one for one in found[cause] if one in group][:1]
