@@ -87,6 +87,7 @@ def test_compare_prints_the_reports_ranking(inquiry, forge, section, tmp_path):
     assert "only one run" in inquiry("compare", logs[0]).stderr
 
 
+@pytest.mark.slow
 def test_profiles_alone_make_a_report_with_the_models_side_by_side(inquiry, run, read_csv, tmp_path):
     options = {"folder": tmp_path / "logs", "limit": None, "task_args": {"count": 2, "skills": "check,stop"}}
     for model in ("inquiry/guesser", "inquiry/ideal"):
