@@ -63,7 +63,7 @@ DEFAULTS = {
     "first_experiment": "Choose the first experiment, and give every input a value.",
     "exploration_hint": "Change only one input from the last experiment.",
     "thought": "Think about the latest observation.",
-    "first_reasoning_hint": "It is the only one so far. Say only what the inputs and {output} are.",
+    "first_reasoning_hint": "It is from the first experiment. Say only what the inputs and {output} are.",
     "reasoning_hint": "Say which input was changed, and what that did to {output}.",
     "hypothesis": "State the equation that best explains all the observations. {operators}",
     "finish": "Give your final equation now. {operators}",

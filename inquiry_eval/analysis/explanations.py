@@ -24,6 +24,7 @@ from inquiry_eval.steps import (
     Polled,
     Set,
     Step,
+    Thought,
     ToolUse,
     Unusable,
     Verdict,
@@ -166,6 +167,8 @@ def _described(step: Step, output: str) -> str:
             return f"Advice from the {role}: {text}"
         case Polled(answers):
             return "Polled: " + " | ".join(answers)
+        case Thought(text, tag) | Hypothesis(text, tag) if text and tag:
+            return written(step).replace(":", f" ({tag}):", 1)
     return written(step) or f"No {type(step).__name__} given"
 
 

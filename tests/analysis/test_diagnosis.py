@@ -246,12 +246,14 @@ def test_a_tutor_that_returns_nothing_is_counted_and_shown():
 def test_hints_are_counted_and_shown_and_the_debrief_is_only_shown():
     hint = Hint("Change one input, and leave every other one just as it was.", "cvs")
     record = with_steps(TRUTH, hint, Thought("Hmm."), hint, Finish(TRUTH))
-    record = replace(record, debrief=(Hint("Reflect."), Thought("Go slowly.")), debrief_problem="a limit")
+    record = replace(
+        record, debrief=(Hint("Reflect."), Thought("Rest.", "lesson")), debrief_problem="a limit"
+    )
     values = behaviour_of(record).values
     assert (values["hints"], values["thoughts"]) == (2, 1)
     episode, debrief = " ".join(timeline_of(record).split()).split(" Debrief ")
     assert (episode.count("Hint (cvs): Change one input"), episode.count("just as it was")) == (2, 1)
-    assert debrief == "Hint: Reflect. Thought: Go slowly. The debrief was cut short: a limit"
+    assert debrief == "Hint: Reflect. Thought (lesson): Rest. The debrief was cut short: a limit"
 
 
 def test_each_cycle_has_a_heading_and_every_line_fits_a_small_window():

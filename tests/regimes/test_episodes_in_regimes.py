@@ -218,3 +218,11 @@ def test_it_runs_under_inspect_with_tools(tmp_path, solver):
     log = evaluate(tmp_path, "il_matched", args=arguments, solver=solver)
     assert metrics(log)["accuracy"] == 1
     assert {sample.scores["diagnosis"].value["bits_ratio"] for sample in log.samples} == {1}
+
+
+def test_gil_does_not_call_an_observation_the_only_one_when_free_ones_came_before():
+    lab = Lab("gil", equations="regimes", levels=2, count=1)
+    chat = lab.conversation(lab.problems[0])
+    chat.reply("Action: set(A=48, B=51, C=55)")
+    assert len(chat.episode.notebook.observations) == 4
+    assert "It is from the first experiment." in chat.request()[-1].content

@@ -1,8 +1,10 @@
+from colorsys import rgb_to_hls
+
 import pytest
 from matplotlib import style
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb
 
-from inquiry_eval.guides.built_in import PAPER_GUIDES
+from inquiry_eval.guides.built_in import GUIDES as BUILT_IN, PAPER_GUIDES
 from inquiry_eval.report.render import figures
 from inquiry_eval.report.render.charts import Chart, Mark, legend
 from inquiry_eval.report.render.looks import cause_look, guide_look
@@ -81,3 +83,11 @@ def test_equal_series_do_not_hide_each_other():
     ((page, _),) = figures.pages_of([Chart("lines", marks, "Solved", GUIDES, place_label="Cycle")])
     starts = {line.get_xdata()[0] for line in page.axes[0].lines[-len(GUIDES) :]}
     assert len(starts) == len(GUIDES) and all(round(start) == 1 for start in starts)
+
+
+def test_a_plugins_guide_never_has_the_hue_of_a_built_in_one():
+    def hue(guide):
+        return rgb_to_hls(*to_rgb(guide_look(guide).colour))[0]
+
+    gaps = [abs(hue(f"mine{number}") - hue(guide)) for number in range(200) for guide in BUILT_IN]
+    assert min(gaps) > 0.04

@@ -38,7 +38,7 @@ _CAUSES = {
     "fits_data": Look("#44AA99", "|||||"),
 }
 _OTHER_MARKERS = "*hp8H"
-_OTHER_HUES = (0.17, 0.66)  # each starts a stretch of hues that the paper's guides leave free
+_OTHER_HUES = (0.18, 0.75)  # each starts a stretch of hues that the built-in guides leave free
 
 
 def guide_look(guide: str) -> Look:
@@ -46,7 +46,7 @@ def guide_look(guide: str) -> Look:
     if guide in _GUIDES:
         return _GUIDES[guide]
     hue, side, lightness, marker = zlib.crc32(guide.encode(errors="replace")).to_bytes(4)
-    colour = colorsys.hls_to_rgb(_OTHER_HUES[side % 2] + hue / 255 * 0.17, 0.28 + lightness / 255 * 0.24, 0.6)
+    colour = colorsys.hls_to_rgb(_OTHER_HUES[side % 2] + hue / 255 * 0.11, 0.28 + lightness / 255 * 0.24, 0.6)
     return Look(to_hex(colour), _OTHER_MARKERS[marker % len(_OTHER_MARKERS)])
 
 

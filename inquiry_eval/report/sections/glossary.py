@@ -8,6 +8,11 @@ from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.stats.statistics import ALPHA
 from inquiry_eval.report.text import one_line, without_paths
 
+LEVEL = (
+    "An equation's level is the number of times that inputs occur in it, which is 3 for A*B + A. "
+    "On the set regimes, it is the number of boundaries."
+)
+
 
 def guides_in(conditions: Sequence[Condition]) -> dict[str, str]:
     """Each guide's name in the report, and what it does."""
@@ -28,7 +33,7 @@ def terms_in(conditions: Sequence[Condition]) -> dict[str, str]:
     if any(one.name.shots for one in conditions):
         terms["Examples"] = "Worked episodes that the prompt shows."
     if any(one.has("level") for one in conditions):
-        terms["Level"] = "The number of times that inputs occur in an equation: 3 for A*B + A."
+        terms["Level"] = LEVEL
         terms["Horizon"] = "The level that the learner solves half of the time."
     return terms
 

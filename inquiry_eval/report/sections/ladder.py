@@ -11,6 +11,7 @@ from inquiry_eval.analysis.horizon import LevelCount
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.render.charts import Chart, Mark
 from inquiry_eval.report.render.tables import Line, table_of
+from inquiry_eval.report.sections.glossary import LEVEL
 from inquiry_eval.report.sections.section import (
     HOW_TESTED,
     LEVEL_AXIS,
@@ -32,7 +33,6 @@ from inquiry_eval.report.stats.comparison import Contrast
 from inquiry_eval.report.text import estimate_lines, lines, number, percent
 
 _MOST_POINTS = 8
-_LEVEL = "An equation's level is the number of times that inputs occur in it."
 
 
 def horizons(conditions: Sequence[Condition]) -> Section | None:
@@ -65,7 +65,7 @@ def horizons(conditions: Sequence[Condition]) -> Section | None:
         return None
     return Section(
         "Horizons",
-        f"{_LEVEL} The horizon is the level that is solved half of the time, by a logistic fit to the log of "
+        f"{LEVEL} The horizon is the level that is solved half of the time, by a logistic fit to the log of "
         "the level, with its 95% interval. If it lies beyond the levels tried, it is only a bound, with the "
         "count that this rests on. A poor fit means that the shares solved stray from the curve. A larger "
         "point stands for more equations.",
