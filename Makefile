@@ -16,12 +16,13 @@ PROGRESS_ONLY := $(if $(DISPLAY_FLAG),| awk '/^total time/ {done = 1} !done && N
 LOGS := $(or $(patsubst --log-dir=%,%,$(filter --log-dir=%,$(subst --log-dir ,--log-dir=,$(ARGS)))),$(INSPECT_LOG_DIR),logs)
 
 run: .venv/installed $(if $(STARTS_VLLM),.venv/installed-vllm) $(if $(filter hf/%,$(MODEL)),.venv/installed-hf)
+	$(if $(DISPLAY_FLAG),@echo "$(MODEL) is a built-in program that plays in place of a model.")
 	@set -o pipefail; PATH="$(CURDIR)/$(BIN):$$PATH" inspect eval inquiry_eval/$(TASK) --model $(MODEL) $(if $(STARTS_VLLM),-M host=127.0.0.1) $(DISPLAY_FLAG) $(ARGS) $(PROGRESS_ONLY)
 	@$(BIN)/inquiry summary $(LOGS)
 	@echo
 	@echo "Read the episodes:  $(BIN)/inspect view --log-dir $(LOGS)"
 	@echo "Make a report:      $(BIN)/inquiry report $(LOGS) --out report"
-	@echo "Run your own model: make run TASK=$(TASK) MODEL=openai/gpt-4o"
+	@echo "Run your own model: make run TASK=$(TASK) MODEL=openai/gpt-4o ARGS='--limit 12'"
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto -m 'not slow and not real_model' $(ARGS)

@@ -25,7 +25,7 @@ HELP = {
     "status": (
         "Where you stand: of the inputs, experiment {used} changed {changed}.",
         "Where you stand: in experiment {used}, {output} {moved}.",
-        "Where you stand: you have used {used} observations, on {distinct} different points.",
+        "Where you stand: of your experiments so far, {repeats} in {used} repeated an earlier point.",
         "Where you stand: {fit}.",
     ),
     "prompt": (
@@ -108,6 +108,7 @@ def _facts(notebook: Notebook) -> dict[str, object]:
         tried, key=lambda name: (len(tried[name]) == len(notebook.choices.get(name, ())), len(tried[name]))
     )
     kept = [f"{name} = {show(value)}" for name, value in latest.values.items() if name != least_tried]
+    moved = f"went from {show(before.result)} to" if before else "was"
     fit = worked = "you have stated no hypothesis yet"
     if notebook.hypotheses:
         hypothesis = notebook.hypotheses[-1]
@@ -123,12 +124,10 @@ def _facts(notebook: Notebook) -> dict[str, object]:
             fit = worked = f"no observation refutes {named}"
     return {
         "output": output,
-        "changed": " and ".join(changed) or "none",
-        "moved": f"went from {show(before.result)} to {show(latest.result)}"
-        if before
-        else f"was {show(latest.result)}",
+        "changed": ", ".join(changed) or "none",
+        "moved": f"{moved} {show(latest.result)}",
         "used": notebook.observations_used,
-        "distinct": len({tuple(one.values.values()) for one in seen if one.chosen_by != "world"}),
+        "repeats": sum("repeated_point" in notebook.labels(one) for one in seen),
         "kept": ", ".join(kept) or "all else",
         "next": least_tried,
         "tried": ", ".join(map(show, tried[least_tried][:10])),

@@ -37,7 +37,7 @@ def test_reasoning_and_signatures_go_back_with_each_call(tmp_path, mock, solver)
 def test_the_mocks_refuse_a_conversation_that_we_rebuilt(tmp_path, mock, monkeypatch):
     from inquiry_eval.inspect_ext.playing import solver
 
-    monkeypatch.setattr(solver, "_own_message", lambda reply, kept: solver.to_inspect(kept))
+    monkeypatch.setattr(solver, "own_message", lambda reply, kept: solver.to_inspect(kept))
     with mock() as server:
         log = play(tmp_path, server.model(), "tools")
     assert log.status == ("success" if mock is OpenAICompatible else "error")

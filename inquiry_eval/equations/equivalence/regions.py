@@ -84,7 +84,7 @@ class Box:
             value: Fraction | int = values[int(share * len(values))]
             return value if isinstance(value, Fraction) else Fraction(value)
         (low, _), (high, _) = self.ends[name]
-        reach = 2 * 10 ** (number % 3)
+        reach = 2 * Fraction(10) ** (number % 3)
         if low == -inf:
             return (share - Fraction(1, 4)) * 2 * reach if high == inf else Fraction(high) - share * reach
         return Fraction(low) + share * (reach if high == inf else Fraction(high - low))
