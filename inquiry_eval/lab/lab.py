@@ -92,12 +92,7 @@ class Lab:
         for problem in self.problems:
             self._memory.check_unseen(problem.equation)
             self._examples_for(problem.equation)
-            self._prepared(problem, None)
-        if self._memory.lessons and not self._uses_its_memory():
-            logger.warning(
-                "memory changes nothing in a rehearsal of the guide %s. Does it read notebook.memory?",
-                self.name,
-            )
+        self.warn_of_faults()
         self.roles = self._roles_consulted()
         """The model roles that the guide consults."""
 
@@ -140,6 +135,26 @@ class Lab:
             rehearsal, self._examples_for(equation), facts, equation.enforce_ranges or bool(equation.choices)
         )
 
+    def warn_of_faults(self, wrap: Wrapper | None = None) -> None:
+        """Logs a warning if the guide is impure, has a debrief that fails, or ignores the memory given."""
+        guide, rehearsal = self._prepared(self.problems[0], wrap)
+        if self._rehearse(guide, self.problems[0]) != rehearsal:
+            logger.warning(
+                "The guide %s carries state between episodes, or is random. It is rehearsed before the "
+                "run, so the rehearsal's words can reach real prompts. Run: inquiry check %s",
+                self.name,
+                " ".join(self.settings.plugin) or self.name,
+            )
+        if rehearsal.debrief_problem:
+            logger.warning("The debrief of the guide %s fails. %s", self.name, rehearsal.debrief_problem)
+        if self._memory.lessons:
+            episode = self._episode(stand_in_for(self.problems[0].equation), guide, "", None)
+            if rehearse(replace(episode, memory=())) == rehearse(episode):
+                logger.warning(
+                    "memory changes nothing in a rehearsal of the guide %s. Does it read notebook.memory?",
+                    self.name,
+                )
+
     def random_problem(self, key: int) -> Problem:
         """One of `problems`, picked by `key`, or a fresh one of its level if no `count` is given."""
         settings, problem = self.settings, self.problems[key % len(self.problems)]
@@ -179,7 +194,7 @@ class Lab:
     def provenance(self) -> dict[str, Any]:
         """What made the run, for the log."""
         played = {problem.size: self._played_through(problem) for problem in self.one_of_each_size()}
-        verifies = any(rehearsal.count(Verdict) for _, rehearsal in self._rehearsed.values())
+        verifies = any(rehearsal.count(Verdict) for rehearsal in self._rehearsals())
         return {
             "release": release(),
             "guide": self.name,
@@ -303,21 +318,14 @@ class Lab:
         if key not in self._rehearsed:
             guide = wrap(self._guide) if wrap else self._guide
             rehearsal = self._rehearse(guide, problem)
-            is_first = all(wrapper is not wrap for _, wrapper in self._rehearsed)
-            if is_first and self._rehearse(guide, problem) != rehearsal:
-                logger.warning(
-                    "The guide %s carries state between episodes, or is random. It is rehearsed before the "
-                    "run, so the rehearsal's words can reach real prompts. Run: inquiry check %s",
-                    self.name,
-                    " ".join(self.settings.plugin) or self.name,
-                )
-            if is_first and rehearsal.debrief_problem:
-                logger.warning("The debrief of the guide %s fails. %s", self.name, rehearsal.debrief_problem)
             if self.settings.verifier in ("truth", "data") and not rehearsal.count(Verdict):
                 guide = partial(with_verdicts, guide)
                 rehearsal = self._rehearse(guide, problem)
             self._rehearsed[key] = guide, rehearsal
         return self._rehearsed[key]
+
+    def _rehearsals(self) -> list[Rehearsal]:
+        return [self._prepared(problem, None)[1] for problem in self.one_of_each_size()]
 
     def _rehearse(self, guide: Guide, problem: Problem, is_right: bool = False) -> Rehearsal:
         """Rehearses the guide on a stand-in for the equation, with the same variables."""
@@ -329,15 +337,11 @@ class Lab:
         except GuideError as error:
             raise GuideError(f"Guide {self.name!r} from {self._guide_owner}: {error}") from error
 
-    def _uses_its_memory(self) -> bool:
-        episode = self._episode(stand_in_for(self.problems[0].equation), self._guide, "", None)
-        return rehearse(replace(episode, memory=())) != rehearse(episode)
-
     def _roles_consulted(self) -> set[str]:
         """Finds the roles. A guide may consult only after a right hypothesis, so that is rehearsed too."""
         problem = self.problems[0]
         when_right = self._rehearse(self._prepared(problem, None)[0], problem, is_right=True)
-        return when_right.roles.union(*(rehearsal.roles for _, rehearsal in self._rehearsed.values()))
+        return when_right.roles.union(*(rehearsal.roles for rehearsal in self._rehearsals()))
 
     def _played_through(self, problem: Problem) -> Rehearsal:
         """A whole episode of this size. A replay has a length of its own, so it is rehearsed as it is."""

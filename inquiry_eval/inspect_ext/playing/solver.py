@@ -26,7 +26,7 @@ from inquiry_eval.inspect_ext.servers.caller import Caller, Reply
 from inquiry_eval.inspect_ext.servers.misconfigured import parser_missing
 from inquiry_eval.inspect_ext.servers.outages import Outage
 from inquiry_eval.inspect_ext.servers.truncation import truncation_in
-from inquiry_eval.lab.lab import Wrapper
+from inquiry_eval.lab.lab import Lab, Wrapper
 
 
 @solver
@@ -46,10 +46,15 @@ def episode_solver(wrap: Wrapper | None = None) -> Solver:
 
 
 def _solve(wrap: Wrapper | None) -> Solver:
+    checked: set[Lab] = set()
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         live = LiveEpisode.current()
         added, opening = _added_tools(state, live), live.chat.messages[0].content
         with live.playing():
+            if wrap and live.lab not in checked:
+                checked.add(live.lab)
+                live.lab.warn_of_faults(wrap)
             if wrap or added:
                 await live.begin(wrap, dict.fromkeys(added, limits.TOOL_CALLS))
             await _Play(live, state, added, opening).to_the_end()
