@@ -48,6 +48,11 @@ _BRACKET_AFTER_OPERAND = re.compile(
 )
 # The `y` of `y = …`, at the start or after a condition such as `if x > 0:`.
 _LEFT_SIDE = re.compile(r"(?:^|[:,]|\bthen\b)\s*(\w+(?:\([\w\s,;]+\))?)\s*:?=(?!=)")
+_UNIT = r"(?:[cmk]?m|m?s|k?[gJNW]|K|V|k?Pa|Hz|mol|eV)\b"
+# A decimal with a unit that ends its factor, as in `273.15 K`, or any number with a unit such as `m/s`.
+_QUANTITY = re.compile(
+    rf"(?<![\w.^])(?:\d*\.\d+ +(?={_UNIT} *(?:$|[-+)]|\*(?!\*)))|[\d.]+ +(?={_UNIT}/{_UNIT}))(\S+)"
+)
 _LAST_WORD = re.compile(r"(?<!\w)(?P<word>\w+)\)* +(?P<last>[A-Za-z]+)$")
 
 
@@ -90,6 +95,7 @@ def read_user_formula(
 
     _refuse_units(_sides(_SIZED_BRACKET.sub("", text), output)[-1])
     if inputs is None:
+        _refuse_quantities(formula)
         _refuse_typeset_products(text, output)
         formula = _sides(_with_symbols_apart(text, output), output)[-1]
     expression = parse_normalised(formula, None if inputs is None else Names(inputs))
@@ -137,6 +143,7 @@ def _read_cases(
     for piece in re.split(r"\b(?:if|else|and|or|not|in)\b|[,<>=≤≥≠&]|Piecewise|Cases|where", formula):
         _refuse_units(piece.strip())
     if inputs is None:
+        _refuse_quantities(formula)
         _refuse_typeset_products(re.sub(r"\b(?:if|for|and|or|not)\b|" + QUOTED, " ", text), named)
         if re.search(rf"[A-Za-z]{_SYMBOL}|{_SYMBOL}(?:[A-Za-z]|{_SYMBOL})", text):
             raise Unreadable("letters stand side by side; write * between the variables, or list the inputs")
@@ -225,6 +232,12 @@ def _refuse_units(text: str) -> None:
     last = _LAST_WORD.search(text)
     if writes_times and last and last["word"].lower() not in _FUNCTIONS:
         raise _not_a_factor(last["last"])
+
+
+def _refuse_quantities(formula: str) -> None:
+    """Refuses the `K` of `x + 273.15 K`, which would become an input."""
+    if quantity := _QUANTITY.search(formula):
+        raise _not_a_factor(quantity[1])
 
 
 def _not_a_factor(text: str) -> Unreadable:

@@ -107,3 +107,19 @@ def test_listed_inputs_do_not_make_a_variable_of_anything_else(written):
 def test_the_outputs_bracket_gives_the_first_inputs():
     assert Equation.parse("f(z, x) = a*x + z").inputs == ("z", "x", "a")
     assert Equation.parse("f(x, z) = 2*x").inputs == ("x", "z")
+
+
+@pytest.mark.parametrize(
+    "text", ["T = x + 273.15 K", "v = 9.81 m/s^2 * t", "d = 10 m/s * t", "y = (x + 1.5 kg)/z"]
+)
+def test_a_number_with_its_unit_is_refused(text):
+    with pytest.raises(InquiryError, match="may be a unit"):
+        Equation.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [("E = 0.5 m v^2", "m v"), ("y = 2.5 x + 1.5 z", "x z"), ("y = 0.5 s^2", "s"), ("y = 2 m + b", "b m")],
+)
+def test_a_factor_with_the_name_of_a_unit_is_read(text, inputs):
+    assert Equation.parse(text).inputs == tuple(inputs.split())
