@@ -17,6 +17,8 @@ from inquiry_eval.steps import Malformed, Set
 
 _NAME_AND_SIGN = re.compile(r"""(?<![\w.])["']?([A-Za-z]\w*)["']?\s*(?::=|[=:])""")
 _SEPARATOR = re.compile(r"(?:[,;]\s*)?\band$|[,;]$")
+# A small model writes its number inside the brackets of our `<number>`.
+_IN_ANGLE_BRACKETS = re.compile(r"<([^<>]*\d[^<>]*)>")
 _NO_NAMES = Names(())
 
 
@@ -67,6 +69,7 @@ def _value(name: str, text: str) -> Fraction:
         return Choice(word)
     value = None
     if len(text) <= 4 * limits.INPUT_DIGITS:
+        text = inside[1] if (inside := _IN_ANGLE_BRACKETS.fullmatch(text.strip())) else text
         try:
             expression = parse_normalised(unwrap(text), _NO_NAMES)
             value = evaluate(expression, {}) if is_rational(expression) else None

@@ -38,7 +38,7 @@ class RunWarnings:
 
     async def complete_task(self) -> dict[str, Any]:
         episodes = self._graded.values()
-        if (unscored := self._planned - len(episodes)) > 0:
+        if episodes and (unscored := self._planned - len(episodes)) > 0:
             solved = sum(graded.get("outcome") == "correct" for graded in episodes)
             logger.warning(
                 "%d of %d episodes have no score, so the share solved lies between %.3f and %.3f.",
