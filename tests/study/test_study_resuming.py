@@ -214,6 +214,12 @@ def test_bookkeeping_that_cannot_be_read_stops_the_run(bench, study, text, said)
     assert said in bench.run(status=1)
 
 
+def test_a_study_of_this_task_version_is_found_finished(bench):
+    shutil.copytree(DATA / "stored" / f"format_{TASK_VERSION}" / "study", bench.log_dir)
+    shutil.copy(DATA / "stored" / f"format_{TASK_VERSION}" / "study.yaml", bench.file)
+    assert "1 cell, 0 to run" in bench.run() and not bench.logs(superseded=True)
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_study_of_an_earlier_release_is_kept_whole_and_run_again_with_the_reason(bench, version):
     shutil.copytree(DATA / "stored" / f"format_{version}" / "study", bench.log_dir)
