@@ -124,20 +124,24 @@ def _read_one_formula(text: str, names: Names, output: str) -> Expression:
 
 def _read_before_remark(text: str, names: Names, output: str) -> Expression | None:
     """The formula before the first place from which the rest of the text is a harmless remark."""
+    tried: set[int] = set()
+    judged: dict[str, bool] = {}
+
+    def formula(end: int) -> Expression:
+        tried.add(end)
+        return read_up_to(end)
 
     @cache
-    def formula(end: int) -> Expression:
+    def read_up_to(end: int) -> Expression:
         return _read_equation(unwrap(text[:end]), names, output)
 
-    judged: dict[str, bool] = {}
     for start in remark_starts(text, names):
-        tried = formula.cache_info().misses
-        if tried >= _MOST_FORMULAS_TRIED:
+        if len(tried) >= _MOST_FORMULAS_TRIED:
             break
         if is_harmless(text[start:], names, partial(formula, start), judged):
             with suppress(Unreadable):
                 return formula(start)
-        if formula.cache_info().misses > tried:
+        if start in tried:
             judged.clear()  # these judgements may hold for this formula alone
     return None
 
