@@ -26,3 +26,8 @@ def excerpt(text: str, length: int = 40) -> str:
     """One short line of someone else's text, for use in a message."""
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, for use in a message: `1 cell`, or `1,200 cells`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

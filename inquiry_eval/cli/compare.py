@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inquiry_eval.errors import InquiryError
+from inquiry_eval.errors import InquiryError, counted
 
 if TYPE_CHECKING:
     from inquiry_eval.report.data.results import Condition, Results
@@ -105,7 +105,7 @@ def _marks(run: Condition) -> str:
 
 
 def _horizons(comparison: Comparison) -> Iterator[str]:
-    from inquiry_eval.report.text import counted, estimate_in_words, horizon_in_words, p_value
+    from inquiry_eval.report.text import estimate_in_words, horizon_in_words, p_value
 
     if comparison.ratio is None:
         return
@@ -120,7 +120,7 @@ def _horizons(comparison: Comparison) -> Iterator[str]:
 
 
 def _paired(comparison: Comparison) -> Iterator[str]:
-    from inquiry_eval.report.text import counted, interval, p_value, percent
+    from inquiry_eval.report.text import interval, p_value, percent
 
     if not comparison.pairs:
         return

@@ -23,6 +23,8 @@ from inquiry_eval.inspect_ext.servers.conclusion import concluded
 STORE_KEY = "inquiry"
 PROFILE, PROFILE_KEY = "profile", "inquiry_profile"
 """The task that has items in place of episodes, and where a sample stores its item."""
+SUPERSEDED = "superseded"
+"""The folder to which a study moves outdated logs, and which a report passes over."""
 LOG_SUFFIXES = (".eval", ".json")
 
 LoggedSample = EvalSample | EvalSampleSummary

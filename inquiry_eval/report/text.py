@@ -36,10 +36,6 @@ def without_paths(text: str) -> str:
     return _ABSOLUTE_PATH.sub(r"\g<last>", text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def in_words(items: Iterable[str], conjunction: str = "and") -> str:
     """Joins the items as in `a, b and c`."""
     *first, last = items

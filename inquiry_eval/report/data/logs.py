@@ -8,14 +8,12 @@ from typing import Any
 
 from inspect_ai.log import EvalLog, EvalLogInfo, list_eval_logs, read_eval_log
 
-from inquiry_eval.errors import InquiryError, excerpt
-from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, is_profile
-from inquiry_eval.report.text import counted, one_line, without_paths
+from inquiry_eval.errors import InquiryError, counted, excerpt
+from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES, SUPERSEDED, is_profile
+from inquiry_eval.report.text import one_line, without_paths
 
 Log = str | os.PathLike[str] | EvalLog | EvalLogInfo
 Logs = Log | Iterable[Log]
-
-SUPERSEDED = "superseded"
 
 
 @dataclass(frozen=True)

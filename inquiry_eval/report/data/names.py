@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Any
 
-from inquiry_eval.errors import InquiryError, unknown
+from inquiry_eval.errors import InquiryError, counted, unknown
 from inquiry_eval.inspect_ext.logs import LOG_SUFFIXES
 from inquiry_eval.report.data.identity import PYTHON_SETTINGS, Identity, as_text, listed
-from inquiry_eval.report.text import counted, one_line, without_paths
+from inquiry_eval.report.text import one_line, without_paths
 
 # Runs that differ only in these stand side by side in a table or a figure, as different guides do.
 _BESIDE_THE_GUIDE = ("schedule", "options", "budget", "verifier", "verdicts", "memory", *PYTHON_SETTINGS)

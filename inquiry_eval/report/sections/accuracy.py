@@ -5,6 +5,7 @@ from math import isnan
 
 import numpy as np
 
+from inquiry_eval.errors import counted
 from inquiry_eval.report.data.published import CREDIT, published_accuracy
 from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.render.charts import Chart
@@ -32,7 +33,7 @@ from inquiry_eval.report.sections.section import (
 from inquiry_eval.report.stats.baselines import baseline_name
 from inquiry_eval.report.stats.cohorts import between_people, cohort_proportion
 from inquiry_eval.report.stats.comparison import Contrast
-from inquiry_eval.report.text import counted, lines, percent, with_interval
+from inquiry_eval.report.text import lines, percent, with_interval
 
 _MOST_CYCLES = 10
 

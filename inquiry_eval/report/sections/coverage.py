@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from inquiry_eval.errors import counted
 from inquiry_eval.report.data.identity import UNSET, listed
 from inquiry_eval.report.data.names import shortened
 from inquiry_eval.report.data.results import Condition, Results
@@ -10,7 +11,7 @@ from inquiry_eval.report.render.tables import table_of
 from inquiry_eval.report.sections.section import Section, line
 from inquiry_eval.report.stats.caveats import figure_without_limits, limits_in_words, open_range
 from inquiry_eval.report.stats.comparison import caps_in_words
-from inquiry_eval.report.text import counted, one_line, title_of
+from inquiry_eval.report.text import one_line, title_of
 
 _MOST_CAUSES = 3
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from inquiry_eval.errors import counted
 from inquiry_eval.guides.built_in import FAIR_CONTROL
 from inquiry_eval.report.data.identity import UNSET
 from inquiry_eval.report.data.results import Condition
@@ -13,7 +14,7 @@ from inquiry_eval.report.stats.causes import FAILURES, REASONS, commonest_causes
 from inquiry_eval.report.stats.caveats import caveats
 from inquiry_eval.report.stats.comparison import Contrast
 from inquiry_eval.report.stats.ranking import GUESSER, Ranking, figure_in_words, rank, standing
-from inquiry_eval.report.text import counted, estimate_in_words, in_words, interval, p_value, percent
+from inquiry_eval.report.text import estimate_in_words, in_words, interval, p_value, percent
 
 _MOST_NAMED = 3
 

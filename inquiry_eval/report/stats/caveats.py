@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from inquiry_eval.analysis.horizon import by_equation, fit_horizon
+from inquiry_eval.errors import counted
 from inquiry_eval.report.data.results import Condition
-from inquiry_eval.report.text import counted, estimate_in_words, in_words, percent
+from inquiry_eval.report.text import estimate_in_words, in_words, percent
 
 
 def caveats(run: Condition) -> dict[str, str]:

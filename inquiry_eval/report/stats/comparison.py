@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from inquiry_eval.analysis.horizon import Estimate, equal_horizons_p, horizon_ratio
+from inquiry_eval.errors import counted
 from inquiry_eval.report.data.results import Condition
 from inquiry_eval.report.stats.cohorts import Spread, cohort_difference, cohort_proportion
 from inquiry_eval.report.stats.statistics import ALPHA, Interval, difference, holm, sign_flip_p
-from inquiry_eval.report.text import counted
 
 _MOST_SIZES = 6
 

@@ -8,12 +8,13 @@ from math import comb
 from statistics import fmean
 
 from inquiry_eval.analysis.horizon import Horizon
+from inquiry_eval.errors import counted
 from inquiry_eval.report.data.identity import listed
 from inquiry_eval.report.data.results import Condition, in_order
 from inquiry_eval.report.stats.cohorts import cohort_proportion
 from inquiry_eval.report.stats.comparison import Comparison, Contrast, corrected
 from inquiry_eval.report.stats.statistics import Interval
-from inquiry_eval.report.text import counted, horizon_in_words, in_words, interval, percent
+from inquiry_eval.report.text import horizon_in_words, in_words, interval, percent
 
 GUESSER, IDEAL, REFERENCE = "inquiry/guesser", "inquiry/ideal", "inquiry/"
 _FEWEST_FOR_A_HORIZON = 16  # an adaptive run that is left to finish has at least this many equations

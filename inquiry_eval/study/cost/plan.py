@@ -7,12 +7,12 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from inquiry_eval.errors import counted
 from inquiry_eval.guides.moves import LEARNER
 from inquiry_eval.study.cost.budget import Spending, require_prices, unpriced
 from inquiry_eval.study.cost.estimates import CostEstimate, added, estimates_for
 from inquiry_eval.study.cost.workload import CHARACTERS_PER_TOKEN
 from inquiry_eval.study.running.display import (
-    counted,
     dollars,
     left_out,
     new_table,

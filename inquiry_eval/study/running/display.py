@@ -9,16 +9,13 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from inquiry_eval.errors import counted
 from inquiry_eval.study.cost.budget import Spent
 from inquiry_eval.study.spec.cells import Cell
 from inquiry_eval.study.store.attempts import Tally
 from inquiry_eval.study.store.ledger import read_progress, reasons_to_rerun
 
 _SPEED_SECONDS = 24 * 3600  # the time left goes by the speed over this long
-
-
-def counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def dollars(amount: float) -> str:

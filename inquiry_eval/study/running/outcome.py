@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from rich.console import Console
 
+from inquiry_eval.errors import counted
 from inquiry_eval.study.cost.budget import Spending, is_at_cap
-from inquiry_eval.study.running.display import counted, dollars, left_out, print_cells, say, say_by_cause
+from inquiry_eval.study.running.display import dollars, left_out, print_cells, say, say_by_cause
 from inquiry_eval.study.spec.cells import Cell
 from inquiry_eval.study.store.attempts import Attempt, Tally, best_attempt, tally
 

@@ -9,15 +9,16 @@ from typing import Any
 
 from rich.console import Console
 
-from inquiry_eval.errors import InquiryError
+from inquiry_eval.errors import InquiryError, counted
+from inquiry_eval.inspect_ext.logs import SUPERSEDED
 from inquiry_eval.sandbox.python_tool import choose_sandbox, no_sandbox
 from inquiry_eval.study.cost.budget import Spending, require_prices, rounds
 from inquiry_eval.study.cost.estimates import finished_costs
 from inquiry_eval.study.running.cluster import connect, run_on_cluster
-from inquiry_eval.study.running.display import Bar, counted, dollars, print_reruns, say
+from inquiry_eval.study.running.display import Bar, dollars, print_reruns, say
 from inquiry_eval.study.running.outcome import CellOutcome, StudyOutcome
 from inquiry_eval.study.running.pool import Batch, run_batch
-from inquiry_eval.study.spec.cells import SUPERSEDED, Cell, cells_of
+from inquiry_eval.study.spec.cells import Cell, cells_of
 from inquiry_eval.study.spec.study_file import Study
 from inquiry_eval.study.store.attempts import Attempt, best_attempt, tally
 from inquiry_eval.study.store.ledger import arrange_folders, study_lock

@@ -11,13 +11,11 @@ from statistics import fmean
 from inspect_ai.model import ModelUsage
 
 from inquiry_eval.guides.moves import LEARNER
+from inquiry_eval.inspect_ext.logs import SUPERSEDED
 from inquiry_eval.study.spec.models import ModelSpec, Price
 from inquiry_eval.study.spec.study_file import Study
 from inquiry_eval.study.spec.task_kinds import EpisodeKey, Variant
 from inquiry_eval.study.spec.variants import variants_of
-
-SUPERSEDED = "superseded"
-"""The folder, in a study's log folder, to which outdated logs are moved."""
 
 
 @dataclass(frozen=True)

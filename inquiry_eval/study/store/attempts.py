@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries, read_eval_log_samples
 from inspect_ai.model import ModelUsage
 
-from inquiry_eval.inspect_ext.logs import LoggedSample, correctness, status_of
-from inquiry_eval.study.spec.cells import SUPERSEDED, Cell
+from inquiry_eval.inspect_ext.logs import SUPERSEDED, LoggedSample, correctness, status_of
+from inquiry_eval.study.spec.cells import Cell
 from inquiry_eval.study.spec.task_kinds import EpisodeKey
 
 

@@ -14,8 +14,9 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from inquiry_eval.errors import InquiryError
+from inquiry_eval.inspect_ext.logs import SUPERSEDED
 from inquiry_eval.lab.lab import TASK_VERSION
-from inquiry_eval.study.spec.cells import SUPERSEDED, Cell
+from inquiry_eval.study.spec.cells import Cell
 
 FORMAT = 1
 _CARD = "cell.json"
