@@ -17,12 +17,14 @@ CELLS_FOR_EACH_MODEL = PAPERS | {
     "regimes": 3,
     "python": 6,
     "small-model": 3,
+    "small-priors": 2,
+    "small-profiles": 1,
     "guidance": 22,
 }
 
 
 FILES = [  # planning a profile draws its 400 items
-    pytest.param(file, id=file.stem, marks=[pytest.mark.slow] if file.stem == "profile" else [])
+    pytest.param(file, id=file.stem, marks=[pytest.mark.slow] if "profile" in file.stem else [])
     for file in sorted(TASKS.glob("*.yaml"))
 ]
 
