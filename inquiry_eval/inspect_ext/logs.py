@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from string import digits
 from typing import Literal
 
 from inspect_ai.log import (
@@ -32,8 +33,6 @@ Status = Literal["scored", "error", "unfinished", "excluded"]
 
 # Inspect stores an episode that was stopped from outside as one with such an error.
 _CANCELLED = re.compile(r"(?:CancelledError|Cancelled|KeyboardInterrupt)\b")
-_GRADER = re.compile(r"(?:inquiry_eval/)?exact_match\d*")  # scoring a log again adds `exact_match1`
-_SKILL = re.compile(r"(?:inquiry_eval/)?skill\d*")
 _CORRECTNESS = {CORRECT: 1.0, INCORRECT: 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
 
 
@@ -66,8 +65,8 @@ def correctness(sample: LoggedSample) -> float | None:
     if item := skill_score(sample):
         is_share = isinstance(item.value, float) and 0 <= item.value <= 1
         return item.as_float() if is_share else _CORRECTNESS.get(str(item.value))
-    if grades := [score for name, score in (sample.scores or {}).items() if _GRADER.fullmatch(name)]:
-        return _CORRECTNESS.get(str(grades[-1].value))
+    if grade := latest_score(sample, "exact_match"):
+        return _CORRECTNESS.get(str(grade.value))
     if isinstance(sample, EvalSample) and STORE_KEY in sample.store:
         return float(episode_record(sample).outcome == "correct")
     return None
@@ -75,8 +74,18 @@ def correctness(sample: LoggedSample) -> float | None:
 
 def skill_score(sample: LoggedSample) -> Score | None:
     """The latest score of an item of a profile. None for an episode."""
-    scores = reversed((sample.scores or {}).items()) if "skill" in sample.metadata else ()
-    return next((score for name, score in scores if _SKILL.fullmatch(name)), None)
+    return latest_score(sample, "skill") if "skill" in sample.metadata else None
+
+
+def latest_score(sample: LoggedSample | TaskState, scorer: str) -> Score | None:
+    """The newest score from this scorer, if there is one."""
+    scores = reversed((sample.scores or {}).items())
+    return next((score for name, score in scores if scorer_of(name) == scorer), None)
+
+
+def scorer_of(score_name: str) -> str:
+    """The scorer that gave a score. Scoring a log again adds `behaviour1` beside `behaviour`."""
+    return score_name.removeprefix("inquiry_eval/").rstrip(digits)
 
 
 def is_profile(header: EvalLog) -> bool:

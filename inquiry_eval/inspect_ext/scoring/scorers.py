@@ -4,7 +4,6 @@ Inspect loads this module for every eval, so each scorer imports the analysis on
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
@@ -166,6 +165,7 @@ def diagnosis() -> Scorer:
     """Why the episode came out as it did, from the equations that still fitted after each observation."""
     from inquiry_eval.analysis.behaviour import behaviour_of
     from inquiry_eval.analysis.explanations import timeline
+    from inquiry_eval.inspect_ext.logs import latest_score
 
     async def score(state: TaskState, target: Target) -> Score | None:
         episode = _episode_to_score(state)
@@ -173,7 +173,7 @@ def diagnosis() -> Scorer:
             return None
         record, found = episode.record, episode.diagnosis
         # The behaviour score holds the labels, which may be a judge's.
-        labelled = _latest(state, "behaviour")
+        labelled = latest_score(state, "behaviour")
         about = labelled.metadata if labelled and labelled.metadata else vars(behaviour_of(record))
         narrowing = found.narrowing
         return Score(
@@ -236,11 +236,3 @@ def _episode_to_score(state: TaskState) -> _Episode | None:
         record = episode_record(state)  # this may store the episode anew, with its end
         _SHARED.set(episode := _Episode(state.store.get(STORE_KEY), record))
     return None if episode.record.end == "error" else episode
-
-
-def _latest(state: TaskState, name: str) -> Score | None:
-    """The newest score of this name. Scoring a log again may add `behaviour1` beside `behaviour`."""
-    for key, found in reversed((state.scores or {}).items()):
-        if re.fullmatch(rf"(?:inquiry_eval/)?{name}\d*", key):
-            return found
-    return None

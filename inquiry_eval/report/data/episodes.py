@@ -4,18 +4,23 @@ Rows come from Inspect's sample summaries, which are far quicker to read than wh
 read only where its summary lacks something.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from multiprocessing import get_context
 from typing import Any
 
 from inspect_ai.log import EvalSample, EvalSampleSummary, read_eval_log_sample, read_eval_log_sample_summaries
-from inspect_ai.scorer import Score
 
 from inquiry_eval.analysis.obstacles import deciding_limit
-from inquiry_eval.inspect_ext.logs import LoggedSample, correctness, episode_record, error_of, status_of
+from inquiry_eval.inspect_ext.logs import (
+    LoggedSample,
+    correctness,
+    episode_record,
+    error_of,
+    latest_score,
+    scorer_of,
+    status_of,
+)
 from inquiry_eval.inspect_ext.usage import tokens_read, tokens_written
 from inquiry_eval.report.data.logs import LogFile
 
@@ -23,6 +28,7 @@ Row = dict[str, Any]
 
 BULKY_FIELDS = {"events", "messages"}
 OWN_SCORE = "score_"
+_OUR_SCORERS = {"exact_match", "behaviour", "diagnosis", "overview", "solved_level"}
 _EPISODES_WORTH_A_PROCESS = 3000  # reading this many takes as long as starting a process
 
 
@@ -63,29 +69,15 @@ def whole_sample(location: str, name: int | str, epoch: int) -> EvalSample:
     return read_eval_log_sample(location, name, epoch, exclude_fields=BULKY_FIELDS)
 
 
-def score_of(sample: LoggedSample, scorer: str) -> Score | None:
-    """The latest score from one of our scorers. Scoring a log again adds `behaviour1` beside `behaviour`."""
-    scores = reversed((sample.scores or {}).items())
-    return next((score for name, score in scores if _our_scorer(name) == scorer), None)
-
-
 def metadata_of(sample: LoggedSample, scorer: str) -> dict[str, Any]:
-    score = score_of(sample, scorer)
+    score = latest_score(sample, scorer)
     return score.metadata if score and score.metadata else {}
-
-
-@cache
-def _our_scorer(name: str) -> str | None:
-    match = re.fullmatch(
-        r"(?:inquiry_eval/)?(exact_match|behaviour|diagnosis|overview|solved_level)\d*", name
-    )
-    return match[1] if match else None
 
 
 def _lacks_something(summary: EvalSampleSummary) -> bool:
     # A summary has a sentence in place of a list that is too long.
     is_thinned = isinstance(metadata_of(summary, "diagnosis").get("candidates"), str)
-    return not summary.error and (is_thinned or score_of(summary, "exact_match") is None)
+    return not summary.error and (is_thinned or latest_score(summary, "exact_match") is None)
 
 
 def _row(sample: LoggedSample) -> Row:
@@ -96,7 +88,7 @@ def _row(sample: LoggedSample) -> Row:
     if status != "scored":
         return row | {"error": error_of(sample) if status == "error" else None}
     for scorer in ("behaviour", "diagnosis"):
-        if (score := score_of(sample, scorer)) and isinstance(score.value, dict):
+        if (score := latest_score(sample, scorer)) and isinstance(score.value, dict):
             row |= score.value
     diagnosed = metadata_of(sample, "diagnosis")
     return row | {
@@ -111,7 +103,7 @@ def _row(sample: LoggedSample) -> Row:
 
 def _graded(sample: LoggedSample) -> Row:
     """The answer and how the episode ended, from its grade or, if it was never scored, its stored steps."""
-    if score := score_of(sample, "exact_match"):
+    if score := latest_score(sample, "exact_match"):
         answer, about = score.answer, score.metadata or {}
     else:
         assert isinstance(sample, EvalSample)
@@ -130,7 +122,7 @@ def _own_scores(sample: LoggedSample) -> Row:
     """The values of the user's own scorers, under the names that Inspect's own frames give them."""
     row: Row = {}
     for name, score in (sample.scores or {}).items():
-        if _our_scorer(name):
+        if scorer_of(name) in _OUR_SCORERS:
             continue
         if isinstance(score.value, Mapping):
             row |= {f"{OWN_SCORE}{name}_{key}": value for key, value in score.value.items()}
