@@ -28,7 +28,9 @@ _OPENINGS: dict[Skill, str] = {
     "stop": _FAMILY,
 }
 _REQUESTS: dict[Skill, str] = {
-    "explore": "Choose the one experiment that is expected to tell you most about where the boundaries are.",
+    # Asked only to choose an experiment, a small model picks one of the observations.
+    "explore": "You may now run one new experiment, at any values of A, B and C. Choose the values that are "
+    "expected to tell you most about where the boundaries are.",
     "infer": "Find the equation.",
     "check": "Does the hypothesis fit every observation exactly?",
     "stop": "The hypothesis fits. Is it the only such equation that fits? (A + B and B + A count as one.)",
