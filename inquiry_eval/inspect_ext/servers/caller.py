@@ -220,8 +220,8 @@ class Caller:
         self._has_warned_of_cuts = True
         most = reply.event.config.max_tokens
         logger.warning(
-            "%d of %d replies were cut off for length. Raise --max-tokens (%s), and the server's "
-            "--max-model-len if that is the limit.",
+            "%d of the first %d replies were cut off for length. Raise --max-tokens (%s), and the "
+            "server's --max-model-len if that is the limit.",
             self._cut_off,
             self._calls,
             f"it is {most:,}, from your flags or from the provider's default" if most else "it is not set",
