@@ -12,5 +12,5 @@ models:
   - inquiry/guesser
 limit: 96  # 24 items of each skill
 max_tokens: 800
-max_connections: 64
-max_samples: 64
+max_connections: 40  # more than the server has slots, so that none stands idle
+max_samples: 40
