@@ -6,4 +6,4 @@ equations: ladder
 levels: "1,2,3"
 count: 18
 max_tokens: 200
-max_samples: 1   # that server keeps only the latest prompt in its cache
+max_samples: 1   # llama-cpp-python's server keeps only the latest prompt in its cache

@@ -8,11 +8,13 @@ from inspect_ai.log import read_eval_log
 from installing import command
 from playing import ROOT
 
+from inquiry_eval import read_profiles
 from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.report.data.results import read_results
-from inquiry_eval.report.text import estimate_in_words
+from inquiry_eval.report.text import estimate_in_words, interval, percent
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RESULTS = ROOT / "logs" / "results"
 BLOCK = re.compile(r"(?:`(?P<file>\w+\.\w+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
 
 
@@ -75,6 +77,23 @@ def test_the_first_result_is_what_its_logs_say():
         counts = [f"{solved.sum():.0f} of {len(solved)}" for _, solved in by_level]
         cells = [run.name.model.removeprefix("vllm/"), f"`{run.identity.guide}`", *counts]
         assert f"| {' | '.join(cells)} | {estimate_in_words(run.horizon)} |" in text_of("ladder.md")
+
+
+def test_the_small_profiles_are_what_their_logs_say():
+    figures = read_profiles(RESULTS / "profiles").figures.query("difficulty == 'all'")
+    assert set(figures["items"]) == {24}
+    for model, skills in figures.groupby("model"):
+        cells = [f"{one.score:.2f} [{one.low:.2f}, {one.high:.2f}]" for one in skills.itertuples()]
+        assert f"| `{model}` | {' | '.join(cells)} |" in text_of("results.md")
+
+
+def test_the_result_on_names_is_what_its_logs_say():
+    runs = read_results(RESULTS / "priors").conditions
+    assert len(runs) == 2
+    for run in runs:
+        solved, refuted = run.scored["correct"].sum(), run.scored["contradicts_data"].sum()
+        accuracy = f"{percent(run.accuracy.value)}% {interval(run.accuracy)}"
+        assert f"| {solved:.0f} of {len(run.scored)} | {accuracy} | {refuted:.0f} |" in text_of("results.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

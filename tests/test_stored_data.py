@@ -18,12 +18,18 @@ from inquiry_eval.steps import Step
 
 STORED = DATA / "stored"
 PROFILE = STORED / "format_3" / "profile.eval"
+RESULTS = ROOT / "logs" / "results"
 LOGS = [
     *(path for path in sorted(STORED.rglob("*.eval")) if path != PROFILE),
     *sorted((ROOT / "logs").glob("smollm*.eval")),
     *sorted((ROOT / "logs").glob("model-played-*.eval")),
+    *sorted((RESULTS / "priors").glob("*.eval")),
 ]
-every_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.name[-30:])
+PROFILES = [PROFILE, *sorted((RESULTS / "profiles").glob("*.eval"))]
+
+
+def each_of(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.name[-30:])
 
 
 def test_the_current_format_has_a_log_with_every_kind_of_step():
@@ -57,7 +63,7 @@ THOUGHT_KEYS = {
 }
 
 
-@every_log
+@each_of(LOGS)
 def test_it_scores_again_as_it_did(path):
     log = read_eval_log(path)
     again = inspect_ai.score(log, all_scorers(), model="inquiry/ideal", action="overwrite")
@@ -74,17 +80,18 @@ def test_it_scores_again_as_it_did(path):
             assert now == pytest.approx(then, nan_ok=True)
 
 
-@every_log
+@each_of([*LOGS, *PROFILES])
 def test_it_holds_no_path_of_the_machine_that_made_it(path):
     assert not re.findall(
         r"(?:file:|[\"' ])/+(?:home|root|tmp|Users|work)/", read_eval_log(path).model_dump_json()
     )
 
 
-def test_a_profile_scores_again_as_it_did():
-    log = read_eval_log(PROFILE)
+@each_of(PROFILES)
+def test_a_profile_scores_again_as_it_did(path):
+    log = read_eval_log(path)
     again = inspect_ai.score(log, skill(), model="inquiry/ideal", action="overwrite")
-    assert len(log.samples) == 8 and set(read_profiles(PROFILE).figures["skill"]) >= {"explore", "stop"}
+    assert len(log.samples) >= 8 and set(read_profiles(path).figures["skill"]) >= {"explore", "stop"}
     assert [one.scores["skill"].value for one in again.samples] == [
         one.scores["skill"].value for one in log.samples
     ]
