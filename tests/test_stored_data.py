@@ -91,7 +91,8 @@ def test_it_holds_no_path_of_the_machine_that_made_it(path):
 def test_a_profile_scores_again_as_it_did(path):
     log = read_eval_log(path)
     again = inspect_ai.score(log, skill(), model="inquiry/ideal", action="overwrite")
-    assert len(log.samples) >= 8 and set(read_profiles(path).figures["skill"]) >= {"explore", "stop"}
+    assert len(log.samples) == (8 if path == PROFILE else 96)
+    assert set(read_profiles(path).figures["skill"]) >= {"explore", "stop"}
     assert [one.scores["skill"].value for one in again.samples] == [
         one.scores["skill"].value for one in log.samples
     ]
