@@ -69,7 +69,7 @@ def horizon_coverage(design, people_sd: float, runs: int) -> float:
     return hits / runs
 
 
-def measure(runs: int = 500) -> dict[str, float]:
+def measure(runs: int = 2000) -> dict[str, float]:
     cells = pd.DataFrame([rates(*cell, runs) for cell in product(DESIGNS, POPULATIONS)])
     worst = {name: "min" if "coverage" in name else "max" for name in cells}
     figures = {f"{end}_{name}": cells[name].agg(end) for name in cells for end in (worst[name], "mean")}

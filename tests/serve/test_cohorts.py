@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from inquiry_eval.analysis.horizon import fit_horizon
 from inquiry_eval.cli import main
 from inquiry_eval.report.data.results import read_results
-from inquiry_eval.report.stats.cohorts import between_people, cohort_proportion
+from inquiry_eval.report.stats.cohorts import between_people, cohort_difference, cohort_proportion
 from inquiry_eval.report.stats.comparison import Comparison
 from inquiry_eval.report.stats.statistics import sign_flip_p
 from inquiry_eval.serve.app import create_app
@@ -27,6 +27,27 @@ def test_the_interval_covers_when_people_differ_more_than_equations():
         hits.append([one.low <= 0.5 <= one.high for one in intervals])
     with_people, without = np.mean(hits, axis=0)
     assert 0.92 <= with_people <= 0.98 and without < 0.88
+
+
+@pytest.mark.parametrize(("people", "count", "mean"), [(5, 40, 1.5), (30, 4, 0.0)])
+def test_few_people_or_few_equations_seldom_differ_from_an_equal_model(people, count, mean):
+    random, findings = np.random.default_rng(0), []
+    players, equations = np.divmod(np.arange(people * count), count)
+    truth = (random.logistic(size=10**5) < random.normal(mean, 2, 10**5)).mean()
+    for _ in range(2000):
+        correct = random.logistic(size=len(players)) < random.normal(mean, 2, people)[players]
+        changes = (random.random(count) < truth) - np.bincount(equations, correct) / people
+        _, p_value = cohort_difference(changes, range(count), [between_people(correct, equations, players)])
+        findings.append(p_value < 0.05)
+    assert np.mean(findings) <= 0.06
+
+
+def test_a_class_that_is_far_better_than_a_model_is_a_finding():
+    players, equations = np.divmod(np.arange(10 * 12), 12)
+    correct, model = (players + equations) % 10 > 0, np.arange(12) < 3
+    changes = np.bincount(equations, correct) / 10 - model
+    gain, p_value = cohort_difference(changes, range(12), [between_people(correct, equations, players)])
+    assert gain.value == pytest.approx(0.65) and gain.low > 0 and p_value < 0.01
 
 
 def test_people_widen_a_horizon_and_do_not_move_it():

@@ -4,7 +4,7 @@ docs/serve.md gives the method, and benchmarks/cohorts.py simulates it.
 """
 
 from collections.abc import Sequence
-from math import inf, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +54,10 @@ def between_people(correct: ArrayLike, equations: ArrayLike, players: ArrayLike)
     # Where one person alone played an equation, the variance between equations holds that episode already.
     counted = (parts**2 / attempts).sum()
     least = 1 / len(values) ** 2  # as if one episode had gone the other way
-    return Spread(float(max(least, by_person - counted)), max(1.0, float(1 / (shares**2).sum() - 1)))
+    people = float(1 / (shares**2).sum())
+    # A few able people look alike, which hides how much others differ. So imagine one more, who solves half.
+    imagined = ((weights @ values - 0.5) / (people + 1)) ** 2
+    return Spread(float(max(least, by_person - counted) + imagined), max(1.0, people - 1))
 
 
 def cohort_proportion(shares: ArrayLike, clusters: ArrayLike, people: Spread | None) -> Interval:
@@ -74,21 +77,23 @@ def cohort_difference(
 ) -> tuple[Interval, float]:
     """The mean of paired changes with its interval, and its two-sided p-value, by Welch's t-test."""
     # A model has few attempts at an equation, so it gets the imagined gain and loss of `difference`.
-    imagined = [Spread(2 / (np.size(changes) + 2) ** 2, inf)] if len(people) == 1 else []
-    change, spread = float(np.asarray(changes).mean()), _total(changes, clusters, [*people, *imagined])
+    imagined = 2 / (np.size(changes) + 2) ** 2 if len(people) == 1 else 0.0
+    change, spread = float(np.asarray(changes).mean()), _total(changes, clusters, people, imagined)
     if spread is None:
         return Interval(change, -1.0, 1.0), 1.0
     p_value = 2 * float(stdtr(spread.freedom, -abs(change) / sqrt(spread.variance)))
     return Interval(change, max(-1.0, change - spread.margin), min(1.0, change + spread.margin)), p_value
 
 
-def _total(values: ArrayLike, clusters: ArrayLike, people: Sequence[Spread]) -> Spread | None:
+def _total(
+    values: ArrayLike, clusters: ArrayLike, people: Sequence[Spread], imagined: float = 0.0
+) -> Spread | None:
     """Adds the variance between structures, with Satterthwaite's freedom. None for one structure."""
     groups = numbered(clusters)
     if not groups.any():
         return None
     parts = [
-        Spread(clustered_variance(np.asarray(values, float), groups), degrees_of_freedom(groups)),
+        Spread(clustered_variance(np.asarray(values, float), groups) + imagined, degrees_of_freedom(groups)),
         *people,
     ]
     variance = sum(one.variance for one in parts)
