@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 
 import pytest
 from inspect_ai.log import read_eval_log
@@ -9,7 +10,9 @@ from installing import command
 from playing import ROOT
 
 from inquiry_eval import read_profiles
+from inquiry_eval.inspect_ext.logs import PROFILE_KEY
 from inquiry_eval.lab.settings import NAMES
+from inquiry_eval.profile.probe import Probe, ProbeRecord
 from inquiry_eval.report.data.results import read_results
 from inquiry_eval.report.text import estimate_in_words, interval, percent
 
@@ -85,6 +88,18 @@ def test_the_small_profiles_are_what_their_logs_say():
     for model, skills in figures.groupby("model"):
         cells = [f"{one.score:.2f} [{one.low:.2f}, {one.high:.2f}]" for one in skills.itertuples()]
         assert f"| `{model}` | {' | '.join(cells)} |" in text_of("results.md")
+
+
+@pytest.mark.parametrize("path", sorted((RESULTS / "profiles").glob("*.eval")), ids=lambda path: path.stem)
+def test_the_replies_in_a_stored_profile_still_give_its_answers(path):
+    for sample in read_eval_log(path, resolve_attachments=True).samples:
+        stored = ProbeRecord.from_json(sample.store[PROFILE_KEY])
+        probe = Probe(stored.item, "text")
+        assert probe.messages[0].content == sample.messages[0].text
+        for output in (event.output for event in sample.events if event.event == "model"):
+            assert not probe.record.end, sample.id
+            probe.reply(output.completion, cut_off=output.stop_reason == "max_tokens")
+        assert replace(probe.record, decoding=stored.decoding) == stored, sample.id
 
 
 def test_the_result_on_names_is_what_its_logs_say():

@@ -1,4 +1,4 @@
-"""Reads the answer in a reply. An experiment or an equation is read just as in an episode."""
+"""Reads the answer in a reply. An experiment or an equation is read as in an episode."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from inquiry_eval.errors import Unreadable
 from inquiry_eval.guides.moves import Ask
 from inquiry_eval.profile.items import Answer, Question
 from inquiry_eval.profile.wording import ANSWER_TOOL
-from inquiry_eval.steps import Finish, Set
+from inquiry_eval.steps import Finish, Malformed, Set
 
 _MARKS = r"(?:[\s*_`\"'$({\[<]|\\(?:boxed|text\w{0,2}|math\w\w)\{|\\[\[(]){0,12}"
 # In `no other equation fits`, `no` is part of a sentence, which may mean either answer.
@@ -38,7 +38,10 @@ def read(question: Question, text: str, calls: Sequence[ToolCall], cut_off: bool
     inputs, output = question.inputs, question.output
     ask = Ask({Set if question.skill == "explore" else Finish})
     offers = [*map(read_call, whole_calls)] if calls else read_reply(text, ask, inputs, output, cut_off)
-    (step,) = select(offers, ask, set())
+    if cut_off:
+        offers = [offer for offer in offers if not isinstance(offer, Malformed)]
+    # The prompt says to end with the answer, so an earlier action is a draft.
+    (step,) = select(offers[::-1], ask, set())
     if isinstance(step, Finish):
         try:
             read_answer(step.equation, inputs, output)

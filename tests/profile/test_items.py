@@ -185,6 +185,20 @@ def test_experiments_and_equations():
     assert answer_to("infer", "Action: finish(C = A +)") is None
 
 
+@pytest.mark.parametrize("draft", ["finish(C = -16)", "finish(C =)", "finish(C ="])
+def test_the_last_equation_counts_and_not_a_draft(draft):
+    assert answer_to("infer", f"Action: {draft}\n\nLet me see.\n\nAction: finish(C = A - B)") == "C = A - B"
+
+
+def test_the_last_action_counts_unless_it_is_cut_off():
+    draft = "Action: set(A=1, B=1, C=1)\nBetter:\nAction: "
+    assert answer_to("explore", f"{draft}set(A=2, B=3, C=4)") == (2, 3, 4)
+    assert answer_to("explore", f"{draft}set(A=2, B=3, C=") is None
+    assert answer_to("explore", f"{draft}set(A=2, B=3, C=", cut_off=True) == (1, 1, 1)
+    calls = [ToolCall("finish", {"equation": equation}) for equation in ("C = A", "C = A*B")]
+    assert answer_to("infer", "", calls) == "C = A*B"
+
+
 @settings(max_examples=40)
 @given(strategies.sampled_from(SKILLS), strategies.text(), strategies.sampled_from(["text", "single_prompt"]))
 def test_any_reply_is_corrected_at_most_twice(skill, text, protocol):

@@ -17,8 +17,8 @@ from inquiry_eval.steps import Malformed, Set
 
 _NAME_AND_SIGN = re.compile(r"""(?<![\w.])["']?([A-Za-z]\w*)["']?\s*(?::=|[=:])""")
 _SEPARATOR = re.compile(r"(?:[,;]\s*)?\band$|[,;]$")
-# A small model writes its number inside the brackets of our `<number>`.
-_IN_ANGLE_BRACKETS = re.compile(r"<([^<>]*\d[^<>]*)>")
+# A small model writes its number inside the brackets of our `<number>`, and may not close them.
+_IN_ANGLE_BRACKETS = re.compile(r"<([^<>]*\d[^<>]*)>?")
 _NO_NAMES = Names(())
 
 
