@@ -190,6 +190,14 @@ def test_the_last_equation_counts_and_not_a_draft(draft):
     assert answer_to("infer", f"Action: {draft}\n\nLet me see.\n\nAction: finish(C = A - B)") == "C = A - B"
 
 
+@pytest.mark.parametrize(
+    "form", ["`Action: finish(C =` {} `)`", "Action: finish(C = {} `)`", "Action: finish(C = {}, `)`"]
+)
+def test_the_prompts_own_backticks_may_be_copied(form):
+    (item,) = drawn("infer", 1)
+    assert ProbeRecord(item, answer_to("infer", form.format(item.key.partition("= ")[2]))).score == 1
+
+
 def test_the_last_action_counts_unless_it_is_cut_off():
     draft = "Action: set(A=1, B=1, C=1)\nBetter:\nAction: "
     assert answer_to("explore", f"{draft}set(A=2, B=3, C=4)") == (2, 3, 4)

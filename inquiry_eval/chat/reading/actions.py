@@ -105,7 +105,10 @@ def _call(body: str, call: re.Match[str]) -> Actions:
         if verb == "finish" and len(body) - bracket > _LONGEST_CALL:
             return Actions([Finish(body[bracket + 1 :][:_LONGEST_ANSWER])], len(body))
         return Actions([Malformed(KINDS[verb], f"the bracket after {verb} is never closed")], len(body))
-    offers = _action(verb, _TEX_OF_BRACKETS.sub("", body[bracket + 1 : closing]))
+    arguments = _TEX_OF_BRACKETS.sub("", body[bracket + 1 : closing])
+    if arguments.count("`") % 2 and not arguments.endswith("``"):
+        arguments = arguments.removesuffix("`")  # it opens a code span round the closing bracket
+    offers = _action(verb, arguments)
     if offers and verb == "finish" and _answer_goes_on(body[closing + 1 :]):
         return Actions([Finish(body[bracket:].strip()[:_LONGEST_ANSWER])], len(body))
     return Actions(offers, closing + 1)
