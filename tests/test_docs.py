@@ -5,6 +5,7 @@ import shlex
 from dataclasses import replace
 
 import pytest
+from bs4 import BeautifulSoup
 from inspect_ai.log import read_eval_log
 from installing import command
 from playing import ROOT
@@ -100,6 +101,14 @@ def test_the_replies_in_a_stored_profile_still_give_its_answers(path):
             assert not probe.record.end, sample.id
             probe.reply(output.completion, cut_off=output.stop_reason == "max_tokens")
         assert replace(probe.record, decoding=stored.decoding) == stored, sample.id
+
+
+@pytest.mark.slow
+def test_each_profiles_caution_stands_under_the_whole_figure(tmp_path):
+    assert command("inquiry", "report", RESULTS / "profiles", "--out", tmp_path, cwd=tmp_path).returncode == 0
+    page = BeautifulSoup((tmp_path / "index.html").read_text(encoding="utf-8"), "html.parser")
+    cautioned = sorted(one.text.partition(":")[0] for one in page.select(".grid ~ .caution"))
+    assert cautioned == ["Caution, vllm/SmolLM3-3B", "Caution, vllm/granite-3.3-2b-instruct"]
 
 
 def test_the_result_on_names_is_what_its_logs_say():

@@ -53,7 +53,7 @@ def findings(conditions: Sequence[Condition], pairing: Pairing) -> list[Finding]
 
 
 def gap_notes(pairing: Pairing) -> list[str]:
-    return [f"{one.name} is compared with nothing: {why}." for one, why in pairing.gaps.items()]
+    return [f"{one.name} has no baseline: {why}." for one, why in pairing.gaps.items()]
 
 
 def _results(group: list[Condition], pairing: Pairing) -> Iterator[str]:

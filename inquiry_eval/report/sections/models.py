@@ -105,7 +105,7 @@ def profile(profiles: Profiles | None) -> Section | None:
         "all if it is near its chance level.",
         table_of(figures.to_dict("records"), shown, order=map(str.capitalize, _SKILLS), prose=["Cautions"]),
         [chart],
-        remarks={marks[0].panel: " ".join(cautioned)},
+        cautions=cautioned,
         of_table="The CSV file has the easy and the hard items apart.",
     )
 

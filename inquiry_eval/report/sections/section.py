@@ -43,6 +43,8 @@ class Section:
     """A sentence to set under a panel, by the panel's title."""
     of_table: str = ""
     """What only the table's reader needs to know."""
+    cautions: Sequence[str] = ()
+    """Warnings to set under the whole figure."""
 
     @property
     def has_figure(self) -> bool:
