@@ -5,13 +5,13 @@ import shlex
 from dataclasses import replace
 
 import pytest
-from bs4 import BeautifulSoup
 from inspect_ai.log import read_eval_log
 from installing import command
 from playing import ROOT
 
 from inquiry_eval import read_profiles
 from inquiry_eval.inspect_ext.logs import PROFILE_KEY
+from inquiry_eval.inspect_ext.servers.caller import was_cut_off
 from inquiry_eval.lab.settings import NAMES
 from inquiry_eval.profile.probe import Probe, ProbeRecord
 from inquiry_eval.report.data.results import read_results
@@ -97,18 +97,10 @@ def test_the_replies_in_a_stored_profile_still_give_its_answers(path):
         stored = ProbeRecord.from_json(sample.store[PROFILE_KEY])
         probe = Probe(stored.item, "text")
         assert probe.messages[0].content == sample.messages[0].text
-        for output in (event.output for event in sample.events if event.event == "model"):
+        for call in (event for event in sample.events if event.event == "model"):
             assert not probe.record.end, sample.id
-            probe.reply(output.completion, cut_off=output.stop_reason == "max_tokens")
+            probe.reply(call.output.completion, cut_off=was_cut_off(call))
         assert replace(probe.record, decoding=stored.decoding) == stored, sample.id
-
-
-@pytest.mark.slow
-def test_each_profiles_caution_stands_under_the_whole_figure(tmp_path):
-    assert command("inquiry", "report", RESULTS / "profiles", "--out", tmp_path, cwd=tmp_path).returncode == 0
-    page = BeautifulSoup((tmp_path / "index.html").read_text(encoding="utf-8"), "html.parser")
-    cautioned = sorted(one.text.partition(":")[0] for one in page.select(".grid ~ .caution"))
-    assert cautioned == ["Caution, vllm/SmolLM3-3B", "Caution, vllm/granite-3.3-2b-instruct"]
 
 
 def test_the_result_on_names_is_what_its_logs_say():

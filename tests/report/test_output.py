@@ -7,6 +7,7 @@ from base64 import b64decode
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from playing import ROOT
 
 from inquiry_eval.report.render.tables import as_csv
 from inquiry_eval.report.text import without_paths
@@ -162,6 +163,12 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(report, inquiry, for
     assert inquiry("report", forge("gil", ".."), "--out", out).exit_code == 0
     assert sections_of(out) == ["missing_episodes", "runs"]
     assert not list(out.glob("figures/*")) and (out / "tables/mine.csv").read_text() == "keep"
+
+
+def test_each_profiles_caution_stands_under_the_whole_figure(inquiry, tmp_path):
+    assert inquiry("report", ROOT / "logs" / "results" / "profiles", "--out", tmp_path).exit_code == 0
+    cautioned = sorted(one.text.partition(":")[0] for one in page_of(tmp_path).select(".grid ~ .caution"))
+    assert cautioned == ["Caution, vllm/SmolLM3-3B", "Caution, vllm/granite-3.3-2b-instruct"]
 
 
 def test_someone_elses_page_is_not_overwritten(inquiry, real_log, tmp_path):

@@ -49,14 +49,15 @@ def between_people(correct: ArrayLike, equations: ArrayLike, players: ArrayLike)
         return None
     attempts = np.bincount(equation)[equation]
     weights = 1 / attempts / (equation.max() + 1)
-    parts, shares = weights * (values - weights @ values), np.bincount(person, weights)
+    accuracy = weights @ values
+    parts, shares = weights * (values - accuracy), np.bincount(person, weights)
     by_person = (np.bincount(person, parts) ** 2 / (1 - shares)).sum()
     # Where one person alone played an equation, the variance between equations holds that episode already.
     counted = (parts**2 / attempts).sum()
     least = 1 / len(values) ** 2  # as if one episode had gone the other way
     people = float(1 / (shares**2).sum())
     # A few able people look alike, which hides how much others differ. So imagine one more, who solves half.
-    imagined = ((weights @ values - 0.5) / (people + 1)) ** 2
+    imagined = ((accuracy - 0.5) / (people + 1)) ** 2
     return Spread(float(max(least, by_person - counted) + imagined), max(1.0, people - 1))
 
 
